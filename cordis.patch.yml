@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-recall-kit
+      name: dsh-recall-kit
