@@ -6,8 +6,21 @@ const suite = (name: string, options = {}) => ({
   test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], testTimeout: 2 * MINUTE, ...options },
 })
 
+const withPublishedDsh = { globalSetup: 'test/support/dsh/setup-published.ts' }
+const withRunningDsh = {
+  globalSetup: 'test/support/dsh/setup-e2e.ts',
+  fileParallelism: false,
+  hookTimeout: 2 * MINUTE,
+}
+
 export default defineConfig({
   test: {
-    projects: [suite('unit'), suite('property'), suite('durable'), suite('e2e'), suite('corpus')],
+    projects: [
+      suite('unit'),
+      suite('property', withPublishedDsh),
+      suite('durable', withPublishedDsh),
+      suite('e2e', withRunningDsh),
+      suite('corpus'),
+    ],
   },
 })

@@ -1,0 +1,3 @@
+export const name = 'dsh-recall-kit'
+
+export function apply(): void {}

@@ -1,0 +1,92 @@
+import type { Dsh } from './dsh.ts'
+import { until } from './until.ts'
+
+/** Text, or content parts such as `{ type: 'image', mediaType, data, name }`. */
+type Prompt = string | readonly object[]
+
+/** One session of a real DSH, driven through the API that its page uses. */
+export class Conversation {
+  readonly dsh: Dsh
+  readonly id: string
+
+  constructor(dsh: Dsh, id: string) {
+    this.dsh = dsh
+    this.id = id
+  }
+
+  /** Calls a `session.*` method on this session. */
+  call(method: string, payload = {}) {
+    return this.dsh.call(`session.${method}`, { sessionId: this.id, ...payload })
+  }
+
+  /** Submits a prompt, and does not wait for the answer. */
+  send(prompt: Prompt, mode: 'queue' | 'steer' = 'queue') {
+    const content = typeof prompt === 'string' ? [{ type: 'text', text: prompt }] : prompt
+    return this.call('prompt', { mode, content })
+  }
+
+  /** Runs a whole turn, and gives the last request that the model got in it. */
+  async say(prompt: Prompt) {
+    await this.send(prompt)
+    await this.idle()
+    return this.requests('chat').at(-1)
+  }
+
+  idle() {
+    return until(`session ${this.id} to be idle`, async () => {
+      const { items } = await this.dsh.call('session.list', {})
+      return !items.find(({ sessionId }) => sessionId === this.id).running
+    })
+  }
+
+  /** Runs a slash command to its end. */
+  command(line: string) {
+    return this.dsh.call('commands/execute', { args: { agentId: this.id, line, images: [] } })
+  }
+
+  /** Branches the session, as the page does. */
+  async fork(payload = {}) {
+    return new Conversation(this.dsh, (await this.call('fork', payload)).sessionId)
+  }
+
+  /** What the model has been sent for this session, oldest first. */
+  requests(kind?: 'chat' | 'title' | 'compaction') {
+    const all = this.dsh.model.requests.filter(({ sessionId }) => sessionId === this.id)
+    return kind ? all.filter((request) => request.kind === kind) : all
+  }
+
+  async events() {
+    const { events } = await this.call('history', { maxMessages: 100_000 })
+    return events.map(({ event }) => event)
+  }
+
+  /** `title`, `todos`, `plan`, `contextPressure`, `contextBreakdown` and so on. */
+  async projections() {
+    return (await this.call('history', { maxMessages: 1 })).projections.values
+  }
+
+  /** The event of the newest human message that holds `text`. */
+  async message(text: string) {
+    const holdsText = ({ type, data }) =>
+      type === 'user/message' &&
+      data.source.kind === 'user' &&
+      data.content.some((block) => block.text?.includes(text))
+    const event = (await this.events()).findLast(holdsText)
+    if (!event) throw new Error(`No human message holds "${text}"`)
+    return event
+  }
+
+  /** Posts to one of the plugin's routes for this session. */
+  post(path: string, body = {}) {
+    return this.dsh.post(path, { sessionId: this.id, ...body })
+  }
+
+  /** Recalls the newest human message that holds `text`. */
+  async recall(text: string, options = {}) {
+    return this.post('/recall', { messageId: (await this.message(text)).data.id, ...options })
+  }
+
+  undo(options = {}) {
+    return this.post('/recall/undo', options)
+  }
+}

@@ -1,0 +1,68 @@
+/** What the mock model makes of a chat-completions request. */
+
+export interface ModelRequest {
+  readonly kind: 'chat' | 'title' | 'compaction'
+  readonly sessionId: string
+  /** As they came over the wire, the system prompt first. */
+  readonly messages: readonly WireMessage[]
+  /** The user messages that are not context injected by DSH or a plugin. */
+  readonly prompts: readonly string[]
+  /** The last of those. */
+  readonly prompt: string
+  /** Every message as JSON, to search for a word. */
+  readonly text: string
+  readonly tokens: number
+  /** Why a strict provider would answer 400. */
+  readonly fault: string | undefined
+}
+
+export interface WireMessage {
+  readonly role: string
+  readonly content: string | null | readonly { type: string; text?: string }[]
+  readonly tool_calls?: readonly { id: string; function: { name: string; arguments: string } }[]
+  readonly tool_call_id?: string
+}
+
+const INJECTED = /^(<system-reminder>|Current runtime context)/
+
+export const tokensOf = (text: string) => Math.ceil(text.length / 4)
+
+export function textOf({ content }: WireMessage) {
+  return typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('')
+}
+
+export function readRequest(headers, { messages, tools }, contextWindow: number): ModelRequest {
+  const userTexts = messages.filter(({ role }) => role === 'user').map(textOf)
+  const prompts = userTexts.filter((text) => !INJECTED.test(text))
+  const billed = messages.map((message) => textOf(message) + JSON.stringify(message.tool_calls ?? ''))
+  const tokens = tokensOf(billed.join('') + JSON.stringify(tools ?? ''))
+  const overflow = `This model's maximum context length is ${contextWindow} tokens. However, you requested ${tokens} tokens.`
+  return {
+    kind: headers['x-deepseek-harness-compact'] ? 'compaction' : tools ? 'chat' : 'title',
+    sessionId: headers['x-deepseek-harness-session-id'],
+    messages,
+    prompts,
+    prompt: prompts.at(-1) ?? '',
+    text: JSON.stringify(messages),
+    tokens,
+    fault:
+      emptyMessage(messages) ?? unpairedCall(messages) ?? (tokens > contextWindow ? overflow : undefined),
+  }
+}
+
+function emptyMessage(messages: WireMessage[]) {
+  const hasImage = ({ content }) => Array.isArray(content) && content.some(({ type }) => type !== 'text')
+  const isEmpty = (message) => message.role === 'user' && !hasImage(message) && textOf(message).trim() === ''
+  return messages.some(isEmpty) ? 'user message must have content' : undefined
+}
+
+function unpairedCall(messages: WireMessage[]) {
+  let open = new Set<string>()
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      if (!open.delete(message.tool_call_id)) return `tool result ${message.tool_call_id} answers no call`
+    } else if (open.size > 0) break
+    else open = new Set(message.tool_calls?.map(({ id }) => id))
+  }
+  return open.size > 0 ? `tool call ${[...open].join(', ')} has no result` : undefined
+}
