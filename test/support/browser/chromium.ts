@@ -1,0 +1,59 @@
+/** Finds or installs a Chromium, and starts it cut off from everything but loopback. */
+import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { delimiter, dirname, join } from 'node:path'
+import { chromium, type Browser } from 'playwright-core'
+
+const SETTING = 'DSH_RECALL_CHROMIUM'
+const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
+
+const OFFLINE_FLAGS = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+]
+
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch({ executablePath: chromiumPath(), args: OFFLINE_FLAGS })
+}
+
+/** Throws when there is no browser to be had, so that a test which needs one fails. */
+export function chromiumPath(env = process.env): string {
+  const chosen = env[SETTING]
+  if (chosen) {
+    if (!existsSync(chosen)) throw new Error(`${SETTING} names ${chosen}, which does not exist`)
+    return chosen
+  }
+  for (const install of [installDebianPackage, installPlaywrightBuild]) {
+    if (findInstalled(env) === undefined) install()
+  }
+  const found = findInstalled(env)
+  if (found === undefined) throw new Error(`Could not install Chromium. Set ${SETTING} to its program.`)
+  return found
+}
+
+function findInstalled(env: NodeJS.ProcessEnv): string | undefined {
+  const folders = (env.PATH ?? '').split(delimiter)
+  const onPath = PROGRAMS.flatMap((program) => folders.map((folder) => join(folder, program)))
+  return [...onPath, chromium.executablePath()].find((path) => existsSync(path))
+}
+
+function installDebianPackage(): void {
+  // Test files run side by side, so one may have to wait for another's install.
+  const apt = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-o', 'DPkg::Lock::Timeout=600']
+  const asRoot = process.getuid?.() === 0 ? apt : ['sudo', '--non-interactive', ...apt]
+  run(...asRoot, 'update')
+  run(...asRoot, 'install', '--yes', '--no-install-recommends', 'chromium')
+}
+
+function installPlaywrightBuild(): void {
+  const manifest = createRequire(import.meta.url).resolve('playwright-core/package.json')
+  run(process.execPath, join(dirname(manifest), 'cli.js'), 'install', '--no-shell', 'chromium')
+}
+
+function run(...[program, ...args]: string[]): void {
+  spawnSync(program!, args, { stdio: ['ignore', 'inherit', 'inherit'] })
+}
