@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts'
+import { type JsonObject, members } from './json.ts'
 
 export interface SessionHeader {
   readonly version: number
@@ -54,4 +54,9 @@ export interface Message extends JsonObject {
 /** Gives drafts their places in a log that holds `eventCount` events. */
 export function stamp(drafts: readonly EventDraft[], eventCount: number, time: number): SessionEvent[] {
   return drafts.map(({ type, ...rest }, index) => ({ type, seq: eventCount + index, time, ...rest }))
+}
+
+/** From v2, the last of these ends what a fork copied from its parent. */
+export function isInheritedMarker(event: EventDraft): boolean {
+  return event.type === 'session/end-seed' && members(event.data).inherited === true
 }

@@ -1,0 +1,80 @@
+import { knownTypes, surfaceRoles } from './event-types.ts'
+import type { EventDraft, MessageSource, SurfaceOp } from './events.ts'
+import { isCount, isObject } from './json.ts'
+import { fail, show } from './problem.ts'
+
+export const NEWEST_VERSION = 4
+
+/** How one version of the log differs from the others. Code elsewhere asks this, never the number. */
+export interface Format {
+  readonly version: number
+  /** We know every rule of this format's own loader, so we can give DSH's verdict and may write to it. */
+  readonly writable: boolean
+  /** The loader runs the admission (A) and relationship (R) layers. */
+  readonly checksRelationships: boolean
+  /** A writer holds `session.lock`. */
+  readonly hasLock: boolean
+  readonly knownTypes: ReadonlySet<string>
+  readonly surfaceRoles: ReadonlyMap<string, string>
+  readonly rangeKeys: readonly ['start', 'end'] | readonly ['startSeq', 'endSeq']
+  /** Stream chunks are events, packed into rows on disk. Later, a reply holds its own `stream`. */
+  readonly hasChunkEvents: boolean
+  /** A fork has `isSeeded` and an inherited marker. Earlier, the header has `seedLength`. */
+  readonly marksSeed: boolean
+  /** A tool result is a user message around one `tool-result` block. Later, it has a role of its own. */
+  readonly wrapsToolResults: boolean
+  /** A plugin's messages have the source kind `plugin` and its name beside that. Later, the kind is the name. */
+  readonly hasPluginKind: boolean
+}
+
+const FORMATS = Array.from({ length: NEWEST_VERSION + 1 }, (_, version): Format => ({
+  version,
+  writable: version === 0 || version === 4,
+  checksRelationships: version >= 4,
+  hasLock: version >= 2,
+  knownTypes: knownTypes(version),
+  surfaceRoles: surfaceRoles(version),
+  rangeKeys: version < 3 ? ['start', 'end'] : ['startSeq', 'endSeq'],
+  hasChunkEvents: version < 2,
+  marksSeed: version >= 2,
+  wrapsToolResults: version < 4,
+  hasPluginKind: version < 4,
+}))
+
+export function isKnownVersion(version: number): boolean {
+  return version in FORMATS
+}
+
+/** Throws F1 for a version that we do not read. */
+export function formatOf({ version }: { readonly version: number }): Format {
+  const format = FORMATS[version]
+  if (format) return format
+  const age = version > NEWEST_VERSION ? 'comes from a newer DSH' : 'is unknown'
+  return fail('F1', `log format v${show(version)} ${age}; dsh-recall-kit reads v0 to v${NEWEST_VERSION}`)
+}
+
+/** The first and last node of a stretch of the surface. Seqs along the surface need not ascend. */
+export interface NodeRange {
+  readonly start: number
+  readonly end: number
+}
+
+export function replaceOp(format: Format, { start, end }: NodeRange): SurfaceOp {
+  return format.rangeKeys[0] === 'start'
+    ? { op: 'replace', start, end }
+    : { op: 'replace', startSeq: start, endSeq: end }
+}
+
+/** The range that an event replaces, in whichever format it is; undefined if it replaces nothing. */
+export function replacedRange(event: EventDraft): NodeRange | undefined {
+  const op: unknown = event.surfaceOp
+  if (!isObject(op)) return undefined
+  const start = op.startSeq ?? op.start
+  const end = op.endSeq ?? op.end
+  return isCount(start) && isCount(end) ? { start, end } : undefined
+}
+
+/** A plugin's source, in the shape that DSH's upgrade turns into the next format's. */
+export function pluginSource(format: Format, plugin: string): MessageSource {
+  return format.hasPluginKind ? { kind: 'plugin', plugin } : { kind: `plugin:${plugin}` }
+}

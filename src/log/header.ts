@@ -1,0 +1,75 @@
+import type { SessionHeader } from './events.ts'
+import { type Format, formatOf } from './formats.ts'
+import { type JsonObject, isCount, isObject } from './json.ts'
+import { fail, show } from './problem.ts'
+
+type Field = { readonly wanted: string; readonly fits: (value: unknown) => boolean; readonly optional?: true }
+
+const STRING: Field = { wanted: 'a string', fits: (value) => typeof value === 'string' }
+const COUNT: Field = { wanted: 'a whole number from 0', fits: isCount }
+
+const FIELDS: Record<string, Field> = {
+  id: STRING,
+  createdAt: COUNT,
+  delegationDepth: COUNT,
+  // DSH judges by the rules of its own OS, which need not be ours.
+  cwd: {
+    wanted: 'an absolute path',
+    fits: (value) => typeof value === 'string' && /^(?:[A-Za-z]:)?[\\/]/.test(value),
+    optional: true,
+  },
+  parentSession: { ...STRING, optional: true },
+  agentPreset: { ...STRING, optional: true },
+  origin: {
+    wanted: '"subagent" or "side"',
+    fits: (value) => value === 'subagent' || value === 'side',
+    optional: true,
+  },
+}
+
+function fieldsOf(format: Format): Record<string, Field> {
+  return format.marksSeed
+    ? { ...FIELDS, isSeeded: { wanted: 'true or false', fits: (value) => typeof value === 'boolean' } }
+    : { ...FIELDS, seedLength: { ...COUNT, optional: true } }
+}
+
+/** Reads a log's first line (F1, F7). Keys that an old format tolerates are kept. */
+export function decodeHeader(line: string): SessionHeader {
+  const { type, ...header } = parseObject(line)
+  if (type !== 'session' || typeof header.version !== 'number') {
+    fail('F7', 'the first line is not a session header, so this is no DSH session log')
+  }
+  const format = formatOf({ version: header.version })
+  const fields = fieldsOf(format)
+
+  for (const key of Object.keys(header)) {
+    if (key === 'sandboxMode' || key === 'approvalPolicy') fail('F7', `the header has the retired key ${key}`)
+    if (format.marksSeed && key !== 'version' && !Object.hasOwn(fields, key)) {
+      fail('F7', `the header has the unknown key ${show(key)}`)
+    }
+  }
+  for (const [key, { wanted, fits, optional }] of Object.entries(fields)) {
+    if (fits(header[key]) || (optional && header[key] === undefined)) continue
+    fail('F7', `the header's ${key} must be ${wanted}, but is ${show(header[key])}`)
+  }
+  return header as unknown as SessionHeader
+}
+
+export function encodeHeader(header: SessionHeader): string {
+  return `${JSON.stringify({ type: 'session', ...header, delegationDepth: header.delegationDepth ?? 0 })}\n`
+}
+
+function parseObject(line: string): JsonObject {
+  let value: unknown
+  try {
+    value = JSON.parse(line)
+  } catch {
+    fail(
+      'F7',
+      `the first line is not JSON, so this is no DSH session log: it begins ${show(line.slice(0, 24))}`,
+    )
+  }
+  return isObject(value)
+    ? value
+    : fail('F7', 'the first line is not a JSON object, so this is no DSH session log')
+}

@@ -1,0 +1,30 @@
+export type { ByteStream } from './byte-window.ts'
+export type { Encoding } from './container.ts'
+export { encodeBatch, encodeLog } from './encode.ts'
+export {
+  type Block,
+  type EventDraft,
+  type Message,
+  type MessageSource,
+  type SessionEvent,
+  type SessionHeader,
+  type SurfaceOp,
+  stamp,
+} from './events.ts'
+export { type Format, type NodeRange, formatOf, pluginSource, replaceOp, replacedRange } from './formats.ts'
+export { decodeHeader, encodeHeader } from './header.ts'
+export { LIMITS } from './limits.ts'
+export {
+  type ToolCall,
+  type ToolResult,
+  isHumanMessage,
+  messageOf,
+  producerOf,
+  textOf,
+  toolCallsOf,
+  toolResultOf,
+} from './messages.ts'
+export { LogError, type Place, type Problem, describeProblem } from './problem.ts'
+export { type LogSource, type ReadOptions, type ReadResult, readLog } from './read.ts'
+export { decodeRow, encodeRows, parseRow } from './rows.ts'
+export { decodeSeqs, encodeSeqs } from './seq-ranges.ts'

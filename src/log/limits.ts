@@ -1,0 +1,42 @@
+import { LIMIT, fail } from './problem.ts'
+
+const MIB = 2 ** 20
+
+/** What the reader takes on. Each lies far above the largest logs that DSH users have reported. */
+export const LIMITS = {
+  rowBytes: 64 * MIB,
+  /** A log's size once it is decompressed or unzipped. */
+  expandedBytes: 8192 * MIB,
+  /** Of objects and arrays within one row. */
+  nestingDepth: 1000,
+  /** The seqs that all of a log's `[first, last]` ranges stand for. */
+  expandedSeqs: 20_000_000,
+} as const
+
+export function overLimit(what: string, limit: number, unit: 'bytes' | 'levels' | 'seqs'): never {
+  const amount = unit === 'bytes' ? `${limit / MIB} MiB` : `${limit.toLocaleString('en')} ${unit}`
+  return fail(LIMIT, `${what} is over the limit of ${amount}`)
+}
+
+/** Runs before `JSON.parse`, which would build any depth and leave the overflow to the next reader. */
+export function checkNesting(json: string): void {
+  if (json.length <= 2 * LIMITS.nestingDepth) return
+  let depth = 0
+  for (let index = 0; index < json.length; index++) {
+    const char = json[index]
+    if (char === '"') index = endOfString(json, index)
+    else if (char === ']' || char === '}') depth--
+    else if ((char === '[' || char === '{') && ++depth > LIMITS.nestingDepth) {
+      overLimit("the row's nesting", LIMITS.nestingDepth, 'levels')
+    }
+  }
+}
+
+function endOfString(json: string, start: number): number {
+  for (let quote = json.indexOf('"', start + 1); quote !== -1; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0
+    while (json[quote - backslashes - 1] === '\\') backslashes++
+    if (backslashes % 2 === 0) return quote
+  }
+  return json.length
+}

@@ -1,0 +1,90 @@
+/** Questions about messages that have one answer in every format. None of them trusts its input's shape. */
+import type { Block, EventDraft, Message } from './events.ts'
+import { type JsonObject, isList, isObject, items, members } from './json.ts'
+
+/** Where a surface event keeps its message. */
+export function messageSlot(event: EventDraft): unknown {
+  return event.type === 'user/message' ? event.data : members(event.data).message
+}
+
+/** The message of a surface event, if it has a source and a list of blocks. */
+export function messageOf(event: EventDraft): Message | undefined {
+  const message = messageSlot(event)
+  return isMessage(message) ? message : undefined
+}
+
+export function isMessage(value: unknown): value is Message {
+  return isObject(value) && isObject(value.source) && isList(value.content)
+}
+
+/** A message that a person typed, as opposed to injected context or a replacement. */
+export function isHumanMessage(event: EventDraft): boolean {
+  return (
+    event.type === 'user/message' && event.surfaceOp === 'append' && messageOf(event)?.source.kind === 'user'
+  )
+}
+
+/** A message from the model, as opposed to a replacement. */
+export function isReply(event: EventDraft): boolean {
+  return event.type === 'assistant/message' && event.surfaceOp === 'append'
+}
+
+const RENAMED_PRODUCERS = new Map([
+  ['compact', 'compact-checkpoint'],
+  ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
+])
+
+/** Who wrote a message: its v4 source kind, without the `plugin:` prefix. */
+export function producerOf({ source }: Message): string {
+  const name = source.kind === 'plugin' ? source.plugin : source.kind
+  if (typeof name !== 'string') return ''
+  return RENAMED_PRODUCERS.get(name) ?? name.replace(/^plugin:/, '')
+}
+
+export function blocksOf(content: unknown): Block[] {
+  return items(content).filter((block): block is Block => isObject(block) && typeof block.type === 'string')
+}
+
+export function textOf(content: unknown): string {
+  return blocksOf(content)
+    .flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []))
+    .join('')
+}
+
+export interface ToolCall {
+  readonly id: string
+  readonly name: string
+  /** The model's raw JSON. */
+  readonly arguments: string
+}
+
+export function toolCallsOf(message: Message): ToolCall[] {
+  return blocksOf(message.content)
+    .filter(({ type }) => type === 'tool-call')
+    .map((call) => ({
+      id: stringAt(call, 'id'),
+      name: stringAt(call, 'name'),
+      arguments: stringAt(call, 'arguments'),
+    }))
+}
+
+export interface ToolResult {
+  readonly callId: string
+  readonly content: readonly Block[]
+  readonly isError: boolean
+}
+
+export function toolResultOf(message: Message): ToolResult | undefined {
+  if (message.source.kind !== 'tool') return undefined
+  const result = message.role === 'tool' ? message : members(message.content[0])
+  return {
+    callId: stringAt(message.source, 'callId'),
+    content: blocksOf(result.content),
+    isError: result.isError === true,
+  }
+}
+
+function stringAt(object: JsonObject, key: string): string {
+  const value = object[key]
+  return typeof value === 'string' ? value : ''
+}

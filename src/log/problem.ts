@@ -1,0 +1,77 @@
+/** Where in a stored log something lies. Lines count from 1, and the header is line 1. */
+export interface Place {
+  readonly line?: number
+  readonly seq?: number
+  readonly byteOffset?: number
+}
+
+/** Something wrong with a stored log. */
+export interface Problem extends Place {
+  /** The id of the load rule, as listed in docs/load-rules.md. */
+  readonly rule: string
+  /** An error makes DSH refuse the log; with a warning it opens. */
+  readonly severity: 'error' | 'warning'
+  readonly message: string
+  /** Set if the reader had to leave out something that the file holds. */
+  readonly lost?: true
+}
+
+/** The rule id of input that is past one of our own `LIMITS`. */
+export const LIMIT = 'LIMIT'
+
+const UNSUPPORTED_RULES = new Set(['F1', 'A9', 'S1', 'S2'])
+
+/** A broken load rule. */
+export class LogError extends Error {
+  override readonly name = 'LogError'
+  readonly rule: string
+  readonly place: Place
+  /** What is wrong, without the rule and the place that `message` adds. */
+  readonly reason: string
+
+  constructor(rule: string, reason: string, { line, seq, byteOffset }: Place = {}) {
+    const place = {
+      ...(line !== undefined && { line }),
+      ...(seq !== undefined && { seq }),
+      ...(byteOffset !== undefined && { byteOffset }),
+    }
+    super(describeProblem({ rule, message: reason, ...place }))
+    this.rule = rule
+    this.place = place
+    this.reason = reason
+  }
+
+  static from(problem: Problem): LogError {
+    return new LogError(problem.rule, problem.message, problem)
+  }
+
+  /** An unsupported log may be sound: another DSH build wrote it. */
+  get kind(): 'corrupt' | 'unsupported' | 'too-large' {
+    if (this.rule === LIMIT) return 'too-large'
+    return UNSUPPORTED_RULES.has(this.rule) ? 'unsupported' : 'corrupt'
+  }
+}
+
+export function fail(rule: string, reason: string): never {
+  throw new LogError(rule, reason)
+}
+
+/** Turns a caught `LogError` into a problem at `place`. Anything else is a bug, and is thrown again. */
+export function toProblem(error: unknown, place: Place = {}): Problem {
+  if (!(error instanceof LogError)) throw error
+  return { rule: error.rule, severity: 'error', ...place, ...error.place, message: error.reason }
+}
+
+export function describeProblem({ rule, message, line, seq, byteOffset }: Omit<Problem, 'severity'>): string {
+  const where = Object.entries({ line, seq, byte: byteOffset })
+    .filter(([, value]) => value !== undefined)
+    .map(([unit, value]) => `${unit} ${value}`)
+    .join(', ')
+  return `${rule}${where && ` at ${where}`}: ${message}`
+}
+
+/** A value from a log, short enough for a message. */
+export function show(value: unknown): string {
+  const json = JSON.stringify(value) ?? 'nothing'
+  return json.length > 80 ? `${json.slice(0, 79)}…` : json
+}

@@ -1,0 +1,102 @@
+/** Layer A: what format v4 demands of a single row, on reading and on writing. A fault here is never recovered. */
+import { RETIRED_SUB_CALL_TYPES } from '../event-types.ts'
+import { type JsonObject, isCount, isList, isObject, isText, items, members } from '../json.ts'
+import { fail, show } from '../problem.ts'
+import { admitSystemMessage } from './admission-system.ts'
+import { admitToolResult } from './admission-tool.ts'
+import { messageSlots, sourceOf } from './slots.ts'
+
+export function admitRow(row: JsonObject): void {
+  const { type } = row
+  const data = members(row.data)
+  if (type === 'developer/message') return admitDeveloperMessage(data)
+
+  for (const slot of messageSlots(type, row.data)) {
+    const { role, content } = members(slot)
+    if (role === 'developer') fail('A5', 'only a developer/message may have the role developer')
+    if (sourceOf(slot).kind === 'plugin') fail('A8', 'the bare source kind "plugin" is retired in format v4')
+    admitBlocks(content)
+  }
+  switch (type) {
+    case 'system/message':
+      return admitSystemMessage(data)
+    case 'tool/result':
+      return admitToolResult(row)
+    case 'assistant/message':
+    case 'assistant/attempt':
+      return admitStream(data.stream)
+    case 'request/header':
+      return admitRequestHeader(data)
+    case 'compaction/summary':
+      admitBlocks(data.summary)
+      return admitBlocks(data.rawOutput)
+    case 'team/message/queued':
+      return refuseWrappers(members(data.message).content)
+    case 'tool/ptc-dispatch':
+      return refuseWrappers(data.content)
+    default:
+      if (RETIRED_SUB_CALL_TYPES.includes(type as string) && row.ignorable !== true) {
+        fail('A9', `the event type ${show(type)} is retired in format v4`)
+      }
+  }
+}
+
+function admitBlocks(content: unknown): void {
+  for (const block of items(content)) admitBlockType(members(block).type)
+}
+
+function admitStream(stream: unknown): void {
+  for (const record of items(stream)) {
+    const { type, chunk } = members(record)
+    if (type !== 'chunk' || !isObject(chunk)) continue
+    if (chunk.type === 'block-start') admitBlockType(chunk.blockType)
+    if (chunk.type === 'block-end') admitBlockType(members(chunk.block).type)
+  }
+}
+
+function admitBlockType(type: unknown): void {
+  if (isToolChange(type)) fail('A6', `a ${type} block belongs in a developer message`)
+  refuseWrapper(type)
+}
+
+function refuseWrappers(content: unknown): void {
+  for (const block of items(content)) refuseWrapper(members(block).type)
+}
+
+function refuseWrapper(type: unknown): void {
+  if (type === 'tool-result') fail('A11', 'the tool-result block is retired in format v4')
+}
+
+function isToolChange(type: unknown): type is 'tool-addition' | 'tool-removal' {
+  return type === 'tool-addition' || type === 'tool-removal'
+}
+
+function admitRequestHeader({ header }: JsonObject): void {
+  if (!isObject(header)) fail('A10', 'request/header needs a header object')
+  if ('system' in header) fail('A10', 'header.system is retired in format v4')
+  for (const tool of items(header.tools)) {
+    const { deferLoading = true } = members(tool)
+    if (deferLoading !== true) fail('A7', "a tool's deferLoading must be true or left out")
+  }
+}
+
+function admitDeveloperMessage({ turn, step, message, headerSeq }: JsonObject): void {
+  const { id, role, content } = members(message)
+  const { kind } = sourceOf(message)
+  if (role !== 'developer' || !isCount(turn) || !isCount(step) || turn === 0 || step === 0) {
+    fail('A1', 'developer/message needs a turn and a step from 1, and a message with the role developer')
+  }
+  if (!isText(id) || !isList(content) || !isText(kind) || kind === 'plugin') {
+    fail('A2', 'a developer message needs an id, a list of blocks, and a source kind other than "plugin"')
+  }
+  refuseWrappers(content)
+
+  const changes = content.map(members).filter(({ type }) => isToolChange(type))
+  const additions = changes.filter(({ type }) => type === 'tool-addition')
+  if (!changes.every(({ toolName }) => isText(toolName))) fail('A3', 'a tool change needs a toolName')
+  if (additions.some((block) => 'tool' in block))
+    fail('A3', 'a tool addition must not define its tool inline')
+  if (additions.length > 0 ? !isCount(headerSeq) : headerSeq !== undefined) {
+    fail('A4', 'a developer message has a headerSeq exactly when it adds a tool')
+  }
+}

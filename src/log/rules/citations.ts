@@ -1,0 +1,90 @@
+import type { SessionEvent } from '../events.ts'
+import { type JsonObject, isObject, items, members } from '../json.ts'
+import { fail, show } from '../problem.ts'
+import { needEarlier, needList, needObject, needText } from './fields.ts'
+import { sourceOf } from './slots.ts'
+
+/** Whether each tool of a request is defined once and in full. */
+type ToolTable = ReadonlyMap<unknown, boolean>
+
+/** R20 and R26 to R30: events that cite earlier ones. Only what those rules ask is kept of the cited events. */
+export class Citations {
+  readonly #humanSeqs = new Set<number>()
+  readonly #commandSeqs = new Set<number>()
+  readonly #commandIds = new Set<string>()
+  readonly #requestTools = new Map<number, ToolTable>()
+
+  remember({ type, seq, data }: SessionEvent): void {
+    if (type === 'user/message' && sourceOf(data).kind === 'user') this.#humanSeqs.add(seq)
+    else if (type === 'command/run' || type === 'command/done') this.#commandSeqs.add(seq)
+    else if (type === 'request/header')
+      this.#requestTools.set(seq, toolTable(members(members(data).header).tools))
+  }
+
+  checkToolAdditions(seq: number, { headerSeq, message }: JsonObject): void {
+    if (headerSeq === undefined) return
+    const tools = this.#requestTools.get(needEarlier(headerSeq, seq, 'headerSeq'))
+    if (!tools) fail('R20', `headerSeq ${show(headerSeq)} is no request/header`)
+    for (const { type, toolName } of items(members(message).content).map(members)) {
+      if (type === 'tool-addition' && !tools.get(toolName)) {
+        fail('R20', `the request at headerSeq must define the added tool ${show(toolName)} once and in full`)
+      }
+    }
+  }
+
+  checkTitle(seq: number, data: JsonObject): void {
+    const seqs = needList(data.messageSeqs, 'messageSeqs')
+    const isTyped = needObject(data.source, "a title's source").kind === 'user'
+    if (isTyped !== (seqs.length === 0))
+      fail('R26', 'a title cites no message exactly when the user typed it')
+    this.#needHumanMessages(seqs, seq)
+  }
+
+  checkTitleRequest(seq: number, data: JsonObject): void {
+    const seqs = needList(data.messageSeqs, 'messageSeqs')
+    this.#needHumanMessages(seqs, seq)
+    const messages = items(data.messages)
+    const { role, content } = members(messages[0])
+    const blocks = items(content)
+    const isOneText = messages.length === 1 && blocks.length === 1 && members(blocks[0]).type === 'text'
+    if (
+      seqs.length === 0 ||
+      !isOneText ||
+      role !== 'user' ||
+      sourceOf(messages[0]).kind !== 'dsh-session-title-llm'
+    ) {
+      fail('R28', "a title request must cite a message, and hold one text message from DSH's title writer")
+    }
+  }
+
+  runCommand(data: JsonObject): void {
+    const id = needText(data.commandId, 'commandId')
+    if (this.#commandIds.has(id)) fail('R29', `command ${show(id)} runs twice`)
+    this.#commandIds.add(id)
+  }
+
+  finishCommand(seq: number, { commandId, kind, sourceEventSeq }: JsonObject): void {
+    const id = needText(commandId, 'commandId')
+    if (!this.#commandIds.has(id)) fail('R29', `command ${show(id)} is done but never ran`)
+    if (sourceEventSeq === undefined) return
+    if (this.#commandSeqs.has(needEarlier(sourceEventSeq, seq, 'sourceEventSeq')) || kind !== 'success') {
+      fail('R30', 'only a command that succeeded may cite an event, and not that of a command')
+    }
+  }
+
+  #needHumanMessages(seqs: readonly unknown[], seq: number): void {
+    const areHuman = seqs.every((cited) =>
+      this.#humanSeqs.has(needEarlier(cited, seq, 'each of messageSeqs')),
+    )
+    if (!areHuman || new Set(seqs).size < seqs.length)
+      fail('R27', 'a title must cite human messages, each once')
+  }
+}
+
+function toolTable(tools: unknown): ToolTable {
+  const table = new Map<unknown, boolean>()
+  for (const { name, description, parameters } of items(tools).map(members)) {
+    table.set(name, !table.has(name) && typeof description === 'string' && isObject(parameters))
+  }
+  return table
+}

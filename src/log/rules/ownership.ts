@@ -1,0 +1,85 @@
+import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
+import { type JsonObject, isCount, isList, isObject, isText, members } from '../json.ts'
+import { LogError, type Place, fail, show } from '../problem.ts'
+import { messageListKey, messageSlots, sourceOf } from './slots.ts'
+
+/**
+ * R1 to R3: every message names its producer, and upload receipts and subagent entries belong to this session.
+ * What a fork inherited is its parent's business, and only a later marker shows that an event was inherited.
+ */
+export class Ownership {
+  readonly #header: SessionHeader
+  readonly #childIds = new Set<unknown>()
+  #unlessInherited: LogError | undefined
+
+  constructor(header: SessionHeader) {
+    this.#header = header
+  }
+
+  accept(event: SessionEvent, line?: number): void {
+    const { type, data, seq } = event
+    const listKey = messageListKey(type)
+    if (listKey && !isList(members(data)[listKey]))
+      fail('R1', `${type} needs a list of messages in ${listKey}`)
+    for (const slot of messageSlots(type, data)) {
+      if (!isText(sourceOf(slot).kind)) fail('R1', `${type} needs a message with a source kind`)
+    }
+
+    if (type === 'session-log-deepseek/delivery-accepted') this.#checkReceipt(data, { seq, line })
+    else if (type === 'subagent/catalog') this.#checkChild(members(data), { seq, line })
+    else if (isInheritedMarker(event)) {
+      this.#unlessInherited = undefined
+      this.#childIds.clear()
+    }
+  }
+
+  finish(): void {
+    if (this.#unlessInherited) throw this.#unlessInherited
+  }
+
+  #checkReceipt(data: unknown, place: Place & { seq: number }): void {
+    if (!isObject(data)) fail('R2', 'the data of an upload receipt must be an object')
+    const { sessionFormatVersion = 0, throughSeq, sessionId } = data
+    if (!isCount(sessionFormatVersion)) fail('R2', 'an upload receipt names no format version')
+    if (sessionFormatVersion !== this.#header.version) return
+    if (!isCount(throughSeq) || throughSeq >= place.seq)
+      fail('R2', 'an upload receipt must cover earlier events')
+    if (!isText(sessionId)) fail('R2', 'an upload receipt names no session')
+    if (sessionId === this.#header.id) return
+
+    const error = new LogError('R2', `an upload receipt names the other session ${show(sessionId)}`, place)
+    if (this.#header.parentSession === undefined) throw error
+    this.#unlessInherited ??= error
+  }
+
+  #checkChild(entry: JsonObject, place: Place): void {
+    const { childId } = entry
+    const isName = entry.version === 3
+    if (!(isName ? isNameEntry(entry) : isChildEntry(entry))) {
+      this.#unlessInherited ??= new LogError(
+        'R3',
+        'a subagent/catalog entry is malformed or of an unknown version',
+        place,
+      )
+    } else if (!isName && this.#childIds.has(childId)) {
+      this.#unlessInherited ??= new LogError('R3', `subagent ${show(childId)} is listed twice`, place)
+    }
+    if (!isName) this.#childIds.add(childId)
+  }
+}
+
+const MODES_BY_VERSION = new Map<unknown, readonly unknown[]>([
+  [0, ['continuable', 'one-shot']],
+  [1, ['continuable', 'one-shot', 'unknown']],
+  [2, ['external']],
+])
+
+function isChildEntry({ version, childId, childCreatedAt, mode, label }: JsonObject): boolean {
+  const hasLabel = typeof label === 'string' || (label === undefined && mode !== 'continuable')
+  const hasMode = MODES_BY_VERSION.get(version)?.includes(mode) ?? false
+  return hasMode && hasLabel && typeof childId === 'string' && isCount(childCreatedAt)
+}
+
+function isNameEntry({ kind, name, childId }: JsonObject): boolean {
+  return kind === 'name' && typeof name === 'string' && typeof childId === 'string'
+}
