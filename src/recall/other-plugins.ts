@@ -1,0 +1,62 @@
+/** How other DSH plugins cut or edit the model's history, told from the message that they leave. */
+import type { Message, SessionEvent } from '../log/events.ts'
+import { members } from '../log/json.ts'
+import { producerOf, textOf } from '../log/messages.ts'
+
+export interface ForeignChange {
+  readonly writer: string
+  readonly kind: 'cut' | 'edit'
+  /** The plugin can cut turns out of the middle. The others always cut to the end. */
+  readonly mayKeepTail: boolean
+}
+
+const TAIL_CUTTERS = new Set([
+  'dsh-recall',
+  'dsh-rewind',
+  'dsh-rewind-pro',
+  'composer-plus-rollback',
+  'buxu-rewind',
+])
+const TURN_CUTTERS = new Set(['dsh-delete-turn', 'dsh-rerun-turn', 'dsh-edit-turn'])
+
+/** For an event that replaces nodes. Undefined for DSH's own replacements, and for those that we cannot tell. */
+export function recogniseForeign(event: SessionEvent, message: Message): ForeignChange | undefined {
+  const { editedBy } = message.source
+  if (editedBy !== undefined) {
+    return {
+      writer: typeof editedBy === 'string' ? editedBy : 'dsh-edit-turn',
+      kind: 'edit',
+      mayKeepTail: true,
+    }
+  }
+  const writer = namedWriter(message) ?? unnamedWriter(event, message)
+  return writer === undefined ? undefined : { writer, kind: 'cut', mayKeepTail: !TAIL_CUTTERS.has(writer) }
+}
+
+function namedWriter(message: Message): string | undefined {
+  const { plugin, provider } = message.source
+  return [producerOf(message), plugin, provider].find(
+    (name): name is string => typeof name === 'string' && (TAIL_CUTTERS.has(name) || TURN_CUTTERS.has(name)),
+  )
+}
+
+/** These pose as the user, the model or the system prompt. */
+function unnamedWriter(event: SessionEvent, message: Message): string | undefined {
+  const data = members(event.data)
+  const id = typeof message.id === 'string' ? message.id : ''
+  const text = textOf(message.content)
+  if ('recall' in data || /^recall-\d+-\d+$/.test(id)) return 'dsh-recall'
+  if (id.startsWith('message-editor-')) return 'dsh-message-editor'
+  if (id.startsWith('retrace-') || 'editor' in data) return 'dsh-retrace'
+  if (event.type === 'user/message' && message.source.kind === 'user') {
+    if (/^(?:__DSH_REWIND__:|\[回退标记 \/ rewind marker\])/.test(text)) return 'dsh-rewind'
+    if (/^\[rewind\] \d+ earlier turns? hidden/.test(text)) return 'dsh-rewind-pro'
+  }
+  return isSilentCut(event, message) ? 'another plugin' : undefined
+}
+
+/** An empty message in the place of other nodes. DSH writes one only over a single system node. */
+function isSilentCut(event: SessionEvent, message: Message): boolean {
+  if (message.content.length > 0 || event.type === 'tool/result') return false
+  return event.type !== 'system/message' || (event.sourceEventSeqs?.length ?? 0) > 1
+}
