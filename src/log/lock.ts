@@ -1,0 +1,33 @@
+/** DSH's write lock: `flock(2)` on a file in the session's folder, held for as long as DSH has the session open. */
+import { open, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import { tryLockExclusive } from '@deepseek-ai/node-addon-system/flock'
+
+export type LockAttempt =
+  | { readonly state: 'held'; release(): Promise<void> }
+  | { readonly state: 'busy' }
+  /** The OS has no such lock, or DSH's addon has no build for it. */
+  | { readonly state: 'unavailable' }
+
+const ATTEMPTS = 3
+const BUSY_CODES = new Set<unknown>(['EAGAIN', 'EWOULDBLOCK'])
+
+export async function tryLock(sessionFolder: string): Promise<LockAttempt> {
+  if (process.platform === 'win32') return { state: 'unavailable' }
+  const path = join(sessionFolder, 'session.lock')
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    // The file is never deleted: a new one would be a second lock.
+    const file = await open(path, 'a')
+    try {
+      await tryLockExclusive(file.fd)
+    } catch (error) {
+      await file.close()
+      return { state: BUSY_CODES.has((error as NodeJS.ErrnoException).code) ? 'busy' : 'unavailable' }
+    }
+    const [locked, current] = await Promise.all([file.stat(), stat(path).catch(() => undefined)])
+    if (locked.ino === current?.ino && locked.dev === current.dev)
+      return { state: 'held', release: () => file.close() }
+    await file.close()
+  }
+  return { state: 'busy' }
+}
