@@ -4,6 +4,9 @@ export default defineConfig([
   {
     entry: {
       index: 'src/plugin/host/index.ts',
+      log: 'src/log/index.ts',
+      'surface-fold': 'src/surface-fold/index.ts',
+      recall: 'src/recall/index.ts',
     },
     format: 'esm',
     target: 'node22',
