@@ -1,6 +1,7 @@
 /** From the bytes of a log file, plain or zstd, to its plain text, a piece at a time. */
 import { type ByteStream, ByteWindow } from './byte-window.ts'
 import { FRAME_MAGIC, scanFrame } from './frames.ts'
+import { checkExpansion } from './limits.ts'
 import type { Problem } from './problem.ts'
 import { MOST_BYTES_AT_ONCE, decompressRun, streamFrame } from './zstd.ts'
 
@@ -11,8 +12,8 @@ export type Piece =
   | { readonly kind: 'encoding'; readonly encoding: Encoding }
   | { readonly kind: 'text'; readonly bytes: Buffer }
   | { readonly kind: 'end-of-first-frame' }
-  /** Any text after this comes from the torn frame that starts at `byteOffset`. */
-  | { readonly kind: 'torn-frame'; readonly byteOffset: number; readonly byteCount: number }
+  /** Any text after this comes from the torn frame. */
+  | { readonly kind: 'torn-frame'; readonly problem: Problem & { readonly byteOffset: number } }
   | { readonly kind: 'damage'; readonly problem: Problem }
 
 const RUN_BYTES = 256 * 1024
@@ -23,12 +24,19 @@ export async function* readContainer(source: ByteStream): AsyncGenerator<Piece> 
     while (window.bytes.length < FRAME_MAGIC.length && (await window.grow()));
     const isZstd = window.bytes[0] === FRAME_MAGIC[0] && window.bytes[1] === FRAME_MAGIC[1]
     yield { kind: 'encoding', encoding: isZstd ? 'zstd' : 'plain' }
-    if (isZstd) return yield* readFrames(window)
-    do yield { kind: 'text', bytes: window.take(window.bytes.length) }
-    while (await window.grow())
+    let expandedBytes = 0
+    for await (const piece of isZstd ? readFrames(window) : readPlain(window)) {
+      if (piece.kind === 'text') checkExpansion((expandedBytes += piece.bytes.length), window.byteOffset)
+      yield piece
+    }
   } finally {
     await window.close()
   }
+}
+
+async function* readPlain(window: ByteWindow): AsyncGenerator<Piece> {
+  do yield { kind: 'text', bytes: window.take(window.bytes.length) }
+  while (await window.grow())
 }
 
 async function* readFrames(window: ByteWindow): AsyncGenerator<Piece> {
@@ -42,12 +50,28 @@ async function* readFrames(window: ByteWindow): AsyncGenerator<Piece> {
       yield* readRun(window.take(end), byteOffset)
       if (byteOffset === 0) yield { kind: 'end-of-first-frame' }
     } else if (!(await window.grow())) {
-      yield { kind: 'torn-frame', byteOffset, byteCount: window.bytes.length }
-      for await (const piece of readFrame(window.take(window.bytes.length), byteOffset)) {
-        if (piece.kind === 'text') yield piece
-      }
+      yield* readTornFrame(window.take(window.bytes.length), byteOffset)
     }
   }
+}
+
+async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Piece> {
+  const tail = `the last ${frame.length} bytes`
+  const fault = hidesWholeFrame(frame)
+    ? {
+        rule: 'F5',
+        message: `a zstd frame has a wrong length, so DSH will drop ${tail}, whole frames among them`,
+        lost: true as const,
+      }
+    : { rule: 'F10', message: `${tail} are an unfinished zstd frame; DSH keeps the whole rows in it` }
+  yield { kind: 'torn-frame', problem: { ...fault, severity: 'warning', byteOffset } }
+  for await (const piece of readFrame(frame, byteOffset)) if (piece.kind === 'text') yield piece
+}
+
+/** A crash tears only the last frame. One that seems to run over the next has a damaged length. */
+function hidesWholeFrame(torn: Buffer): boolean {
+  const start = torn.indexOf(FRAME_MAGIC, 1)
+  return start !== -1 && scanFrame(torn, start).state === 'whole'
 }
 
 /** Logs hold a frame per append, and one call for many frames is much faster than a call for each. */

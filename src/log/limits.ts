@@ -7,15 +7,27 @@ export const LIMITS = {
   rowBytes: 64 * MIB,
   /** A log's size once it is decompressed or unzipped. */
   expandedBytes: 8192 * MIB,
+  /** How many times its own size a zstd log may expand to, beyond the first `freeExpandedBytes`. */
+  expansionRatio: 1000,
+  freeExpandedBytes: 128 * MIB,
+  /** Lines that are blank or cannot be decoded, beyond one for each good row. */
+  faultyLines: 50_000,
   /** Of objects and arrays within one row. */
   nestingDepth: 1000,
   /** The seqs that all of a log's `[first, last]` ranges stand for. */
   expandedSeqs: 20_000_000,
 } as const
 
-export function overLimit(what: string, limit: number, unit: 'bytes' | 'levels' | 'seqs'): never {
+export function overLimit(what: string, limit: number, unit: string): never {
   const amount = unit === 'bytes' ? `${limit / MIB} MiB` : `${limit.toLocaleString('en')} ${unit}`
   return fail(LIMIT, `${what} is over the limit of ${amount}`)
+}
+
+export function checkExpansion(expandedBytes: number, storedBytes: number): void {
+  if (expandedBytes > LIMITS.expandedBytes) overLimit('the log', LIMITS.expandedBytes, 'bytes')
+  if (expandedBytes > LIMITS.freeExpandedBytes + storedBytes * LIMITS.expansionRatio) {
+    overLimit("the log's expansion", LIMITS.expansionRatio, 'times its stored size')
+  }
 }
 
 /** Runs before `JSON.parse`, which would build any depth and leave the overflow to the next reader. */

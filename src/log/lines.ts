@@ -14,8 +14,6 @@ export class LineSplitter {
   }
 
   write(bytes: Buffer, onLine: (line: string) => void): void {
-    if (this.byteOffset + bytes.length > LIMITS.expandedBytes)
-      overLimit('the log', LIMITS.expandedBytes, 'bytes')
     let start = 0
     for (let end = bytes.indexOf(LINE_END); end !== -1; end = bytes.indexOf(LINE_END, start)) {
       const lineBytes = this.#checkLength(end - start)

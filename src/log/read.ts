@@ -1,9 +1,10 @@
 import { createReadStream } from 'node:fs'
+import { stat } from 'node:fs/promises'
 import type { ByteStream } from './byte-window.ts'
 import { type Encoding, type Piece, readContainer } from './container.ts'
 import type { SessionHeader } from './events.ts'
 import { decodeHeader } from './header.ts'
-import { checkNesting } from './limits.ts'
+import { checkExpansion, checkNesting } from './limits.ts'
 import { LineSplitter } from './lines.ts'
 import { LogError, type Problem, fail, toProblem } from './problem.ts'
 import { type EventListener, RowScanner, type ScanOptions } from './row-scanner.ts'
@@ -26,9 +27,11 @@ export interface ReadResult {
   readonly tornTail?: { readonly byteOffset: number; readonly seq: number }
 }
 
-export function openSource(source: LogSource): ByteStream {
-  if (typeof source === 'string') return createReadStream(source, { highWaterMark: 2 ** 20 })
-  return source instanceof Uint8Array ? [source] : source
+export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array> {
+  if (typeof source !== 'string') return yield* source instanceof Uint8Array ? [source] : source
+  const { size } = await stat(source)
+  checkExpansion(size, size)
+  yield* createReadStream(source, { highWaterMark: 2 ** 20 })
 }
 
 /**
@@ -86,7 +89,7 @@ class LogReader {
         if (this.line === 2 && !this.#lines.isMidLine) return
         return this.#refuse(error('F6', 1, 'the first zstd frame must hold the header line and nothing else'))
       case 'torn-frame':
-        return this.#onTornFrame(piece.byteOffset, piece.byteCount)
+        return this.#onTornFrame(piece.problem)
       case 'damage':
         if (!this.#log) throw LogError.from(piece.problem)
         this.#lines.takeRest()
@@ -99,8 +102,7 @@ class LogReader {
     if (this.#lines.isMidLine && !this.isDone) this.#onUnendedLine()
     const { header, rows } =
       this.#log ?? fail('F6', this.line === 1 ? 'the file is empty' : 'the file is blank')
-    rows.finish()
-    const problems = this.#tornFrame ? [...rows.problems, this.#tornFrame] : rows.problems
+    const problems = rows.finish().concat(this.#tornFrame ?? [])
     const tornTail = this.#tornTail && { tornTail: this.#tornTail }
     return { header, encoding: this.#encoding, eventCount: rows.eventCount, problems, ...tornTail }
   }
@@ -137,13 +139,11 @@ class LogReader {
     else this.#preamble ??= problem
   }
 
-  #onTornFrame(byteOffset: number, byteCount: number): void {
-    if (byteOffset === 0) this.#refuse(error('F6', 1, 'the file ends inside its first zstd frame'))
-    if (byteOffset === 0 && !this.#options.salvage) throw LogError.from(this.#preamble as Problem)
+  #onTornFrame(problem: Problem & { readonly byteOffset: number }): void {
+    if (problem.byteOffset === 0) fail('F6', 'the file ends inside its first zstd frame')
     this.#endWholeFrames()
-    this.#markTornTail(byteOffset)
-    const message = `the last ${byteCount} bytes are an unfinished zstd frame; DSH keeps the whole rows in it`
-    this.#tornFrame = { rule: 'F10', severity: 'warning', byteOffset, message }
+    this.#markTornTail(problem.byteOffset)
+    this.#tornFrame = problem
   }
 
   #endWholeFrames(): void {

@@ -2,6 +2,7 @@ import { EarlyRows } from './early-rows.ts'
 import { type SessionEvent, type SessionHeader, isInheritedMarker } from './events.ts'
 import { type Format, formatOf } from './formats.ts'
 import type { JsonObject } from './json.ts'
+import { LIMITS, overLimit } from './limits.ts'
 import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from './packed-rows.ts'
 import { LIMIT, LogError, type Problem, fail, show, toProblem } from './problem.ts'
 import { decodeRow, parseRow } from './rows.ts'
@@ -28,14 +29,16 @@ const MOST_PROBLEMS = 100
  * the log is refused.
  */
 export class RowScanner {
-  readonly problems: Problem[] = []
   /** One more than the last seq that was handed on. */
   eventCount = 0
-  /** The first row that DSH cannot decode, while it may still be a torn tail. */
-  #doubt: Problem | undefined
-  /** Rows behind a fault. They are dropped with a torn tail, and salvaged from a refused log. */
+  /** `doubtful`: there is a fault, but it may still turn out to be a torn tail. */
+  #state: 'sound' | 'doubtful' | 'refused' = 'sound'
+  /** By rule and place, so that salvaging a row replaces what was first said about it. */
+  #problems = new Map<string, Problem>()
+  /** Rows behind a doubtful fault. They are dropped with a torn tail, and salvaged from a refused log. */
   #held: { row: JsonObject; line: number }[] | undefined
-  #isRefused = false
+  #rowCount = 0
+  #faultCount = 0
   #lastType: string | undefined
   #hasInheritedMarker = false
   readonly #budget = newSeqBudget()
@@ -55,63 +58,71 @@ export class RowScanner {
 
   /** True until the first row that DSH would not keep. */
   get isSound(): boolean {
-    return !this.#doubt && !this.#isRefused
+    return this.#state === 'sound'
   }
 
   /** True once nothing more can be learnt from the log. */
   get isDone(): boolean {
-    return this.#isRefused && !this.#options.salvage
+    return this.#state === 'refused' && !this.#options.salvage
   }
 
   scan(text: string, line: number): void {
     if (this.isDone) return
+    if (text.trim() === '')
+      return this.doubt({ rule: 'D1', severity: 'error', line, message: 'the line is blank' })
     let row: JsonObject
     try {
       row = parseRow(text)
     } catch (error) {
-      if (text.trim() === '')
-        return this.doubt({ rule: 'D1', severity: 'error', line, message: 'the line is blank' })
       return this.doubt(lossAt(error, line))
     }
     if (this.#format.checksRelationships) this.#admit(row, line)
     if (!this.#held && !this.isDone) this.#decode(row, line)
-    else if (this.#options.salvage) this.#held?.push({ row, line })
+    if (this.#options.salvage) this.#held?.push({ row, line })
     if (row.type === 'turn/end') this.commit()
   }
 
   /** Takes note of a fault that DSH survives if it lies in the tail. */
   doubt(problem: Problem): void {
-    if (this.#isRefused || this.#doubt) this.#report(problem)
-    else this.#doubt = problem
-    if (!this.#isRefused && (problem.lost || !this.#options.salvage)) this.#held ??= []
+    if (++this.#faultCount > LIMITS.faultyLines + this.#rowCount) {
+      overLimit('the number of lines that are blank or unreadable', LIMITS.faultyLines, 'lines')
+    }
+    if (this.isSound || this.#options.salvage) this.#report(problem)
+    if (this.#state === 'refused') return
+    this.#state = 'doubtful'
+    if (problem.lost || !this.#options.salvage) this.#held ??= []
   }
 
   /** Everything so far is known to have been written whole, so a fault in it is no torn tail. */
   commit(): void {
-    if (this.#doubt) this.refuse()
+    if (this.#state === 'doubtful') this.refuse()
   }
 
   refuse(problem?: Problem): void {
-    // DSH reports an inadmissible row even behind one that it cannot decode, so that one comes first.
-    if (this.#doubt) this.problems.unshift(this.#doubt)
-    if (problem && !this.#isRefused) this.problems.unshift(problem)
+    // DSH reports a fault that it never survives even behind a doubtful one, so that comes first.
+    if (problem && this.#state !== 'refused')
+      this.#problems = new Map([[keyOf(problem), problem], ...this.#problems])
     else if (problem) this.#report(problem)
     const held = this.#held ?? []
-    this.#isRefused = true
-    this.#doubt = this.#held = undefined
+    this.#state = 'refused'
+    this.#held = undefined
     for (const { row, line } of held) this.#decode(row, line)
   }
 
-  finish(): void {
+  /** The problems of the whole log. Those of a torn tail are warnings. */
+  finish(): Problem[] {
     const { isSeeded } = this.#header
-    if (this.#format.marksSeed && !this.#isRefused && isSeeded !== this.#hasInheritedMarker) {
+    if (this.#format.marksSeed && this.#state !== 'refused' && isSeeded !== this.#hasInheritedMarker) {
       const message = `the header says isSeeded: ${isSeeded}, but the log has ${isSeeded ? 'no' : 'an'} inherited marker`
       this.refuse({ rule: 'D7', severity: 'error', message })
     }
-    if (!this.#doubt) return
-    const message = `${this.#doubt.message}; DSH drops the log from here on`
-    const tail = [{ ...this.#doubt, message }, ...this.problems.splice(0)]
-    for (const problem of tail) this.problems.push({ ...problem, severity: 'warning' })
+    const problems = [...this.#problems.values()]
+    if (this.#state === 'refused') return problems
+    return problems.map((problem, index) => ({
+      ...problem,
+      severity: 'warning',
+      message: index === 0 ? `${problem.message}; DSH drops the log from here on` : problem.message,
+    }))
   }
 
   #admit(row: JsonObject, line: number): void {
@@ -129,30 +140,31 @@ export class RowScanner {
         (this.#format.hasChunkEvents && asPackedRow(row)) || decodeRow(row, this.#format, this.#budget)
       this.#checkSeq('seq0' in decoded ? decoded.seq0 : decoded.seq, line)
     } catch (error) {
-      const problem = lossAt(error, line, row)
       // The first formats check an event's envelope only when they rebuild the session, where nothing is dropped.
       const isEnvelope = this.#format.hasChunkEvents && row.seq === this.eventCount
-      if (isEnvelope) return this.refuse(problem)
-      this.doubt(problem)
-      if (problem.rule === 'D5' && this.#options.salvage) this.#held?.push({ row, line })
-      return
+      const problem = lossAt(error, line, row)
+      return isEnvelope ? this.refuse(problem) : this.doubt(problem)
     }
+    this.#rowCount++
+    this.#lastType = decoded.type
     if ('seq0' in decoded) {
       this.eventCount = decoded.seq0 + packedEventCount(decoded)
-      this.#lastType = decoded.type
       if (this.#options.unpack) for (const event of unpackRow(decoded)) this.#onEvent(event, line)
     } else {
-      this.#handOn(this.#earlyRows?.modernise(decoded) ?? decoded, line)
+      this.eventCount = decoded.seq + 1
+      this.#hasInheritedMarker ||= isInheritedMarker(decoded)
+      this.#onEvent(this.#earlyRows?.modernise(decoded) ?? decoded, line)
     }
   }
 
+  /** Only salvage reads on after a gap. */
   #checkSeq(seq: number, line: number): void {
     if (seq === this.eventCount) return
     const message = `seq ${this.eventCount} should come next, but the row has seq ${show(seq)}`
     // Where two processes wrote at once, one of them left only a resume marker, which holds nothing.
     const overwritesMarker = seq === this.eventCount - 1 && this.#lastType === 'session/end-seed'
-    if (!this.#isRefused || (seq < this.eventCount && !overwritesMarker)) fail('D5', message)
-    this.#settleGap({
+    if (this.#state !== 'refused' || (seq < this.eventCount && !overwritesMarker)) fail('D5', message)
+    this.#report({
       rule: 'D5',
       severity: 'error',
       line,
@@ -162,27 +174,16 @@ export class RowScanner {
     })
   }
 
-  /** A gap was reported as a lost row when it was first met. Now that the row is taken, say what was lost. */
-  #settleGap(gap: Problem): void {
-    const index = this.problems.findIndex(({ rule, line }) => rule === gap.rule && line === gap.line)
-    if (index === -1) this.#report(gap)
-    else this.problems[index] = gap
-  }
-
-  #handOn(event: SessionEvent, line: number): void {
-    this.eventCount = event.seq + 1
-    this.#lastType = event.type
-    this.#hasInheritedMarker ||= isInheritedMarker(event)
-    this.#onEvent(event, line)
-  }
-
   #report(problem: Problem): void {
-    const isNews =
-      this.#options.salvage &&
-      !this.problems.some(({ rule, line }) => rule === problem.rule && line === problem.line)
-    const isFirstLoss = problem.lost && !this.problems.some(({ lost }) => lost)
-    if (isNews && (this.problems.length < MOST_PROBLEMS || isFirstLoss)) this.problems.push(problem)
+    const key = keyOf(problem)
+    const hasRoom = this.#problems.size < MOST_PROBLEMS || this.#problems.has(key)
+    // However many problems there are, one of them has to show that something was lost.
+    if (hasRoom || problem.lost) this.#problems.set(hasRoom ? key : 'the last loss', problem)
   }
+}
+
+function keyOf({ rule, line, byteOffset }: Problem): string {
+  return `${rule} ${line} ${byteOffset}`
 }
 
 function placeOf({ seq }: JsonObject, line: number): { line: number; seq?: number } {

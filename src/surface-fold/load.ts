@@ -54,8 +54,7 @@ export function rebuild(header: SessionHeader, events: readonly SessionEvent[]):
   const rows = new RowScanner(stored, {}, replay.accept)
   encodeRows(events, formatOf(stored)).forEach((row, index) => rows.scan(row, index + 2))
   rows.commit()
-  rows.finish()
-  const [problem] = replay.verdict(rows.problems)
+  const [problem] = replay.verdict(rows.finish())
   if (problem) throw LogError.from(problem)
   return replay.surface()
 }
