@@ -21,6 +21,8 @@ export class History {
   readonly format: Format
   readonly visibility = new Visibility()
   readonly lineage = new Lineage(this.visibility.replacements)
+  /** Every `session/title` event, oldest first. */
+  readonly titles: SessionEvent[] = []
   /** The seq of the next event. */
   eventCount = 0
   readonly #events: SessionEvent[] = []
@@ -98,6 +100,7 @@ export class History {
   }
 
   #index(event: SessionEvent): void {
+    if (event.type === 'session/title') this.titles.push(event)
     if (event.type === 'agent/inbox/spliced') {
       for (const { id, content } of items(members(event.data).inserted).filter(isMessage))
         this.#queuedCopies.set(id, content)

@@ -1,4 +1,5 @@
 export type { SizeOptions } from './decide.ts'
+export { type Fork, missedRecalls } from './fork.ts'
 export { History } from './history.ts'
 export { type Plan, type PlanOptions, planRecall } from './plan.ts'
 export { type Preview, previewRecall } from './preview.ts'

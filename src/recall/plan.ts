@@ -4,6 +4,7 @@ import type { SurfaceNode } from '../surface-fold/surface.ts'
 import { type SizeOptions, decide } from './decide.ts'
 import type { History } from './history.ts'
 import { type BusyReason, type Outcome, type Request, refuse, reject } from './request.ts'
+import { citedBy, retitle } from './title.ts'
 import { estimateNodes } from './tokens.ts'
 import { pruneEvent, tombstoneEvent } from './tombstone.ts'
 
@@ -26,7 +27,7 @@ export interface Plan {
   readonly boundary: number
   /** The tombstone's seq. */
   readonly seq: number
-  /** To be appended back to back. They have passed every load rule. */
+  /** To be appended back to back: the price, the tombstone, and a title if one is due. They have passed every load rule. */
   readonly events: readonly SessionEvent[]
 }
 
@@ -49,9 +50,10 @@ export function planRecall(history: History, request: Request, options: PlanOpti
   const tokens = (options.priceNodes ?? estimateNodes)(nodes)
   const prune = tokens === undefined ? [] : [pruneEvent(shadowed, tokens)]
   const tombstone = tombstoneEvent(format, { id: options.id, action, target, shadowed, content })
-  const events = stamp([...prune, tombstone], eventCount, options.time)
+  const title = retitle(history, history.visibility.effect(target))
+  const events = stamp([...prune, tombstone, ...(title ? [title] : [])], eventCount, options.time)
 
-  const problem = checkAppend(header, surface, events)
+  const problem = checkAppend(header, surface, events, citedBy(history, title))
   if (problem) {
     const { rule, message } = problem
     return reject('breaks-load-rule', `DSH would not open the log afterwards (${rule}: ${message}).`, {

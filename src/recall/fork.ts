@@ -1,0 +1,37 @@
+/**
+ * DSH seeds a fork with its parent's log up to a `turn/end`. A tombstone stands between turns, so the fork can
+ * get the recalled messages without the tombstone that took them back.
+ */
+import type { SessionEvent } from '../log/events.ts'
+import type { Replacement } from './replacements.ts'
+import type { Request } from './request.ts'
+import { visibility } from './visibility.ts'
+
+export interface Fork {
+  /** How many events it copied from its parent. */
+  readonly seedLength: number
+  /** Epoch milliseconds. What the parent recalls later is the parent's own affair. */
+  readonly createdAt: number
+}
+
+/**
+ * The requests, in order, that make a new fork hide what its parent hid of the seed.
+ * `parentTail` is the parent's events from `seedLength` on.
+ */
+export function missedRecalls(fork: Fork, parentTail: readonly SessionEvent[]): Request[] {
+  const known = parentTail.filter(({ time }) => time <= fork.createdAt)
+  const missed: Replacement[] = []
+  for (let next = reachingSeed(fork, known); next; next = reachingSeed(fork, known, next.seq)) {
+    // The last one decides. Its target may be visible only thanks to an earlier undo, but never to a recall.
+    if (missed.length === 0 || next.kind === 'undo') missed.unshift(next)
+  }
+  return missed.map(({ kind, target: boundary }) =>
+    kind === 'undo' ? { undo: true, boundary } : { boundary },
+  )
+}
+
+/** The oldest tombstone that was visible just before seq `at`, if its target lies in the seed. */
+function reachingSeed(fork: Fork, tail: readonly SessionEvent[], at = Infinity): Replacement | undefined {
+  const [oldest] = visibility(tail.filter(({ seq }) => seq < at)).tombstones
+  return oldest && oldest.target < fork.seedLength ? oldest : undefined
+}
