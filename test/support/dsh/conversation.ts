@@ -1,3 +1,5 @@
+import { globSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Dsh } from './dsh.ts'
 import { until } from './until.ts'
 
@@ -25,11 +27,15 @@ export class Conversation {
     return this.call('prompt', { mode, content })
   }
 
-  /** Runs a whole turn, and gives the last request that the model got in it. */
+  /** Runs a whole turn, and gives the last request that the model got in it. Throws if the model refused one. */
   async say(prompt: Prompt) {
+    const before = this.requests().length
     await this.send(prompt)
     await this.idle()
-    return this.requests('chat').at(-1)
+    const requests = this.requests().slice(before)
+    const fault = requests.find((request) => request.fault)?.fault
+    if (fault) throw new Error(`A strict provider would refuse the request: ${fault}`)
+    return requests.findLast(({ kind }) => kind === 'chat')
   }
 
   idle() {
@@ -42,6 +48,23 @@ export class Conversation {
   /** Runs a slash command to its end. */
   command(line: string) {
     return this.dsh.call('commands/execute', { args: { agentId: this.id, line, images: [] } })
+  }
+
+  /** Starts a turn that the model keeps open until `release`. */
+  async begin(prompt: string) {
+    const { reached, release } = this.dsh.model.hold(prompt)
+    await this.send(prompt)
+    await reached
+    return { release }
+  }
+
+  /** Runs `/compact`, and throws unless a summary came of it. */
+  async compact() {
+    const before = this.requests('compaction').length
+    const { result } = await this.command('/compact')
+    if (result.kind !== 'success' || this.requests('compaction').length === before) {
+      throw new Error(`/compact made no summary: ${result.text}`)
+    }
   }
 
   /** Branches the session, as the page does. */
@@ -58,6 +81,16 @@ export class Conversation {
   async events() {
     const { events } = await this.call('history', { maxMessages: 100_000 })
     return events.map(({ event }) => event)
+  }
+
+  async tombstones() {
+    const isOurs = ({ type, data }) => type === 'user/message' && data.source.plugin === 'dsh-recall-kit'
+    return (await this.events()).filter(isOurs)
+  }
+
+  /** Where DSH stores this session. */
+  logFile() {
+    return globSync(join(this.dsh.home, 'sessions/*', this.id, 'session*.jsonl.zstd'))[0]
   }
 
   /** `title`, `todos`, `plan`, `contextPressure`, `contextBreakdown` and so on. */
@@ -84,6 +117,10 @@ export class Conversation {
   /** Recalls the newest human message that holds `text`. */
   async recall(text: string, options = {}) {
     return this.post('/recall', { messageId: (await this.message(text)).data.id, ...options })
+  }
+
+  async preview(text: string) {
+    return this.post('/recall/preview', { messageId: (await this.message(text)).data.id })
   }
 
   undo(options = {}) {

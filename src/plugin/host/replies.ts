@@ -1,0 +1,41 @@
+import type { Failure, Reply } from '../protocol.ts'
+
+type PlainFailure = Extract<Failure, { details?: undefined }>
+type BusyFailure = Extract<Failure, { code: 'agent-busy' }>
+
+const STATUS: Record<Failure['code'], number> = {
+  BAD_REQUEST: 400,
+  UNAUTHORIZED: 401,
+  FORBIDDEN: 403,
+  'subagent-owned': 403,
+  'session-not-found': 404,
+  'message-not-found': 404,
+  METHOD_NOT_ALLOWED: 405,
+  'agent-busy': 409,
+  'history-changed': 409,
+  PAYLOAD_TOO_LARGE: 413,
+  UNSUPPORTED_MEDIA_TYPE: 415,
+  'recall-rejected': 422,
+  INTERNAL: 500,
+}
+
+const BUSY: Record<BusyFailure['details']['reason'], string> = {
+  running: 'The agent is running. Wait for it, or send `stop: true`.',
+  compacting: 'The conversation is being compacted. Try again when that ends.',
+  queued: 'Messages are waiting in the queue. Remove them, or send `discardQueued: true`.',
+  'writer-held': 'Another DSH process has this session open.',
+}
+
+export const statusOf = (reply: Reply<unknown>): number => (reply.ok ? 200 : STATUS[reply.error.code])
+
+export const succeed = <Value>(value: Value): Reply<Value> => ({ ok: true, value })
+
+export const fail = (code: PlainFailure['code'], message: string): Reply<never> => ({
+  ok: false,
+  error: { code, message },
+})
+
+export const busy = (reason: keyof typeof BUSY): Reply<never> => ({
+  ok: false,
+  error: { code: 'agent-busy', message: BUSY[reason], details: { reason } },
+})

@@ -1,0 +1,66 @@
+/** The HTTP shell: guard, read, dispatch, reply. */
+import type { IncomingMessage } from 'node:http'
+import { type Reply, ROUTES } from '../protocol.ts'
+import { readBody, type RouteName } from './body.ts'
+import { type Context, type Handler, need } from './dsh.ts'
+import { turnAway } from './guard.ts'
+import { preview } from './preview.ts'
+import { fail, statusOf } from './replies.ts'
+import { findAgent } from './seams.ts'
+import { reasonOf, warn } from './warn.ts'
+import { write } from './write.ts'
+
+const ROUTE_AT = new Map(Object.entries(ROUTES).map(([name, path]) => [path as string, name as RouteName]))
+
+/**
+ * DSH keeps exact and prefix routes apart, and lets an exact one shadow a prefix without a word.
+ * Claiming both kinds makes any overlap with another plugin show.
+ */
+const SEATS = [
+  { kind: 'prefix', path: ROUTES.recall },
+  ...Object.values(ROUTES).map((path) => ({ kind: 'exact', path }) as const),
+] as const
+
+/** Serves all of our paths, or says why it serves none. Returns the way to stop. */
+export function serve(ctx: Context): () => void {
+  const disposers: (() => void)[] = []
+  const dispose = (): void => disposers.splice(0).forEach((release) => release())
+  const handler = handlerFor(ctx)
+  try {
+    for (const seat of SEATS) disposers.push(need(ctx, 'webServer').register({ ...seat, handler }))
+  } catch (error) {
+    dispose()
+    warn(`recall is off, because another plugin serves ${ROUTES.recall}. Remove it and restart DSH`, error)
+  }
+  return dispose
+}
+
+function handlerFor(ctx: Context): Handler {
+  return async (request, response) => {
+    const reply = await answer(ctx, request).catch((error: unknown) => {
+      warn('a request failed', error)
+      return fail('INTERNAL', reasonOf(error))
+    })
+    // A caller that is still sending would never get to read the reply.
+    request.resume()
+    response.writeHead(statusOf(reply), {
+      'content-type': 'application/json; charset=utf-8',
+      'cache-control': 'no-store',
+      allow: 'POST',
+    })
+    response.end(JSON.stringify(reply))
+  }
+}
+
+async function answer(ctx: Context, request: IncomingMessage): Promise<Reply<unknown>> {
+  const refusal = turnAway(ctx, request)
+  if (refusal) return refusal
+  if (request.method !== 'POST') return fail('METHOD_NOT_ALLOWED', 'Use POST.')
+  const route = ROUTE_AT.get(new URL(request.url ?? '', 'http://localhost').pathname)
+  if (!route) return fail('BAD_REQUEST', `The routes are ${Object.values(ROUTES).join(', ')}.`)
+  const body = await readBody(request, route)
+  if (!body.ok) return body
+  const agent = await findAgent(ctx, body.value.sessionId)
+  if (!agent.ok) return agent
+  return (route === 'preview' ? preview : write)(ctx, agent.value, body.value)
+}

@@ -1,0 +1,163 @@
+/** The ways by which DSH shows a session's words to a model, other than that session's own history. */
+import { describe, expect, test } from 'vitest'
+import { call } from '../support/dsh/mock-model.ts'
+import { until } from '../support/dsh/until.ts'
+import { useDsh } from '../support/dsh/use-dsh.ts'
+
+const dsh = useDsh({
+  patch: [{ id: 'session-query-sqlite', config: { path: ':memory:', openAt: 'first-search' } }],
+})
+
+const titleOf = async (chat) => (await chat.projections()).title
+const titled = (chat, title: string) =>
+  until(`the title "${title}"`, async () => (await titleOf(chat)) === title)
+
+describe.each([true, false])('a forked subagent (in the background: %s)', (run_in_background) => {
+  /** The child's first request. */
+  async function forkSubagent(chat) {
+    const prompt = `help ${chat.id}`
+    dsh.model.on('delegate', call('subagent_fork', { description: 'Help', prompt, run_in_background }))
+    await chat.say('delegate')
+    return until('the subagent', () => dsh.model.requests.find((request) => request.prompts.includes(prompt)))
+  }
+
+  test('gets nothing of a recall made just before', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    await chat.recall('banana')
+    const { text } = await forkSubagent(chat)
+    expect(text).toContain('Reply to: apple')
+    expect(text).not.toContain('banana')
+  })
+
+  test('gets nothing of several recalls in a row, and still gets its context', async () => {
+    const chat = await dsh.conversation('apple', 'banana', 'cherry')
+    for (const text of ['cherry', 'banana', 'apple']) await chat.recall(text)
+    const { text } = await forkSubagent(chat)
+    expect(text).not.toMatch(/apple|banana|cherry/)
+    expect(text).toContain('Current runtime context')
+  })
+
+  test('gets nothing of a recall past a compaction', async () => {
+    const chat = await dsh.conversation('apple', 'banana', 'cherry')
+    await chat.compact()
+    await chat.say('damson')
+    await chat.recall('banana')
+    const { text } = await forkSubagent(chat)
+    expect(text).toContain('Reply to: apple')
+    expect(text).not.toMatch(/banana|cherry|damson/)
+  })
+
+  test('gets what an undo restored, and not what it removed', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    await chat.recall('banana')
+    await chat.say('cherry')
+    await chat.undo()
+    const { text } = await forkSubagent(chat)
+    expect(text).toContain('Reply to: banana')
+    expect(text).not.toContain('cherry')
+  })
+})
+
+describe('a fork from the page', () => {
+  test('keeps the recall, and the title that came of it', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.recall('apple')
+    const fork = await chat.fork()
+    expect(await titleOf(fork)).toBe('New session')
+    expect((await fork.say('banana')).text).not.toContain('apple')
+  })
+
+  test('at a turn that was recalled later starts without it', async () => {
+    const chat = await dsh.conversation('apple', 'banana', 'cherry')
+    await chat.recall('banana')
+    const fork = await chat.fork({ atSeq: (await chat.message('banana')).seq })
+    expect((await fork.say('damson')).prompts).toEqual(['apple', 'damson'])
+  })
+
+  test('at an earlier turn needs no tombstone', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    await chat.recall('banana')
+    const fork = await chat.fork({ atSeq: (await chat.message('apple')).seq })
+    expect((await fork.say('cherry')).text).not.toContain('banana')
+    expect(await fork.tombstones()).toEqual([])
+  })
+
+  test('is not touched by what its parent recalls afterwards', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    const fork = await chat.fork()
+    await dsh.restart()
+    await chat.recall('banana')
+    expect((await fork.say('cherry')).prompts).toEqual(['apple', 'banana', 'cherry'])
+  })
+})
+
+describe('the title', () => {
+  test('loses recalled words, follows the next prompt, and comes back with an undo', async () => {
+    const chat = await dsh.conversation('apple')
+    await titled(chat, 'About apple')
+
+    await chat.recall('apple')
+    expect(await titleOf(chat)).toBe('New session')
+
+    await dsh.restart('SIGKILL')
+    await chat.say('banana bread')
+    expect(await titleOf(chat)).toBe('banana bread')
+    expect(chat.requests('title')).toHaveLength(1)
+
+    await chat.undo()
+    expect(await titleOf(chat)).toBe('About apple')
+  })
+
+  test('stays if it was made from a message that stays', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    await titled(chat, 'About apple')
+    await chat.recall('banana')
+    expect(await titleOf(chat)).toBe('About apple')
+  })
+
+  test('stays if the user typed it', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.call('rename', { title: 'My apple notes' })
+    await chat.recall('apple')
+    await chat.say('banana')
+    expect(await titleOf(chat)).toBe('My apple notes')
+  })
+
+  test('is not set by a request that was still in flight', async () => {
+    const chat = await dsh.conversation()
+    const pending = dsh.model.hold(({ kind, sessionId }) => kind === 'title' && sessionId === chat.id)
+    await chat.say('apple')
+    await pending.reached
+
+    await chat.recall('apple')
+    pending.release()
+    await chat.say('banana')
+
+    const titles = (await chat.events()).filter(({ type }) => type === 'session/title')
+    expect(titles.map(({ data }) => data.title)).toEqual(['apple', 'New session', 'banana'])
+    expect(chat.requests('title')).toHaveLength(1)
+  })
+})
+
+test('search stops finding a recalled message', async () => {
+  const chat = await dsh.conversation('quince', 'rhubarb')
+  const finds = async (query) => JSON.stringify(await dsh.call('session.search', { query })).includes(chat.id)
+  expect(await finds('rhubarb')).toBe(true)
+
+  await chat.recall('rhubarb')
+  expect([await finds('quince'), await finds('rhubarb')]).toEqual([true, false])
+
+  await chat.recall('quince')
+  expect(await finds('quince')).toBe(false)
+})
+
+test('a reference from another session quotes nothing recalled', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  await chat.recall('banana')
+  const uri = `dsh-session:${Buffer.from(JSON.stringify(chat.id)).toString('base64url')}`
+
+  const { text } = await (await dsh.conversation()).say(`see @[${await titleOf(chat)}](${uri})`)
+
+  expect(text).toContain('Reply to: apple')
+  expect(text).not.toContain('banana')
+})
