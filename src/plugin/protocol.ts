@@ -1,8 +1,14 @@
 /** What the plugin's two halves, and any other HTTP client, say to each other. */
+import type { Block } from '../log/events.ts'
 import type { Preview } from '../recall/preview.ts'
 import type { BusyReason, Refusal, Request } from '../recall/request.ts'
 
-export const ROUTES = { recall: '/recall', preview: '/recall/preview', undo: '/recall/undo' } as const
+export const ROUTES = {
+  recall: '/recall',
+  preview: '/recall/preview',
+  undo: '/recall/undo',
+  prompts: '/recall/prompts',
+} as const
 
 export type PreviewBody = Request & { readonly sessionId: string }
 
@@ -30,6 +36,12 @@ export interface LivePreview extends Preview {
   /** Labels of the background jobs and subagents that go on running. */
   readonly jobs: readonly string[]
   readonly subagents: readonly string[]
+}
+
+/** A visible human message. `id` is what a recall takes as `messageId`. */
+export interface ListedPrompt {
+  readonly id: string
+  readonly content: readonly Block[]
 }
 
 export type Failure =

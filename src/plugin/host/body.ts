@@ -8,11 +8,19 @@ import { reasonOf } from './warn.ts'
 
 export type RouteName = keyof typeof ROUTES
 
+type SessionBody = JsonObject & { readonly sessionId: string }
+
 const MAX_BODY_BYTES = 64 * 1024
 
 const bad = (message: string): Reply<never> => fail('BAD_REQUEST', message)
 
 export async function readBody(request: IncomingMessage, route: RouteName): Promise<Reply<WriteBody>> {
+  const json = await readSessionBody(request)
+  return json.ok ? checkBody(json.value, route) : json
+}
+
+/** What every route takes: a JSON object that names a session. */
+export async function readSessionBody(request: IncomingMessage): Promise<Reply<SessionBody>> {
   // A page of another site can post forms and plain text without asking, but not JSON.
   if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     return fail('UNSUPPORTED_MEDIA_TYPE', 'The content type must be application/json.')
@@ -25,7 +33,9 @@ export async function readBody(request: IncomingMessage, route: RouteName): Prom
   } catch (error) {
     return bad(`The body is not JSON: ${reasonOf(error)}`)
   }
-  return checkBody(json, route)
+  if (!isObject(json)) return bad('The body must be a JSON object.')
+  const { sessionId } = json
+  return isText(sessionId) ? succeed({ ...json, sessionId }) : bad('`sessionId` must be a non-empty string.')
 }
 
 /** Gives up as soon as there are too many bytes, but leaves the socket open for the refusal. */
@@ -40,10 +50,8 @@ async function readBytes(request: IncomingMessage): Promise<Buffer | undefined> 
   return Buffer.concat(chunks)
 }
 
-function checkBody(json: unknown, route: RouteName): Reply<WriteBody> {
-  if (!isObject(json)) return bad('The body must be a JSON object.')
+function checkBody(json: SessionBody, route: RouteName): Reply<WriteBody> {
   const { sessionId, expectLast, stop = false, discardQueued = false } = json
-  if (!isText(sessionId)) return bad('`sessionId` must be a non-empty string.')
   if (expectLast !== undefined && expectLast !== null && !isText(expectLast)) {
     return bad('`expectLast` must be a message id or null.')
   }

@@ -5,6 +5,7 @@ import { readBody, type RouteName } from './body.ts'
 import { type Context, type Handler, need } from './dsh.ts'
 import { turnAway } from './guard.ts'
 import { preview } from './preview.ts'
+import { listPrompts } from './prompts.ts'
 import { fail, statusOf } from './replies.ts'
 import { findAgent } from './seams.ts'
 import { reasonOf, warn } from './warn.ts'
@@ -58,6 +59,7 @@ async function answer(ctx: Context, request: IncomingMessage): Promise<Reply<unk
   if (request.method !== 'POST') return fail('METHOD_NOT_ALLOWED', 'Use POST.')
   const route = ROUTE_AT.get(new URL(request.url ?? '', 'http://localhost').pathname)
   if (!route) return fail('BAD_REQUEST', `The routes are ${Object.values(ROUTES).join(', ')}.`)
+  if (route === 'prompts') return listPrompts(ctx, request)
   const body = await readBody(request, route)
   if (!body.ok) return body
   const agent = await findAgent(ctx, body.value.sessionId)
