@@ -9,6 +9,9 @@ export const PROJECT = resolve(import.meta.dirname, '../../..')
 /** The DSH that the lockfile pins. */
 export const PINNED_DSH = join(PROJECT, 'test/dsh')
 
+/** The stages of DSH's format upgrade that the lockfile pins. */
+export const UPGRADE_STAGES = join(PROJECT, 'test/dsh-upgrade')
+
 /** Set `DSH_BIN` to the `dsh` program of another install, and the real-DSH tests run that one. */
 export const DSH_BIN = resolve(process.env.DSH_BIN ?? join(PINNED_DSH, 'node_modules/.bin/dsh'))
 
@@ -36,12 +39,12 @@ function assertNodeVersion() {
   )
 }
 
-/** Installs the pinned DSH. pnpm returns at once when it is there already. */
+/** Installs the pinned DSH and upgrade stages. pnpm returns at once when they are there already. */
 export async function installDsh() {
   assertNodeVersion()
-  await run('pnpm', ['install', '--frozen-lockfile', '--config.confirm-modules-purge=false'], {
-    cwd: PINNED_DSH,
-  })
+  for (const cwd of [PINNED_DSH, UPGRADE_STAGES]) {
+    await run('pnpm', ['install', '--frozen-lockfile', '--config.confirm-modules-purge=false'], { cwd })
+  }
 }
 
 /** Builds and packs the plugin inside `folder`, leaving the project's own `dist` alone. Gives the tarball. */

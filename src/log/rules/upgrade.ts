@@ -1,0 +1,92 @@
+/** Layer M: what makes DSH 0.2 refuse to upgrade a log that the DSH which wrote it opens. */
+import type { SessionEvent, SessionHeader } from '../events.ts'
+import { type Format, NEWEST_VERSION, formatOf } from '../formats.ts'
+import { type Place, type Problem, toProblem } from '../problem.ts'
+import { Chunks } from './upgrade-chunks.ts'
+import { HEADER_KEYS } from './upgrade-keys.ts'
+import { UpgradedLifecycle } from './upgrade-lifecycle.ts'
+import { checkUpgradePayload, needKeys } from './upgrade-payloads.ts'
+
+const MOST_PROBLEMS = 100
+
+/**
+ * Takes the events of a log that passes its own format's rules, with or without the chunks of packed rows. It keeps
+ * no payloads. It finds nothing in a v4 log, and leaves out R34, which needs the surface.
+ */
+export class UpgradeCheck {
+  readonly #format: Format
+  readonly #problems: Problem[] = []
+  readonly #chunks: Chunks | undefined
+  /** Dropped at its first fault, since every later verdict would follow from that one. */
+  #lifecycle: UpgradedLifecycle | undefined
+  /** An R6 fault that a restart may still excuse. */
+  #crossing: Problem | undefined
+
+  constructor(header: SessionHeader) {
+    this.#format = formatOf(header)
+    if (header.version === NEWEST_VERSION) return
+    this.#lifecycle = new UpgradedLifecycle(header.version)
+    if (this.#format.hasChunkEvents) this.#chunks = new Chunks()
+    try {
+      needKeys('M2', 'the header', { ...header }, HEADER_KEYS)
+    } catch (error) {
+      this.#report(error, { line: 1 })
+    }
+  }
+
+  accept(event: SessionEvent, line?: number): void {
+    let fault: unknown
+    try {
+      if (this.#format.version < 3) checkUpgradePayload(event, this.#format)
+    } catch (error) {
+      fault = error
+    }
+    try {
+      this.#chunks?.accept(event)
+    } catch (error) {
+      fault ??= error
+    }
+    try {
+      this.#relate(event, line)
+    } catch (error) {
+      fault ??= error
+      this.#lifecycle = undefined
+    }
+    if (fault) this.#report(fault, placeOf(event, line))
+  }
+
+  /** At most one problem for an event, in the order of the log. Any one of them stops the upgrade. */
+  finish(): Problem[] {
+    return this.#crossing ? [...this.#problems, this.#crossing] : this.#problems
+  }
+
+  #relate(event: SessionEvent, line: number | undefined): void {
+    const { type } = event
+    if (type === 'session/end-seed') this.#crossing = undefined
+    if (this.#crossing && (type === 'compaction/start' || type === 'compaction/end')) {
+      this.#problems.push(this.#crossing)
+      this.#crossing = this.#lifecycle = undefined
+    }
+    if (this.#lifecycle?.crossesCompaction(event)) {
+      const message = `${type} comes while a compaction is open`
+      this.#crossing ??= { rule: 'R6', severity: 'warning', ...placeOf(event, line), message }
+    }
+    this.#lifecycle?.accept(event)
+  }
+
+  #report(error: unknown, place: Place): void {
+    const problem = toProblem(error, place)
+    if (this.#problems.length < MOST_PROBLEMS) this.#problems.push({ ...problem, severity: 'warning' })
+  }
+}
+
+/** Why DSH would refuse to upgrade these events, a whole log, to v4. Empty if we know of no reason. */
+export function checkUpgrade(header: SessionHeader, events: Iterable<SessionEvent>): Problem[] {
+  const check = new UpgradeCheck(header)
+  for (const event of events) check.accept(event)
+  return check.finish()
+}
+
+function placeOf({ seq }: SessionEvent, line: number | undefined): Place {
+  return line === undefined ? { seq } : { line, seq }
+}
