@@ -7,6 +7,8 @@ export default defineConfig([
       log: 'src/log/index.ts',
       'surface-fold': 'src/surface-fold/index.ts',
       recall: 'src/recall/index.ts',
+      offline: 'src/offline/index.ts',
+      cli: 'src/cli/main.ts',
     },
     format: 'esm',
     target: 'node22',

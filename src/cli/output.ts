@@ -1,0 +1,66 @@
+import type { Writable } from 'node:stream'
+import { styleText } from 'node:util'
+import { oneLine, safe } from './text.ts'
+
+export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number }
+export type Style = Parameters<typeof styleText>[0]
+
+/** The reader has gone, as `head` does. Nothing is wrong, and there is nothing more to do. */
+export class PipeClosed extends Error {}
+
+const BATCH_LENGTH = 2 ** 16
+
+/** Standard output or standard error. Writes wait for the reader, so a slow one costs no memory. */
+export class Output {
+  readonly isTerminal: boolean
+  readonly #stream: OutputStream
+  readonly #hasColour: boolean
+
+  constructor(stream: OutputStream, env: NodeJS.ProcessEnv) {
+    this.#stream = stream
+    this.isTerminal = stream.isTTY === true && env.TERM !== 'dumb'
+    this.#hasColour = this.isTerminal && !env.NO_COLOR
+    // Each write reports its own failure.
+    stream.on('error', () => {})
+  }
+
+  /** A pipe or a file has no edge. */
+  get width(): number {
+    return (this.#stream.isTTY && this.#stream.columns) || Infinity
+  }
+
+  /** One line of text that may come from a log, made safe, and coloured on a terminal. */
+  paint(style: Style, text: string): string {
+    return this.#hasColour ? styleText(style, oneLine(text), { validateStream: false }) : oneLine(text)
+  }
+
+  /** Whatever comes from a log must have been through `paint`, `oneLine` or `safe`. */
+  print(...lines: readonly string[]): Promise<void> {
+    return this.write(lines.map((line) => `${line}\n`).join(''))
+  }
+
+  printJson(value: unknown): Promise<void> {
+    return this.stream([JSON.stringify(value), '\n'])
+  }
+
+  /** Writes data that is never held as one string. Only on a terminal are its control characters spelled out. */
+  async stream(pieces: Iterable<string>): Promise<void> {
+    let batch = ''
+    const flush = (): Promise<void> => this.write(this.#stream.isTTY ? safe(batch) : batch)
+    for (const piece of pieces) {
+      if ((batch += piece).length < BATCH_LENGTH) continue
+      await flush()
+      batch = ''
+    }
+    await flush()
+  }
+
+  write(text: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#stream.write(text, (error?: NodeJS.ErrnoException | null) => {
+        if (!error) return resolve()
+        reject(error.code === 'EPIPE' || error.code === 'ERR_STREAM_DESTROYED' ? new PipeClosed() : error)
+      })
+    })
+  }
+}

@@ -1,0 +1,54 @@
+import { Command, CommanderError } from 'commander'
+import manifest from '../../package.json' with { type: 'json' }
+import { LogError } from '../log/problem.ts'
+import { LocateError } from '../offline/locate.ts'
+import { addReplay } from './commands/replay.ts'
+import { addVerify } from './commands/verify.ts'
+import { PipeClosed } from './output.ts'
+import { EXIT, type Host, Shell, UsageError } from './shell.ts'
+import { safe } from './text.ts'
+
+/** In the order of the help. Each loads what is slow to load only when it runs. */
+const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [addVerify, addReplay]
+
+const AFTER_HELP = `
+A log is a file (plain or zstd), a session folder, DSH's export zip, or the
+start of a session's id.
+
+Examples:
+  dsh-recall list                  find a session
+  dsh-recall verify                would DSH open every session?
+  dsh-recall replay 3b66           what the model sees
+  dsh-recall help export           more about one command
+
+Exit status: 0 fine; 1 a log or the request is refused; 2 wrong usage.`
+
+/** Runs `dsh-recall` with these arguments, and gives its exit status. Only a bug makes it throw. */
+export async function run(args: readonly string[], host: Host): Promise<number> {
+  const shell = new Shell(host)
+  const program = new Command('dsh-recall')
+    .description('Read, check and mend the session logs of DeepSeek Harness (DSH).')
+    .version(manifest.version)
+    .addHelpText('after', AFTER_HELP)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => host.stdout.write(text),
+      writeErr: (text) => host.stderr.write(safe(text)),
+    })
+  for (const add of COMMANDS) add(program, shell)
+  try {
+    await program.parseAsync(args, { from: 'user' }).catch((error: unknown) => explain(error, shell))
+  } catch (error) {
+    if (!(error instanceof PipeClosed)) throw error
+  }
+  return shell.status
+}
+
+async function explain(error: unknown, shell: Shell): Promise<void> {
+  if (error instanceof CommanderError) shell.status = error.exitCode === 0 ? EXIT.fine : EXIT.usage
+  else if (error instanceof UsageError || error instanceof LocateError)
+    await shell.fail(error.message, EXIT.usage)
+  else if (error instanceof LogError || (error instanceof Error && 'syscall' in error))
+    await shell.fail(error.message)
+  else throw error
+}

@@ -1,0 +1,81 @@
+/** What every command is given, and the options that they share. */
+import type { Readable } from 'node:stream'
+import { type Command, InvalidArgumentError } from 'commander'
+import { describeProblem } from '../log/problem.ts'
+import type { HomeOptions } from '../offline/locate.ts'
+import { type Reading, isIncomplete } from '../offline/salvage.ts'
+import { Output, type OutputStream } from './output.ts'
+import { oneLine } from './text.ts'
+
+export const EXIT = { fine: 0, refused: 1, usage: 2 } as const
+
+/** The part of `process` that the command uses. */
+export interface Host {
+  readonly stdin: Readable & { readonly isTTY?: boolean }
+  readonly stdout: OutputStream
+  readonly stderr: OutputStream
+  readonly env: NodeJS.ProcessEnv
+}
+
+/** Options that do not fit together, or do not fit the log. Ends the command with status 2. */
+export class UsageError extends Error {}
+
+export interface CommonOptions extends HomeOptions {
+  readonly json?: true
+}
+
+export class Shell {
+  readonly host: Host
+  /** For results. */
+  readonly out: Output
+  /** For warnings and progress. */
+  readonly err: Output
+  status: number = EXIT.fine
+
+  constructor(host: Host) {
+    this.host = host
+    this.out = new Output(host.stdout, host.env)
+    this.err = new Output(host.stderr, host.env)
+  }
+
+  /** Adds a command with `--home`, `--root`, and examples under its help. */
+  command(program: Command, usage: string, description: string, examples: readonly string[]): Command {
+    return program
+      .command(usage)
+      .description(description)
+      .option('--home <folder>', "DSH's home (default: $DSH_HOME, else ~/.dsh)")
+      .option('--root <folder>', 'the folder of all sessions, if it is not <home>/sessions')
+      .hook('preAction', (command) => {
+        if (command.opts().home === undefined) command.setOptionValue('home', this.host.env.DSH_HOME ?? '')
+      })
+      .addHelpText('after', `\nExamples:\n${examples.map((example) => `  dsh-recall ${example}`).join('\n')}`)
+  }
+
+  warn(message: string): Promise<void> {
+    return this.err.print(`${this.err.paint('yellow', 'warning:')} ${oneLine(message)}`)
+  }
+
+  /** Says why the command failed, in one line, and sets its exit status. */
+  fail(message: string, status: number = EXIT.refused): Promise<void> {
+    this.status = status
+    return this.err.print(`${this.err.paint('red', 'error:')} ${oneLine(message)}`)
+  }
+
+  /** Says what was wrong with a log that was read. That fails the command only if something was lost. */
+  async report(reading: Reading): Promise<void> {
+    const { log, ok, problems } = reading
+    if (log.session?.isHighest === false)
+      await this.warn(`this is an old generation; DSH reads ${log.session.highest}`)
+    if (log.session?.besideSqlite)
+      await this.warn('DSH keeps these sessions in SQLite, so this file may be out of date')
+    for (const problem of problems)
+      await this.warn(`${describeProblem(problem)}${problem.lost ? ' (skipped)' : ''}`)
+    if (isIncomplete(reading)) await this.fail('DSH refuses this log, and part of it could not be read')
+    else if (!ok) await this.warn('DSH refuses this log as it is, but nothing had to be skipped')
+  }
+}
+
+export function parseSeq(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('A seq is a whole number from 0.')
+  return Number(text)
+}

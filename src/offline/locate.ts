@@ -1,0 +1,173 @@
+/** From what a person calls a log to the bytes that are meant. */
+import { type Stats, closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, posix, relative, resolve, sep } from 'node:path'
+import { type StoredSession, generationsIn, hasSqliteStore, listRoot, rootOf } from '../log/home.ts'
+import { parseLogName } from '../log/names.ts'
+import { LogError } from '../log/problem.ts'
+import type { LogSource } from '../log/read.ts'
+import type { ZipEntry } from '../log/zip.ts'
+
+export interface HomeOptions {
+  /** DSH's home. The default is `$DSH_HOME`, else `~/.dsh`. */
+  readonly home?: string
+  /** The folder of all sessions, where a profile has moved it out of the home. */
+  readonly root?: string
+}
+
+/** A log and where it lies. Plain data, so it can be sent to another thread. */
+export interface LocatedLog {
+  /** What to call it: its path, or for a log in a zip, the zip's path and then the entry's. */
+  readonly file: string
+  /** It is a regular file of its own, so neither a zip's entry nor a pipe. */
+  readonly isFile: boolean
+  readonly zip?: { readonly file: string; readonly entry: ZipEntry }
+  /** Set if it has a name that DSH reads, which makes its folder a session folder. Links are followed. */
+  readonly session?: SessionPlace
+}
+
+export interface SessionPlace {
+  readonly folder: string
+  /** The version in the file's name. */
+  readonly version: number
+  /** The path of the generation that DSH reads. */
+  readonly highest: string
+  readonly isHighest: boolean
+  /** DSH keeps its sessions in a database here, so the file may be stale. */
+  readonly besideSqlite: boolean
+  /** Set if the session lies under the home, where the rules on names and places apply. */
+  readonly root?: string
+}
+
+/** No log, or more than one, goes by that name. */
+export class LocateError extends Error {
+  override readonly name = 'LocateError'
+}
+
+const MOST_CANDIDATES = 5
+
+/**
+ * Resolves a file, a session folder, an export zip (or `export.zip/subagents/ID` in it), or a session id or a
+ * unique prefix of one. Throws a `LocateError` if there is no such log, and a `LogError` for a damaged zip.
+ */
+export async function locateLog(name: string | LocatedLog, options: HomeOptions = {}): Promise<LocatedLog> {
+  return typeof name === 'string' ? (await locateLogs(name, options))[0] : name
+}
+
+/** As `locateLog`, but a zip also gives its subagents' logs, after its own. */
+export async function locateLogs(
+  name: string,
+  options: HomeOptions = {},
+): Promise<[LocatedLog, ...LocatedLog[]]> {
+  const root = rootFrom(options)
+  const { path, stats } = nearestExisting(name)
+  if (stats?.isFile() && isZip(path)) return inZip(path, stats.size, relative(path, name))
+  if (!stats || path !== name) return [byId(name, root)]
+  if (!stats.isDirectory()) return [stats.isFile() ? atFile(name, root) : { file: name, isFile: false }]
+  const [highest] = generationsIn(name)
+  if (highest) return [atFile(highest.file, root)]
+  throw new LocateError(
+    `${name} is a folder with no session log in it. If it is a DSH home, pass it as --home`,
+  )
+}
+
+export function rootFrom({ home, root }: HomeOptions): string {
+  return root === undefined ? rootOf(home) : resolve(root)
+}
+
+/** The generation that DSH reads of a session that was found under `root`. */
+export function locateSession(
+  { folder, generations }: StoredSession,
+  root: string,
+  besideSqlite: boolean,
+): LocatedLog {
+  const [{ file, version }] = generations
+  return {
+    file,
+    isFile: true,
+    session: { folder, version, highest: file, isHighest: true, besideSqlite, root },
+  }
+}
+
+export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {
+  return zip ? (await import('../log/zip.ts')).readZipEntry(zip.file, zip.entry) : file
+}
+
+function atFile(file: string, root: string): LocatedLog {
+  const real = realpathSync(file)
+  const named = parseLogName(basename(real))
+  if (!named) return { file, isFile: true }
+  const folder = dirname(real)
+  const above = dirname(dirname(folder))
+  const [highest = { file: real, ...named }] = generationsIn(folder)
+  const session = {
+    folder,
+    version: named.version,
+    highest: highest.file,
+    isHighest: highest.version === named.version,
+    besideSqlite: hasSqliteStore(above),
+    ...(existsSync(root) && realpathSync(root) === above && { root: above }),
+  }
+  return { file, isFile: true, session }
+}
+
+function byId(prefix: string, root: string): LocatedLog {
+  const sessions = prefix !== '' && existsSync(root) ? listRoot(root).sessions : []
+  const exact = sessions.filter(({ id }) => id === prefix)
+  // Most ids are `session-<uuid>`, and nobody should have to type the part that they share.
+  const begins = ({ id }: StoredSession): boolean =>
+    id.startsWith(prefix) || id.startsWith(`session-${prefix}`)
+  const found = exact.length > 0 ? exact : sessions.filter(begins)
+  const [first, second] = found
+  if (!first)
+    throw new LocateError(`${prefix} is no file or folder, and no session in ${root} has such an id`)
+  if (!second) return locateSession(first, root, hasSqliteStore(root))
+  const names = found.map(({ id, folder }) => (id === prefix || first.id === second.id ? folder : id))
+  const more = names.length > MOST_CANDIDATES ? ', …' : ''
+  throw new LocateError(
+    `${prefix} fits ${names.length} sessions: ${names.slice(0, MOST_CANDIDATES).join(', ')}${more}`,
+  )
+}
+
+async function inZip(file: string, fileBytes: number, inner: string): Promise<[LocatedLog, ...LocatedLog[]]> {
+  const { ZIP, listZip } = await import('../log/zip.ts')
+  const within = `${inner.replaceAll(sep, '/')}/`
+  const depthOf = ({ name }: ZipEntry): number => name.split('/').length
+  const logs = (await listZip(file, fileBytes))
+    .filter(({ name }) => inner === '' || `${name}/`.startsWith(within))
+    .flatMap((entry) => {
+      const named = parseLogName(posix.basename(entry.name))
+      return named ? { entry, version: named.version } : []
+    })
+    .sort((a, b) => depthOf(a.entry) - depthOf(b.entry) || b.version - a.version)
+  const byFolder = Map.groupBy(logs, ({ entry }) => posix.dirname(entry.name))
+  const [first, ...others] = [...byFolder.values()].flatMap(([highest]): LocatedLog[] =>
+    highest
+      ? [{ file: `${file}/${highest.entry.name}`, isFile: false, zip: { file, entry: highest.entry } }]
+      : [],
+  )
+  if (first) return [first, ...others]
+  if (inner !== '') throw new LocateError(`${file} holds no log at ${inner}`)
+  throw new LogError(ZIP, 'the zip holds no session.jsonl, so it is no DSH export')
+}
+
+/** The path itself, or the nearest one above it that exists: a zip's entries are named as if it were a folder. */
+function nearestExisting(path: string): { path: string; stats?: Stats } {
+  try {
+    return { path, stats: statSync(path) }
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException
+    if (code !== 'ENOENT' && code !== 'ENOTDIR') throw error
+    return dirname(path) === path ? { path } : nearestExisting(dirname(path))
+  }
+}
+
+function isZip(file: string): boolean {
+  const start = Buffer.alloc(2)
+  const descriptor = openSync(file, 'r')
+  try {
+    readSync(descriptor, start)
+  } finally {
+    closeSync(descriptor)
+  }
+  return start.toString() === 'PK'
+}

@@ -1,0 +1,58 @@
+import type { Message } from '../log/events.ts'
+import { type Notice, Visibility, shapesVisibility } from '../recall/visibility.ts'
+import type { LoadObserver } from '../surface-fold/load.ts'
+import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
+import type { HomeOptions, LocatedLog } from './locate.ts'
+import { type Reading, salvageLog } from './salvage.ts'
+
+export interface ReplayOptions extends HomeOptions {
+  /** Go back to just after this event. */
+  readonly at?: number
+}
+
+/** A recall or an undo that is in force. `removed` and `restored` are human messages. */
+export type Recall = Pick<Notice, 'seq' | 'time' | 'kind' | 'writer' | 'target' | 'removed' | 'restored'>
+
+export interface Replay extends Reading {
+  readonly format: number
+  /** In the whole log, whatever `at` is. */
+  readonly events: number
+  readonly nodes: readonly SurfaceNode[]
+  /** As DSH derives them, in the shapes of the log's own format. */
+  readonly messages: readonly Message[]
+  readonly recalls: readonly Recall[]
+}
+
+/** What the model sees. The log is streamed, and only what is still on the surface is kept. */
+export async function replayLog(name: string | LocatedLog, options: ReplayOptions = {}): Promise<Replay> {
+  const visibility = new Visibility()
+  const { loaded, reading } = await salvageLog(name, {
+    ...options,
+    observe: () => feed(visibility, options.at),
+  })
+  const { header, eventCount, surface } = loaded
+  return {
+    ...reading,
+    format: header.version,
+    events: eventCount,
+    nodes: surface.nodes,
+    messages: deriveMessages(surface),
+    recalls: visibility.notices.map(({ seq, time, kind, writer, target, removed, restored }) => ({
+      seq,
+      time,
+      kind,
+      writer,
+      target,
+      removed,
+      restored,
+    })),
+  }
+}
+
+/** Passes on the events up to `at`, but for a message that the fold had to skip: that one hid nothing. */
+export function feed(visibility: Visibility, at = Infinity): LoadObserver {
+  return (event, change) => {
+    const counts = event.surfaceOp === undefined ? shapesVisibility(event) : change !== undefined
+    if (counts && event.seq <= at) visibility.add(event)
+  }
+}

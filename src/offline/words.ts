@@ -1,0 +1,4 @@
+/** `count(1200, 'event')` is "1,200 events". */
+export function count(amount: number, noun: string): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`
+}

@@ -1,0 +1,37 @@
+import { Readable, Writable } from 'node:stream'
+import { run } from '../../src/cli/run.ts'
+
+export interface RunOptions {
+  env?: Record<string, string>
+  /** Makes all three streams a terminal of this width. */
+  columns?: number
+  /** What is typed. */
+  input?: string
+}
+
+/** Runs `dsh-recall` in this process. Unless told otherwise, its home is a folder that does not exist. */
+export async function dshRecall(args: string[], { env, columns, input = '' }: RunOptions = {}) {
+  const terminal = columns === undefined ? {} : { isTTY: true, columns }
+  const text = { stdout: '', stderr: '' }
+  const capture = (name: keyof typeof text) => {
+    const write = (chunk, _encoding, done) => {
+      text[name] += chunk
+      done()
+    }
+    return Object.assign(new Writable({ write }), terminal)
+  }
+  const status = await run(args, {
+    stdin: Object.assign(Readable.from([input]), terminal),
+    stdout: capture('stdout'),
+    stderr: capture('stderr'),
+    env: { DSH_HOME: `${import.meta.dirname}/no-home`, ...env },
+  })
+  return { status, ...text }
+}
+
+export function jsonLines(text: string) {
+  return text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
+}
