@@ -15,4 +15,17 @@ export default defineConfig([
     removeNodeProtocol: false,
     dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
   },
+  {
+    // DSH's page loads one classic script, whose factory is the body of a CommonJS module.
+    entry: { client: 'src/plugin/client/index.tsx' },
+    format: 'cjs',
+    outExtension: () => ({ js: '.js' }),
+    platform: 'browser',
+    target: 'es2022',
+    external: ['react', 'react-dom', '@deepseek-ai/dsh-client-ui-primitives'],
+    banner: {
+      js: "window.__ModuleLoader__.load({ id: 'dsh-recall-kit', factory(require) { 'use strict'; const module = {};",
+    },
+    footer: { js: 'return module.exports } })' },
+  },
 ])

@@ -3,7 +3,13 @@ import { defineConfig } from 'vitest/config'
 const MINUTE = 60_000
 
 const suite = (name: string, options = {}) => ({
-  test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], testTimeout: 2 * MINUTE, ...options },
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.{ts,tsx}`],
+    testTimeout: 2 * MINUTE,
+    expect: { poll: { timeout: MINUTE / 2 } },
+    ...options,
+  },
 })
 
 const withPublishedDsh = { globalSetup: 'test/support/dsh/setup-published.ts' }

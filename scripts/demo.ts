@@ -1,0 +1,38 @@
+/** Starts real DSH with the plugin, a scripted model and a conversation to recall. It needs no API key. */
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { stageStory } from '../test/support/browser/story.ts'
+import { Dsh } from '../test/support/dsh/dsh.ts'
+import { prepare } from '../test/support/dsh/install.ts'
+
+const stopped = Promise.withResolvers<void>()
+let isStopping = false
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => {
+    isStopping = true
+    stopped.resolve()
+  })
+}
+
+const folder = await mkdtemp(join(tmpdir(), 'dsh-recall-demo-'))
+let dsh: Dsh | undefined
+try {
+  console.log('Building the plugin and installing DSH…')
+  dsh = new Dsh({ template: (await prepare(folder)).template })
+  await dsh.start()
+  const { title } = await stageStory(dsh)
+  console.log(`
+  ${dsh.url}
+
+Open "${title}" in the sidebar, and click the arrow under one of your messages.
+Then send anything: the scripted model answers with the messages that it still knows.
+Ctrl+C stops DSH and removes its scratch home.`)
+  await stopped.promise
+} catch (error) {
+  // Ctrl+C reaches the child processes too, and fails whatever was waiting for one.
+  if (!isStopping) throw error
+} finally {
+  await dsh?.dispose()
+  await rm(folder, { recursive: true, force: true })
+}

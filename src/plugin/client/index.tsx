@@ -1,0 +1,70 @@
+/** The plugin's browser half. Everything here is an effect of the plugin's context, and ends with it. */
+import type { ReactNode } from 'react'
+import { PLUGIN_NAME as NAME } from '../../recall/tombstone.ts'
+import { useBackfill } from './backfill.ts'
+import { decorate } from './decorate.ts'
+import { Dialog } from './dialog.tsx'
+import { Drafts } from './drafts.ts'
+import type { Cell, Context, RowProps, SessionProps } from './dsh.ts'
+import { EVENT_KIND } from './event-nodes.ts'
+import { Flow } from './flow.ts'
+import type { Kit } from './kit.ts'
+import { NoticeRow } from './notice.tsx'
+import { offerPicker } from './picker.ts'
+import { trimProjections } from './projections.tsx'
+import { hideRecalledRows } from './rows.ts'
+import { withAssembly, type Assembly } from './seams.ts'
+import { addStyles } from './styles.ts'
+import { registerTail, useTail } from './tail.ts'
+import { withRecallButton } from './user-row.tsx'
+import { WarningLines } from './warning-lines.tsx'
+import { Warnings } from './warnings.ts'
+import { en } from './words-en.ts'
+import { zh } from './words-zh.ts'
+
+const ROWS = 'conversation.chat.node'
+const DOCK = 'conversation.input.dock'
+const OVERLAY = 'shell.overlay'
+
+export const inject = ['slots', 'locale', 'sessions']
+
+export function apply(ctx: Context): void {
+  ctx.effect(() => ctx.locale.register(NAME, { en, zh }))
+  ctx.effect(addStyles)
+  const warnings = new Warnings()
+  const kit: Kit = { t: ctx.locale.bind(NAME), warnings, flow: new Flow(new Drafts(ctx, warnings), warnings) }
+
+  fill(ctx, DOCK, { id: NAME }, ({ sessionId }: SessionProps) => (
+    <WarningLines kit={kit} sessionId={sessionId} />
+  ))
+  ctx.slots.inject(OVERLAY, () => {
+    warnings.setMet('missing.dialog', true)
+    return ctx.slots.register({ name: OVERLAY, id: NAME, locale: NAME }, () => <Dialog kit={kit} />)
+  })
+  decorate<RowProps>(ctx, {
+    slot: ROWS,
+    cells: ['user', 'steering'],
+    wrap: (shipped) => withRecallButton(kit, shipped),
+    report: (isComplete) => warnings.setMet('missing.button', isComplete),
+  })
+  offerPicker(ctx, kit)
+  withAssembly(ctx, (scope, assembly) => showRecalls(scope, assembly, kit))
+}
+
+function showRecalls(ctx: Context, assembly: Assembly, kit: Kit): void {
+  ctx.effect(() => registerTail(assembly))
+  ctx.effect(() => hideRecalledRows(assembly, (works) => kit.warnings.setMet('missing.rows', works)))
+  trimProjections(ctx, assembly)
+  fill(ctx, ROWS, { key: EVENT_KIND }, (props: RowProps) => (
+    <NoticeRow kit={kit} tail={useTail(assembly, props.sessionId)} {...props} />
+  ))
+  // The dock is there whichever tab is open.
+  fill(ctx, DOCK, { id: `${NAME}/backfill` }, (props: SessionProps) => {
+    useBackfill(ctx.sessions, props, useTail(assembly, props.sessionId))
+    return null
+  })
+}
+
+function fill<Props>(ctx: Context, slot: string, cell: Cell, component: (props: Props) => ReactNode): void {
+  ctx.slots.inject(slot, () => ctx.slots.register({ name: slot, locale: NAME, ...cell }, component))
+}

@@ -1,0 +1,21 @@
+/** DSH's page supplies this module at run time. These are the props that 0.1 and 0.2 share. */
+declare module '@deepseek-ai/dsh-client-ui-primitives' {
+  import type { ButtonHTMLAttributes, FunctionComponent, ReactElement, ReactNode } from 'react'
+
+  export const Button: FunctionComponent<
+    ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline'; size?: 'sm' }
+  >
+
+  export const Modal: FunctionComponent<{
+    open: boolean
+    onClose: () => void
+    title: string
+    closeLabel: string
+    className?: string
+    contentClassName?: string
+    footer?: ReactNode
+    children?: ReactNode
+  }>
+
+  export const Tooltip: FunctionComponent<{ label: string; side?: 'bottom'; children: ReactElement }>
+}

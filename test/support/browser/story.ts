@@ -1,0 +1,45 @@
+/** The conversation of the demo and of the pictures in the docs. */
+import { CARRY_OPENING } from '../../../src/recall/tombstone.ts'
+import type { Dsh } from '../dsh/dsh.ts'
+import { call, echo } from '../dsh/mock-model.ts'
+import type { ModelRequest } from '../dsh/model-request.ts'
+
+const TITLE = 'A greeting script'
+
+const write = (file_path: string, content: string) => call('write', { file_path, content })
+
+const TURNS = [
+  [
+    'Write a shell script that greets the user.',
+    write('greet.sh', 'echo "Hello, ${1:-world}!"\n'),
+    'I wrote `greet.sh`. It takes a name, and greets the world without one.',
+  ],
+  [
+    'Rewrite it in Perl, with a config file.',
+    write('greet.pl', 'print "Hello, ", shift // "world", "!\\n";\n'),
+    write('greet.conf', 'greeting = Hello\n'),
+    call('bash', { command: 'chmod +x greet.pl', description: 'Make the script executable' }),
+    'The script is now `greet.pl`, with its settings in `greet.conf`.',
+  ],
+  ['Does it need any modules?', 'No, it runs on a plain Perl 5.'],
+] as const
+
+export async function stageStory(dsh: Dsh) {
+  dsh.model.otherwise = improvise
+  for (const [prompt, ...steps] of TURNS) dsh.model.on(prompt, ...steps)
+  const chat = await dsh.conversation(...TURNS.map(([prompt]) => prompt))
+  await chat.call('rename', { title: TITLE })
+  return { chat, title: TITLE }
+}
+
+/** Shows what a recall does to the model's history. */
+function improvise(request: ModelRequest) {
+  if (request.kind !== 'chat') return echo(request)
+  const list = request.prompts.map((prompt, index) => `${index + 1}. ${prompt.replaceAll('\n', ' ')}`)
+  const isQuoted = request.text.includes(CARRY_OPENING)
+  return [
+    'I am a scripted model. These are the messages that I have from you:',
+    list.join('\n'),
+    ...(isQuoted ? ['I also have earlier messages as a quoted transcript.'] : []),
+  ].join('\n\n')
+}

@@ -1,0 +1,33 @@
+import type { Browser, BrowserContextOptions } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, expect } from 'vitest'
+import type { Conversation } from '../dsh/conversation.ts'
+import { launchChromium } from './chromium.ts'
+import { collectErrors } from './page-errors.ts'
+import { Tab } from './tab.ts'
+
+/** Gives a function that opens a conversation in a new tab. Any page or console error fails the test. */
+export function useBrowser() {
+  let browser: Browser
+  const tabs: Tab[] = []
+
+  beforeAll(async () => {
+    browser = await launchChromium()
+  })
+  afterAll(() => browser?.close())
+  afterEach(async () => {
+    const errors = tabs.splice(0).flatMap((tab) => tab.unexpectedErrors)
+    await Promise.all(browser.contexts().map((context) => context.close()))
+    expect(errors).toEqual([])
+  })
+
+  return async function open(chat: Conversation, options: BrowserContextOptions = {}) {
+    const current = { name: 'dsh.sessions.current', value: JSON.stringify({ sessionId: chat.id }) }
+    const storageState = { cookies: [], origins: [{ origin: chat.dsh.url, localStorage: [current] }] }
+    const page = await browser.newPage({ locale: 'en-US', storageState, ...options })
+    const tab = new Tab(page, collectErrors(page))
+    tabs.push(tab)
+    await page.goto(chat.dsh.url)
+    await tab.loaded()
+    return tab
+  }
+}
