@@ -9,6 +9,7 @@ export default defineConfig([
       recall: 'src/recall/index.ts',
       offline: 'src/offline/index.ts',
       cli: 'src/cli/main.ts',
+      testing: 'src/testing/index.ts',
     },
     format: 'esm',
     target: 'node22',

@@ -62,7 +62,7 @@ export function hasCarry(message: Message): boolean {
   return actionOf(message) !== undefined && textOf(message.content.slice(0, 1)).includes(CARRY_OPENING)
 }
 
-function rangeOf(shadowed: readonly number[]): NodeRange {
+export function rangeOf(shadowed: readonly number[]): NodeRange {
   const [start] = shadowed
   const end = shadowed.at(-1)
   if (start === undefined || end === undefined) throw new RangeError('a replacement needs a node to replace')

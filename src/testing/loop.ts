@@ -1,0 +1,185 @@
+import type { Block, Message } from '../log/events.ts'
+import type { JsonObject } from '../log/json.ts'
+import { textOf } from '../log/messages.ts'
+import { type CompactOptions, compact, pruneResult } from './compaction.ts'
+import { FAILURE, ROUTE, type StepId, resultMessage, writeFailedAttempt, writeReply } from './replies.ts'
+import { type PromptUpdate, writeRequestHeader, writeRuntimeContext, writeSystemPrompt } from './requests.ts'
+import { type Writer, textBlocks } from './writer.ts'
+
+const TITLE_LENGTH = 40
+
+export interface Tool {
+  /** The default is `bash`. */
+  readonly name?: string
+  readonly input?: JsonObject
+  readonly output?: string
+  readonly images?: number
+  readonly isError?: boolean
+}
+
+/** Text that is left out is a made-up word, such as `reply-12`. */
+export interface TurnOptions {
+  readonly images?: number
+  readonly files?: number
+  /** The slash command that submits the prompt, such as `plan`. */
+  readonly command?: string
+  readonly promptUpdate?: PromptUpdate
+  /** Failed attempts before the first reply. */
+  readonly retries?: number
+  /** A step for each entry. The tools of a list are called together. */
+  readonly tools?: readonly (Tool | readonly Tool[])[]
+  /** A second human message. It is typed during the first step and read in the last. */
+  readonly steer?: string
+  /** Before the last step, DSH prunes all tool results. */
+  readonly prune?: boolean
+  /** Before the last step, DSH compacts by itself. */
+  readonly compact?: CompactOptions
+  readonly reply?: string
+  /** `open` leaves the log where a crash would: at the first tool call, or else before the reply. */
+  readonly end?: 'completed' | 'stopped' | 'stopped-at-once' | 'failed' | 'open'
+}
+
+export interface LoopOptions {
+  /** Characters to a stream delta; the default is 4. With 0, no stream is recorded. */
+  readonly deltaLength?: number
+  /** The default is 1,000,000 tokens. */
+  readonly contextWindow?: number
+}
+
+const STOPPED = { kind: 'aborted', reason: { kind: 'user' } }
+const REASONS = {
+  completed: { kind: 'completed' },
+  stopped: STOPPED,
+  'stopped-at-once': STOPPED,
+  failed: { kind: 'error', error: FAILURE },
+}
+
+/** Writes turns as DSH's agent loop does. */
+export class Loop {
+  readonly #log: Writer
+  readonly #deltaLength: number
+  readonly #contextWindow: number
+  #contextSeq = -1
+  readonly #unprunedSeqs: number[] = []
+
+  constructor(log: Writer, { deltaLength = 4, contextWindow = 1_000_000 }: LoopOptions) {
+    this.#log = log
+    this.#deltaLength = deltaLength
+    this.#contextWindow = contextWindow
+  }
+
+  run(text: string, options: TurnOptions): void {
+    const log = this.#log
+    if (log.isOpen('turn')) throw new Error('A turn is still open. Call restart() first.')
+    const { steer, tools = [], end = 'completed' } = options
+    const stepCount = Math.max(tools.length + 1, steer === undefined ? 1 : 2)
+    const prompt = this.#submit(text, options)
+    const turn = Number(log.latestData('turn/start').turn ?? 0) + 1
+    log.write('turn/start', { turn })
+    this.#claim('next-turn')
+
+    let steering: Message | undefined
+    for (let step = 1; step <= stepCount; step++) {
+      const at = { turn, step }
+      const isLast = step === stepCount
+      if (steering && isLast) this.#claim('next-step')
+      if (isLast) this.#shrink(options)
+      if (step === 1) this.#request(at, prompt, options)
+      else this.#request(at, isLast ? steering : undefined, {})
+      if (step === 1 && steer !== undefined) steering = this.#queue('next-step', textBlocks(steer))
+
+      const calls = tools[step - 1]
+      if (calls) this.#useTools(at, [calls].flat(), end === 'open')
+      else this.#answer(at, isLast ? options : {})
+      if (end === 'open' && (calls || isLast)) return
+      log.write('step/end', at)
+    }
+    if (end !== 'open') log.write('turn/end', { turn, reason: REASONS[end] })
+  }
+
+  #submit(text: string, { command: name, images = 0, files = 0 }: TurnOptions): Message {
+    const log = this.#log
+    const content = [...textBlocks(text), ...this.#attach('image', images), ...this.#attach('file', files)]
+    if (name === undefined) return this.#queue('next-turn', content)
+    const commandId = `cmd_${log.nextSeq}`
+    log.write('command/run', { commandId, name, args: ` ${text}`, source: { kind: 'user' } })
+    const message = this.#queue('next-turn', content)
+    log.write('command/done', { commandId, kind: 'success' })
+    return message
+  }
+
+  #queue(target: string, content: readonly Block[]): Message {
+    const message = this.#log.message('user', content, { kind: 'user' })
+    this.#log.write('agent/inbox/spliced', { target, start: 0, inserted: [message] })
+    return message
+  }
+
+  #claim(target: string): void {
+    this.#log.write('agent/inbox/spliced', { target, start: 0, removedCount: 1, inserted: [] })
+  }
+
+  #shrink(options: TurnOptions): void {
+    if (options.prune) for (const seq of this.#unprunedSeqs.splice(0)) pruneResult(this.#log, seq)
+    if (options.compact) compact(this.#log, options.compact)
+  }
+
+  #request(at: StepId, input: Message | undefined, { promptUpdate, retries = 0 }: TurnOptions): void {
+    const log = this.#log
+    log.write('step/start', at)
+    writeSystemPrompt(log, at, promptUpdate)
+    const inputSeq = input && log.say('user/message', input)
+    if (!log.surface.node(this.#contextSeq)) this.#contextSeq = writeRuntimeContext(log)
+    if (input && log.latestSeq('session/title') === -1) {
+      const title = textOf(input.content).slice(0, TITLE_LENGTH).toWellFormed()
+      log.write('session/title', { title, messageSeqs: [inputSeq], source: { kind: 'fallback' } })
+    }
+    writeRequestHeader(log, at, promptUpdate)
+    if (log.latestSeq('request/context') === -1) {
+      log.write('request/context', { ...ROUTE, contextWindow: this.#contextWindow })
+    }
+    const chain = { retryId: `retry_${log.nextSeq}`, ...at }
+    const policy = { provider: ROUTE.provider, mode: 'normal', policyKey: 'normal', maxRetries: retries }
+    for (let retry = 1; retry <= retries; retry++) {
+      writeFailedAttempt(log, at)
+      log.write('llm/retry', { ...chain, ...policy, retry, delayMs: 1, failure: FAILURE })
+      log.write('llm/retry-started', { ...chain, retry })
+    }
+  }
+
+  #answer(at: StepId, { reply, end = 'completed' }: TurnOptions): void {
+    const log = this.#log
+    if (end === 'failed') writeFailedAttempt(log, at)
+    if (end !== 'completed' && end !== 'stopped') return
+    const content = [
+      { type: 'reasoning', text: log.word('thought') },
+      ...textBlocks(reply ?? log.word('reply')),
+    ]
+    writeReply(log, at, { content, deltaLength: this.#deltaLength, interrupted: end === 'stopped' })
+  }
+
+  #useTools(at: StepId, tools: readonly Tool[], hangs: boolean): void {
+    const log = this.#log
+    const calls = tools.map((tool, index) => {
+      const { name = 'bash', input = { command: log.word('command') } } = tool
+      return { tool, id: `call_${log.nextSeq}_${index}`, call: { name, arguments: JSON.stringify(input) } }
+    })
+    const content = calls.map(({ id, call }) => ({ type: 'tool-call', id, ...call }))
+    writeReply(log, at, { content, deltaLength: this.#deltaLength })
+    for (const { tool, id: callId, call } of calls) {
+      const callSeq = log.write('tool/call', { ...at, callId, ...call })
+      if (hangs) return
+      const { output = log.word('output'), images = 0, isError = false } = tool
+      const result = { callId, isError, content: [...textBlocks(output), ...this.#attach('image', images)] }
+      const message = resultMessage(log.format, `m${log.nextSeq}`, result)
+      this.#unprunedSeqs.push(log.say('tool/result', { ...at, message }, [callSeq]))
+    }
+  }
+
+  #attach(type: 'image' | 'file', count: number): Block[] {
+    const facts = type === 'image' ? { mediaType: 'image/png', width: 1, height: 1 } : { name: 'notes.txt' }
+    return Array.from({ length: count }, (_, index) => {
+      const digest = `${this.#log.nextSeq}${type === 'image' ? 'a' : 'f'}${index}`.padStart(64, '0')
+      return { type, attachment: { attachmentId: `sha256:${digest}`, bytes: 68, ...facts } }
+    })
+  }
+}

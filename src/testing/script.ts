@@ -1,0 +1,108 @@
+import { isHumanMessage, isReply } from '../log/messages.ts'
+import type { CompactOptions } from './compaction.ts'
+import type { TurnOptions } from './loop.ts'
+import { promptsOnSurface } from './other-plugins.ts'
+import { type Story, type Version, story } from './story.ts'
+
+/**
+ * One thing that happens. `pick` counts back from the newest of whatever fits at that point, and a move that
+ * finds nothing is passed over. So any list of moves is a valid history, and any move can be shrunk away.
+ */
+export type Move =
+  | { readonly kind: 'turn'; readonly text: string; readonly options: TurnOptions }
+  | { readonly kind: 'compact'; readonly options: CompactOptions }
+  | { readonly kind: 'restart' | 'rename' }
+  | { readonly kind: 'recall' | 'recall-reply' | 'undo'; readonly pick: number; readonly crash?: boolean }
+  | { readonly kind: 'offload' | 'fork' | 'rewind' | 'delete-turn' | 'edit'; readonly pick: number }
+
+/** A generated history. It never changes, and it prints as the story that it plays. */
+export class Script {
+  readonly version: Version
+  readonly moves: readonly Move[]
+
+  constructor(version: Version, moves: readonly Move[]) {
+    this.version = version
+    this.moves = moves
+  }
+
+  /** A new story, with no turn left open. `afterMove` sees it after each move. */
+  play(afterMove?: (story: Story, move: Move) => void): Story {
+    return this.#playOn({ story: story(this.version) }, afterMove)
+  }
+
+  toString(): string {
+    const stage = { story: story(this.version) }
+    try {
+      return this.#playOn(stage).toString()
+    } catch {
+      // The property has reported this failure, and the story ends with the call that caused it.
+      return stage.story.toString()
+    }
+  }
+
+  #playOn(stage: { story: Story }, afterMove?: (story: Story, move: Move) => void): Story {
+    for (const [index, move] of this.moves.entries()) {
+      stage.story = make(stage.story, move, index + 1)
+      afterMove?.(stage.story, move)
+    }
+    return stage.story
+  }
+}
+
+/** Each text begins with a word of its own, made from the move's number. */
+function make(story: Story, move: Move, number: number): Story {
+  const pick = (seqs: readonly number[], act: (seq: number) => Story): Story => {
+    const seq = 'pick' in move ? seqs.at(-1 - (move.pick % seqs.length)) : undefined
+    return seq === undefined ? story : act(seq)
+  }
+  switch (move.kind) {
+    case 'turn': {
+      const { steer, end } = move.options
+      const steering = steer === undefined ? {} : { steer: `steer-${number} ${steer}`.trimEnd() }
+      story.turn(`prompt-${number} ${move.text}`.trimEnd(), { ...move.options, ...steering })
+      return end === 'open' ? story.restart() : story
+    }
+    case 'compact':
+      return story.compact(move.options)
+    case 'restart':
+      return story.restart()
+    case 'rename':
+      return story.rename(`title-${number}`)
+    case 'offload':
+      return story.offload(move.pick + 1)
+    case 'recall':
+    case 'recall-reply':
+      return pick(visibleMessages(story, move.kind), (seq) => story.recall(seq, { crash: move.crash }))
+    case 'undo': {
+      const seqs = story.history.visibility.tombstones.map(({ seq }) => seq)
+      return pick(seqs, (seq) => story.undo(seq, { crash: move.crash }))
+    }
+    case 'fork':
+      return pick(forkPoints(story), (seq) => story.fork(seq))
+    case 'rewind':
+      return pick(promptsOnSurface(story.nodes), (seq) => story.rewind(seq))
+    case 'delete-turn':
+      return pick(promptsOnSurface(story.nodes), (seq) => story.deleteTurn(seq))
+    case 'edit':
+      return pick(promptsOnSurface(story.nodes), (seq) => story.edit(seq, `edit-${number}`))
+  }
+}
+
+function visibleMessages({ events, history }: Story, kind: string): number[] {
+  return events
+    .filter(kind === 'recall' ? isHumanMessage : isReply)
+    .map(({ seq }) => seq)
+    .filter((seq) => !history.visibility.removerOf(seq))
+}
+
+/** The end of each turn and of the log; from v2 also a tool call that is under way. */
+function forkPoints({ events, history }: Story): number[] {
+  return events
+    .filter(
+      ({ type, seq }) =>
+        type === 'turn/end' ||
+        seq === events.length - 1 ||
+        (type === 'tool/call' && history.format.marksSeed),
+    )
+    .map(({ seq }) => seq)
+}

@@ -1,0 +1,207 @@
+import { type EventDraft, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
+import { formatOf } from '../log/formats.ts'
+import { isHumanMessage, isReply, messageOf, textOf } from '../log/messages.ts'
+import { History } from '../recall/history.ts'
+import { type Plan, type PlanOptions, planRecall } from '../recall/plan.ts'
+import type { Outcome, Request } from '../recall/request.ts'
+import type { SurfaceNode } from '../surface-fold/surface.ts'
+import { closeTurn } from './closers.ts'
+import { type CompactOptions, compact, offload } from './compaction.ts'
+import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
+import { deleteTurn, edit, rewind } from './other-plugins.ts'
+import { Writer } from './writer.ts'
+
+/** The formats that DSH's releases write and that we know every rule of. */
+export type Version = 0 | 4
+
+/** A human or assistant message, by its text or by its seq. Of several with one text, the newest is meant. */
+export type Target = string | number
+
+export interface StoryOptions extends LoopOptions {
+  readonly id?: string
+  readonly cwd?: string
+  readonly createdAt?: number
+}
+
+export interface RecallOptions {
+  /** DSH dies just before the tombstone reaches the disk, and is restarted. */
+  readonly crash?: boolean
+}
+
+/** A new session. The same calls always give the same events. */
+export function story(version: Version = 4, options: StoryOptions = {}): Story {
+  const { id = 'story', cwd = '/project', createdAt = 1_790_000_000_000 } = options
+  const seed = formatOf({ version }).marksSeed && { isSeeded: false }
+  return new Story({ version, id, createdAt, cwd, ...seed, delegationDepth: 0 }, [], options)
+}
+
+/**
+ * Builds a session log by telling what happens in it. Each method appends what DSH would and returns the same
+ * story, except for `fork`. A turn costs the same however long the log is; the other methods read the surface.
+ */
+export class Story {
+  readonly #log: Writer
+  readonly #loop: Loop
+  readonly #options: LoopOptions
+  #calls: (readonly [method: string, ...args: unknown[]])[] = []
+  #history: History | undefined
+
+  /** Goes on from events that exist already, such as those of a stored log. */
+  constructor(header: SessionHeader, events: Iterable<SessionEvent> = [], options: LoopOptions = {}) {
+    this.#log = new Writer(header, events)
+    this.#loop = new Loop(this.#log, options)
+    this.#options = options
+  }
+
+  get header(): SessionHeader {
+    return this.#log.header
+  }
+
+  get events(): readonly SessionEvent[] {
+    return this.#log.events
+  }
+
+  /** The surface as it is now. */
+  get nodes(): SurfaceNode[] {
+    return this.#log.surface.toArray()
+  }
+
+  /** The log as it is now, indexed for `planRecall` and `previewRecall`. */
+  get history(): History {
+    const history = (this.#history ??= new History(this.header))
+    for (const event of this.events.slice(history.eventCount)) history.append(event)
+    return history
+  }
+
+  seqOf(target: Target): number {
+    if (typeof target === 'number') return target
+    const found = this.events.findLast(
+      (event) => (isHumanMessage(event) || isReply(event)) && textOf(messageOf(event)?.content) === target,
+    )
+    if (!found) throw new RangeError(`No message has the text ${JSON.stringify(target)}.`)
+    return found.seq
+  }
+
+  /** What a recall or an undo would append. The story does not change. */
+  plan(request: Request, options: Partial<PlanOptions> = {}): Outcome<Plan> {
+    return planRecall(this.history, request, {
+      id: `r${this.#log.nextSeq}`,
+      time: this.#log.nextTime,
+      ...options,
+    })
+  }
+
+  turn(prompt: string, options: TurnOptions = {}): this {
+    this.#tell('turn', prompt, options).#loop.run(prompt, options)
+    return this
+  }
+
+  /** `/compact`. For automatic compaction and pruning, see `TurnOptions`. */
+  compact(options: CompactOptions = {}): this {
+    compact(this.#tell('compact', options).#log, options)
+    return this
+  }
+
+  /** DSH stops sending the oldest `count` images. On v0 nothing happens. */
+  offload(count: number): this {
+    offload(this.#tell('offload', count).#log, count)
+    return this
+  }
+
+  /** The user types a title. */
+  rename(title: string): this {
+    this.#tell('rename', title).#log.write('session/title', {
+      title,
+      messageSeqs: [],
+      source: { kind: 'user' },
+    })
+    return this
+  }
+
+  /** Throws if the recall is refused; `plan` gives the refusal as a value. */
+  recall(target: Target, options: RecallOptions = {}): this {
+    return this.#tell('recall', target, options).#apply({ boundary: this.seqOf(target) }, options)
+  }
+
+  /** Undoes the tombstone at this seq; by default the newest visible recall. */
+  undo(boundary?: number, options: RecallOptions = {}): this {
+    return this.#tell('undo', boundary, options).#apply({ undo: true, boundary }, options)
+  }
+
+  /** Another plugin, dsh-rewind, cuts from this prompt to the end. */
+  rewind(target: Target): this {
+    rewind(this.#tell('rewind', target).#log, this.seqOf(target))
+    return this
+  }
+
+  /** Another plugin, dsh-delete-turn, cuts out this prompt and its replies. */
+  deleteTurn(target: Target): this {
+    deleteTurn(this.#tell('deleteTurn', target).#log, this.seqOf(target))
+    return this
+  }
+
+  /** Another plugin, dsh-edit-turn, changes this prompt. */
+  edit(target: Target, text: string): this {
+    edit(this.#tell('edit', target, text).#log, this.seqOf(target), text)
+    return this
+  }
+
+  /** Any events. As in a live DSH, only what they do to the surface is checked. */
+  append(...drafts: readonly EventDraft[]): this {
+    const log = this.#tell('append', ...drafts).#log
+    for (const event of stamp(drafts, log.nextSeq, log.nextTime)) log.adopt(event)
+    return this
+  }
+
+  /** DSH starts again, and closes a turn that was left open. */
+  restart(): this {
+    return this.#tell('restart').#resume()
+  }
+
+  /** A new session that begins with the events up to and including `boundary`; by default all of them. */
+  fork(boundary?: number): Story {
+    const seed = this.events.slice(0, boundary === undefined ? undefined : boundary + 1)
+    const { marksSeed } = this.#log.format
+    const header = {
+      ...this.header,
+      id: `${this.header.id}-fork`,
+      parentSession: this.header.id,
+      ...(marksSeed ? { isSeeded: true } : { seedLength: seed.length }),
+    }
+    const child = new Story(header, seed, this.#options)
+    child.#calls = [...this.#calls, ['fork', boundary]]
+    if (!marksSeed && child.#log.isOpen('turn')) throw new RangeError('Format v0 cannot fork inside a turn.')
+    child.#log.write('session/end-seed', marksSeed ? { inherited: true } : {})
+    closeTurn(child.#log, 'forked')
+    return child
+  }
+
+  /** The calls that built this story, as code. */
+  toString(): string {
+    const calls = this.#calls.map(([method, ...args]) => {
+      const texts = args.map((arg) => JSON.stringify(arg) ?? 'undefined')
+      const given = texts.findLastIndex((text) => text !== '{}' && text !== 'undefined') + 1
+      return `\n  .${method}(${texts.slice(0, given).join(', ')})`
+    })
+    return `story(${this.header.version})${calls.join('')}`
+  }
+
+  #tell(method: string, ...args: unknown[]): this {
+    this.#calls.push([method, ...args])
+    return this
+  }
+
+  #apply(request: Request, { crash }: RecallOptions): this {
+    const plan = this.plan(request)
+    if (!plan.ok) throw new Error(plan.error.message, { cause: plan.error })
+    const { events, seq } = plan.value
+    for (const event of events) if (!crash || event.seq < seq) this.#log.adopt(event)
+    return crash ? this.#resume() : this
+  }
+
+  #resume(): this {
+    closeTurn(this.#log, 'interrupted')
+    if (this.events.at(-1)?.type !== 'session/end-seed') this.#log.write('session/end-seed', {})
+    return this
+  }
+}

@@ -1,0 +1,79 @@
+import type { Block, EventDraft, Message, MessageSource, SessionEvent, SessionHeader } from '../log/events.ts'
+import { type Format, formatOf, replaceOp } from '../log/formats.ts'
+import { type JsonObject, members } from '../log/json.ts'
+import { rangeOf } from '../recall/tombstone.ts'
+import { planChange } from '../surface-fold/change.ts'
+import { SurfaceList } from '../surface-fold/surface-list.ts'
+import type { SurfaceNode } from '../surface-fold/surface.ts'
+
+/** A log in the making. Like DSH's `Session.append`, it checks only that an event fits the surface. */
+export class Writer {
+  readonly header: SessionHeader
+  readonly format: Format
+  readonly events: SessionEvent[] = []
+  readonly surface = new SurfaceList()
+  readonly #latest = new Map<string, SessionEvent>()
+
+  constructor(header: SessionHeader, events: Iterable<SessionEvent>) {
+    this.header = header
+    this.format = formatOf(header)
+    for (const event of events) this.adopt(event)
+  }
+
+  get nextSeq(): number {
+    return this.events.length
+  }
+
+  get nextTime(): number {
+    return this.header.createdAt + this.nextSeq
+  }
+
+  /** Takes an event that already has its place. */
+  adopt(event: SessionEvent): number {
+    const change = planChange(this.surface, event, this.format)
+    if (change) this.surface.apply(change)
+    this.events.push(event)
+    this.#latest.set(event.type, event)
+    return event.seq
+  }
+
+  write(type: string, data: unknown, surface?: Omit<EventDraft, 'type' | 'data'>): number {
+    return this.adopt({ type, seq: this.nextSeq, time: this.nextTime, data, ...surface })
+  }
+
+  /** Adds a node at the end of the surface. */
+  say(type: string, data: unknown, sourceEventSeqs?: readonly number[]): number {
+    return this.write(type, data, { surfaceOp: 'append', ...(sourceEventSeqs && { sourceEventSeqs }) })
+  }
+
+  replace(nodes: readonly SurfaceNode[], type: string, data: unknown, cited: readonly number[] = []): number {
+    const seqs = nodes.map(({ seq }) => seq)
+    const surfaceOp = replaceOp(this.format, rangeOf(seqs))
+    return this.write(type, data, { surfaceOp, sourceEventSeqs: [...cited, ...seqs] })
+  }
+
+  message(role: string, content: readonly Block[], source: MessageSource): Message {
+    return { id: `m${this.nextSeq}`, role, content, source }
+  }
+
+  /** A word such as `reply-12`, which no other event makes up. */
+  word(kind: string): string {
+    return `${kind}-${this.nextSeq}`
+  }
+
+  latestSeq(type: string): number {
+    return this.#latest.get(type)?.seq ?? -1
+  }
+
+  latestData(type: string): JsonObject {
+    return members(this.#latest.get(type)?.data)
+  }
+
+  isOpen(scope: 'turn' | 'step'): boolean {
+    return this.latestSeq(`${scope}/start`) > this.latestSeq(`${scope}/end`)
+  }
+}
+
+export function textBlocks(text: string): Block[] {
+  return [{ type: 'text', text }]
+}
