@@ -1,4 +1,4 @@
-import { cp, readFile, realpath, symlink, writeFile } from 'node:fs/promises'
+import { cp, realpath, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Dsh } from '../support/dsh/dsh.ts'
@@ -13,12 +13,6 @@ async function boot(options) {
   onTestFinished(() => dsh.dispose())
   await dsh.start()
   return dsh
-}
-
-/** Edits the home's patch, which DSH watches. */
-async function addRow(dsh: Dsh, row: object) {
-  const file = join(dsh.home, 'cordis.patch.yml')
-  await writeFile(file, JSON.stringify([...JSON.parse(await readFile(file, 'utf8')), row]))
 }
 
 test('a built checkout can be installed by its path', async () => {
@@ -41,15 +35,13 @@ test.each(['exact', 'prefix'])(
     const dsh = await boot({
       template: prepared.template,
       async beforeBoot(dsh) {
-        const rival = join(dsh.project, 'rival.mjs')
         // It waits for a late service, so that it registers after a plugin that did not wait would.
         const source = `
         export const inject = ['webServer', 'connection', 'agents']
         export function apply(ctx) {
           ctx.webServer.register({ kind: '${kind}', path: '/recall', handler: (_, res) => res.writeHead(418).end() })
         }`
-        await writeFile(rival, source)
-        await addRow(dsh, { insert: [{ id: 'rival', name: rival }] })
+        await dsh.addHostPlugin('rival', source)
       },
     })
     await until('the warning', () => dsh.output.includes('another plugin serves /recall'))
@@ -64,12 +56,12 @@ test('without the plugin its route is gone, a recall holds, and /compact works; 
   await chat.recall('cherry')
   const isServed = async () => (await rawRequest(`${dsh.url}/recall`)).error?.code === 'BAD_REQUEST'
 
-  await addRow(dsh, { id: 'dsh-recall-kit', disabled: true })
+  await dsh.addRow({ id: 'dsh-recall-kit', disabled: true })
   await until('the route to go', async () => !(await isServed()))
   await chat.compact()
   expect((await chat.say('damson')).text).not.toContain('cherry')
 
-  await addRow(dsh, { id: 'dsh-recall-kit', disabled: false })
+  await dsh.addRow({ id: 'dsh-recall-kit', disabled: false })
   await until('the route to come back', isServed)
   expect(await chat.recall('damson')).toMatchObject(SAVED)
 })

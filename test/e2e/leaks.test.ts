@@ -4,7 +4,17 @@ import { call } from '../support/dsh/mock-model.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 
+/** Fails a turn before its request is made, as a model that is not set up does. */
+const UNROUTABLE = `
+  export function apply(ctx) {
+    ctx.on('agent/request', ({ agent }, next) => {
+      if (JSON.stringify(agent.session.deriveMessages()).includes('unroutable')) throw new Error('no model')
+      return next()
+    })
+  }`
+
 const dsh = useDsh({
+  beforeBoot: (dsh) => dsh.addHostPlugin('unroutable', UNROUTABLE),
   patch: [{ id: 'session-query-sqlite', config: { path: ':memory:', openAt: 'first-search' } }],
 })
 
@@ -121,6 +131,18 @@ describe('the title', () => {
     await chat.recall('apple')
     await chat.say('banana')
     expect(await titleOf(chat)).toBe('My apple notes')
+  })
+
+  test('is not asked for with a recalled prompt whose own turn never reached the model', async () => {
+    const chat = await dsh.conversation('unroutable apple')
+    expect(chat.requests()).toEqual([])
+
+    await chat.recall('apple')
+    await chat.say('banana')
+    await chat.say('cherry')
+
+    expect(chat.requests().map(({ kind }) => kind)).toEqual(['chat', 'chat'])
+    expect(await titleOf(chat)).toBe('banana')
   })
 
   test('is not set by a request that was still in flight', async () => {

@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { cp, mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Conversation } from './conversation.ts'
@@ -98,6 +98,19 @@ export class Dsh {
     const { result } = await this.post(`/api/${method}`, request)
     if (!result.ok) throw new Error(`${method} failed: ${JSON.stringify(result.error)}`)
     return result.value
+  }
+
+  /** Adds a row to the home's patch. A running DSH watches that file. */
+  async addRow(row: object) {
+    const file = join(this.home, 'cordis.patch.yml')
+    await writeFile(file, JSON.stringify([...JSON.parse(await readFile(file, 'utf8')), row], null, 2))
+  }
+
+  /** Adds another host plugin, given as the source of its module. */
+  async addHostPlugin(id: string, source: string) {
+    const name = join(this.home, `${id}.mjs`)
+    await writeFile(name, source)
+    await this.addRow({ insert: [{ id, name }] })
   }
 
   /** A new session, in which these prompts have been answered. */
