@@ -1,15 +1,23 @@
 import { Command, CommanderError } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
 import { LogError } from '../log/problem.ts'
+import { WriteError } from '../log/write-error.ts'
 import { LocateError } from '../offline/locate.ts'
+import { addRecall } from './commands/recall.ts'
 import { addReplay } from './commands/replay.ts'
+import { addUndo } from './commands/undo.ts'
 import { addVerify } from './commands/verify.ts'
 import { PipeClosed } from './output.ts'
 import { EXIT, type Host, Shell, UsageError } from './shell.ts'
 import { safe } from './text.ts'
 
 /** In the order of the help. Each loads what is slow to load only when it runs. */
-const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [addVerify, addReplay]
+const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
+  addVerify,
+  addReplay,
+  addRecall,
+  addUndo,
+]
 
 const AFTER_HELP = `
 A log is a file (plain or zstd), a session folder, DSH's export zip, or the
@@ -48,7 +56,13 @@ async function explain(error: unknown, shell: Shell): Promise<void> {
   if (error instanceof CommanderError) shell.status = error.exitCode === 0 ? EXIT.fine : EXIT.usage
   else if (error instanceof UsageError || error instanceof LocateError)
     await shell.fail(error.message, EXIT.usage)
-  else if (error instanceof LogError || (error instanceof Error && 'syscall' in error))
+  else if (error instanceof WriteError && error.code === 'dsh-may-be-running')
+    await shell.fail(`${error.message}. Stop DSH, then pass --dsh-stopped`)
+  else if (
+    error instanceof LogError ||
+    error instanceof WriteError ||
+    (error instanceof Error && 'syscall' in error)
+  )
     await shell.fail(error.message)
   else throw error
 }

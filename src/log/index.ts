@@ -25,6 +25,8 @@ export {
   toolResultOf,
 } from './messages.ts'
 export { LogError, type Place, type Problem, describeProblem } from './problem.ts'
-export { type LogSource, type ReadOptions, type ReadResult, readLog } from './read.ts'
+export { type LogSource, type ReadOptions, type ReadResult, readHeader, readLog } from './read.ts'
 export { decodeRow, encodeRows, parseRow } from './rows.ts'
 export { decodeSeqs, encodeSeqs } from './seq-ranges.ts'
+export { type Storage, type StorageFile, diskStorage } from './storage.ts'
+export { WriteError, type WriteErrorCode } from './write-error.ts'

@@ -55,6 +55,16 @@ export async function readLog(
   }
 }
 
+/** Reads no further than it must to get the header. Throws a `LogError` if there is none that we can read. */
+export async function readHeader(source: LogSource): Promise<SessionHeader> {
+  const reader = new LogReader(() => () => {}, {})
+  for await (const piece of readContainer(openSource(source))) {
+    reader.take(piece)
+    if (reader.header) return reader.header
+  }
+  return reader.finish().header
+}
+
 /** Layer F: what the container and the line ends say about a log. */
 class LogReader {
   /** The number of the line being read. */
@@ -72,6 +82,10 @@ class LogReader {
   constructor(onHeader: (header: SessionHeader) => EventListener, options: ReadOptions) {
     this.#onHeader = onHeader
     this.#options = options
+  }
+
+  get header(): SessionHeader | undefined {
+    return this.#log?.header
   }
 
   get isDone(): boolean {

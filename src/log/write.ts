@@ -5,35 +5,13 @@ import { stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type { ByteStream } from './byte-window.ts'
 import { type Storage, type StorageFile, diskStorage } from './storage.ts'
+import { WriteError } from './write-error.ts'
 
 /** A file as it was before it was read. A write names it, and fails if the file has changed since. */
 export interface SeenFile {
   readonly path: string
   readonly stats: BigIntStats
 }
-
-/** A write that was refused or failed. The message says what state the file is in. */
-export class WriteError extends Error {
-  override readonly name = 'WriteError'
-  readonly code: WriteErrorCode
-
-  constructor(code: WriteErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options)
-    this.code = code
-  }
-}
-
-export type WriteErrorCode =
-  | 'writer-held'
-  | 'dsh-may-be-running'
-  | 'not-a-file'
-  | 'stale-generation'
-  | 'sqlite-store'
-  | 'file-changed'
-  /** The file holds its old content. */
-  | 'write-failed'
-  /** The file holds its old content or its new one, and a crash may decide which. */
-  | 'write-unconfirmed'
 
 export async function seeFile(path: string): Promise<SeenFile> {
   return { path, stats: await stat(path, { bigint: true }) }

@@ -26,7 +26,7 @@ export type RejectionReason =
 export type Refusal = { readonly message: string } & (
   | { readonly code: 'message-not-found'; readonly details?: undefined }
   | { readonly code: 'history-changed'; readonly details: { readonly last: string | null } }
-  | { readonly code: 'agent-busy'; readonly details: { readonly reason: BusyReason } }
+  | { readonly code: 'agent-busy'; readonly details: { readonly reason: BusyReason | 'queued' } }
   | {
       readonly code: 'recall-rejected'
       readonly details: {

@@ -1,0 +1,88 @@
+/** `recall` and `undo` are one operation with two ways to name its target. */
+import type { Command } from 'commander'
+import { textOf } from '../log/messages.ts'
+import type { StoredRecall, StoredRequest } from '../offline/recall.ts'
+import { count } from '../offline/words.ts'
+import type { Refusal } from '../recall/request.ts'
+import type { Output } from './output.ts'
+import type { Shell } from './shell.ts'
+import { oneLine, safe } from './text.ts'
+import { type WriteFlags, addWriteFlags, writeOptions } from './write-options.ts'
+
+export interface RecallFlags extends WriteFlags {
+  readonly discardQueued?: true
+}
+
+const HINTS: Record<string, string> = {
+  queued: 'Pass --discard-queued to drop the queue.',
+  running: 'If DSH crashed in it, open the session in DSH once, which closes the turn.',
+  compacting: 'If DSH crashed in it, open the session in DSH once, which ends it.',
+  'too-large': 'Branch the conversation in DSH instead.',
+}
+
+export function addRecallFlags(command: Command): Command {
+  return addWriteFlags(command)
+    .option('--discard-queued', 'also drop the messages that wait in the queue')
+    .option('--json', 'print {boundary, seq, saved}, or the refusal')
+}
+
+export async function runRecall(
+  shell: Shell,
+  name: string,
+  request: StoredRequest,
+  flags: RecallFlags,
+): Promise<void> {
+  const { recallInLog } = await import('../offline/recall.ts')
+  const outcome = await recallInLog(name, request, { ...flags, ...writeOptions(shell, flags) })
+  if (!outcome.ok) {
+    await shell.fail(explain(outcome.error))
+    return flags.json && shell.out.printJson({ error: outcome.error })
+  }
+  const { boundary, seq, saved, backup } = outcome.value
+  await shell.report(outcome.value)
+  if (backup) await shell.warn(`the torn tail was cut off; the log as it was is in ${backup}`)
+  await (flags.json
+    ? shell.out.printJson({ boundary, seq, saved })
+    : shell.out.print(...describe(outcome.value, shell.out)))
+}
+
+function explain({ message, details }: Refusal): string {
+  return `${message} ${(details && 'reason' in details && HINTS[details.reason]) || ''}`
+}
+
+function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, out: Output): string[] {
+  const { action, removedTurns, restoredTurns, prompt, carry, stays } = preview
+  const verb = { recall: saved ? 'Recalled' : 'Would recall', undo: saved ? 'Undid' : 'Would undo' }[action]
+  const target =
+    action === 'recall'
+      ? `the message at seq ${boundary} and all that followed`
+      : `the tombstone at seq ${boundary}`
+  const facts: [label: string, values: readonly string[]][] = [
+    ['Removes', removedTurns > 0 ? [count(removedTurns, 'turn')] : []],
+    ['Restores', restoredTurns > 0 ? [count(restoredTurns, 'turn')] : []],
+    [
+      'Quotes',
+      carry
+        ? [`${count(carry.messages, 'earlier message')} to the model, about ${count(carry.tokens, 'token')}`]
+        : [],
+    ],
+    ['Discards', discarded],
+    ['Files stay', stays.files],
+    ['Commands ran', stays.commands],
+    [
+      'Still on',
+      [...(stays.planMode ? ['plan mode'] : []), ...(stays.goal ? [`the goal: ${stays.goal}`] : [])],
+    ],
+  ]
+  const quoted = action === 'recall' && prompt ? safe(textOf(prompt)).split('\n') : []
+  return [
+    out.paint('bold', `${verb} ${target}.`),
+    ...quoted.map((line) => `  ${out.paint('dim', '│')} ${line}`),
+    ...facts.flatMap(([label, values]) =>
+      values.map((value, index) => `  ${(index === 0 ? label : '').padEnd(14)}${oneLine(value)}`),
+    ),
+    saved
+      ? `The tombstone is at seq ${seq}. No record was deleted.`
+      : 'Nothing was changed. Add --write to do it.',
+  ]
+}

@@ -1,0 +1,34 @@
+/** What the commands that change a log in place have in common. */
+import { createInterface } from 'node:readline'
+import type { Command } from 'commander'
+import type { WriteOptions } from '../offline/write-access.ts'
+import type { CommonOptions, Shell } from './shell.ts'
+
+export interface WriteFlags extends CommonOptions {
+  readonly write?: true
+  readonly dshStopped?: true
+}
+
+export function addWriteFlags(command: Command): Command {
+  return command
+    .option('--write', 'change the log; without it, only say what would happen')
+    .option('--dsh-stopped', 'DSH is not running (needed where no lock can show it)')
+}
+
+/** At a terminal, the user is asked instead of having to pass `--dsh-stopped`; once, however many logs there are. */
+export function writeOptions(shell: Shell, { dshStopped }: WriteFlags): WriteOptions {
+  const { stdin, stderr } = shell.host
+  if (dshStopped || !stdin.isTTY || !stderr.isTTY) return { dshStopped }
+  let answer: Promise<boolean> | undefined
+  return {
+    dshStopped: () => (answer ??= confirm(shell, 'No lock can show whether DSH is running. Is it stopped?')),
+  }
+}
+
+async function confirm(shell: Shell, question: string): Promise<boolean> {
+  await shell.err.write(`${question} [y/N] `)
+  const lines = createInterface({ input: shell.host.stdin })
+  const { value = '' } = await lines[Symbol.asyncIterator]().next()
+  lines.close()
+  return /^y(?:es)?$/i.test(value.trim())
+}

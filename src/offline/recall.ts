@@ -1,0 +1,150 @@
+/** Recall and undo on a stored log, decided by the same module as in the plugin. */
+import { randomUUID } from 'node:crypto'
+import { encodeBatch } from '../log/encode.ts'
+import { type SessionEvent, stamp } from '../log/events.ts'
+import { textOf } from '../log/messages.ts'
+import { LogError } from '../log/problem.ts'
+import { type LogSource, readLog } from '../log/read.ts'
+import type { Storage } from '../log/storage.ts'
+import { type SeenFile, appendToFile, readBytes, replaceFile } from '../log/write.ts'
+import { History } from '../recall/history.ts'
+import { planRecall } from '../recall/plan.ts'
+import { type Preview, previewRecall } from '../recall/preview.ts'
+import { queuedPrompts } from '../recall/queue.ts'
+import { type Outcome, type Request, refuse } from '../recall/request.ts'
+import { type LoadedLog, loadLog } from '../surface-fold/load.ts'
+import { type HomeOptions, type LocatedLog, locateLog, openLog } from './locate.ts'
+import type { Reading } from './salvage.ts'
+import { count } from './words.ts'
+import { type WriteOptions, withWriteAccess } from './write-access.ts'
+
+/** `last` is the newest visible human message. */
+export type StoredRequest = Request | { readonly last: true }
+
+export interface RecallOptions extends HomeOptions, WriteOptions {
+  /** Without it, nothing is changed. */
+  readonly write?: boolean
+  /** Drop the human messages that wait in the session's queue. Without it, they make a refusal. */
+  readonly discardQueued?: boolean
+}
+
+export interface StoredRecall extends Reading {
+  /** The target's seq. */
+  readonly boundary: number
+  /** The tombstone's seq. */
+  readonly seq: number
+  /** False for a dry run. */
+  readonly saved: boolean
+  readonly preview: Preview
+  /** The texts of the queued messages that go too. */
+  readonly discarded: readonly string[]
+  /** Where the log is kept as it was, if a torn tail had to be cut off. */
+  readonly backup?: string
+}
+
+/**
+ * A refusal of the request is a value. Throws a `LogError` for a log that DSH would not open whole, and a
+ * `WriteError` if the log may not or could not be written.
+ */
+export async function recallInLog(
+  name: string | LocatedLog,
+  request: StoredRequest,
+  options: RecallOptions = {},
+): Promise<Outcome<StoredRecall>> {
+  const log = await locateLog(name, options)
+  const run = async (source: LogSource, seen?: SeenFile): Promise<Outcome<StoredRecall>> => {
+    const stored = await loadWhole(source, log)
+    const decided = decideOn(stored.history, request, options)
+    if (!decided.ok) return decided
+    const { events, ...result } = decided.value
+    const written = seen && (await append(seen, stored, events, options.storage))
+    return {
+      ok: true,
+      value: { log, ok: true, problems: stored.loaded.problems, ...result, saved: !!seen, ...written },
+    }
+  }
+  return options.write
+    ? withWriteAccess(log, options, (seen) => run(seen.path, seen))
+    : run(await openLog(log))
+}
+
+interface Stored {
+  readonly loaded: LoadedLog
+  readonly history: History
+}
+
+async function loadWhole(source: LogSource, { session }: LocatedLog): Promise<Stored> {
+  let history!: History
+  const loaded = await loadLog(source, {
+    version: session?.root === undefined ? undefined : session.version,
+    observe(header) {
+      history = new History(header)
+      return (event) => history.append(event)
+    },
+  })
+  // DSH takes a frame with a damaged length for a torn tail, and would cut off the whole frames behind it.
+  const fault = loaded.problems.find(({ severity, rule }) => severity === 'error' || rule === 'F5')
+  if (fault) throw LogError.from(fault)
+  // The log may end in packed rows, which an observer does not see.
+  history.eventCount = loaded.eventCount
+  return { loaded, history }
+}
+
+type Decided = Pick<StoredRecall, 'boundary' | 'seq' | 'preview' | 'discarded'> & { events: SessionEvent[] }
+
+function decideOn(
+  history: History,
+  asked: StoredRequest,
+  { discardQueued }: RecallOptions,
+): Outcome<Decided> {
+  const last = history.visibility.lastPrompt
+  const request = 'last' in asked ? last && { boundary: last.seq } : asked
+  if (!request)
+    return refuse({ code: 'message-not-found', message: 'The conversation has no message to recall.' })
+
+  const time = Date.now()
+  const plan = planRecall(history, request, { id: randomUUID(), time })
+  if (!plan.ok) return plan
+  const preview = previewRecall(history, request)
+  if (!preview.ok) return preview
+  const queued = queuedPrompts(history)
+  if (queued.length > 0 && !discardQueued) {
+    const message = `The session has ${count(queued.length, 'queued message')}, which would run after the recall.`
+    return refuse({ code: 'agent-busy', message, details: { reason: 'queued' } })
+  }
+
+  const { boundary, seq, events } = plan.value
+  const discards = stamp(
+    queued.map(({ discard }) => discard),
+    history.eventCount + events.length,
+    time,
+  )
+  const discarded = queued.map(({ message }) => textOf(message.content))
+  return {
+    ok: true,
+    value: { boundary, seq, preview: preview.value, discarded, events: [...events, ...discards] },
+  }
+}
+
+async function append(
+  seen: SeenFile,
+  { loaded }: Stored,
+  events: readonly SessionEvent[],
+  storage?: Storage,
+): Promise<{ backup?: string }> {
+  const { header, encoding, tornTail } = loaded
+  const batch = encodeBatch(header, events, encoding)
+  if (!tornTail) return appendToFile(seen, batch, storage).then(() => ({}))
+
+  // DSH cuts the tail off and writes its whole rows again. A crash between the two would lose them, so we swap.
+  const recovered: SessionEvent[] = []
+  await readLog(seen.path, () => (event) => event.seq >= tornTail.seq && recovered.push(event), {
+    unpack: true,
+  })
+  const content = async function* (): AsyncGenerator<Uint8Array> {
+    yield* readBytes(seen.path, tornTail.byteOffset)
+    if (recovered.length > 0) yield encodeBatch(header, recovered, encoding)
+    yield batch
+  }
+  return { backup: await replaceFile(seen, content(), storage) }
+}
