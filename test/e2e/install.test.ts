@@ -55,13 +55,17 @@ test('without the plugin its route is gone, a recall holds, and /compact works; 
   const chat = await dsh.conversation('apple', 'banana', 'cherry')
   await chat.recall('cherry')
   const isServed = async () => (await rawRequest(`${dsh.url}/recall`)).error?.code === 'BAD_REQUEST'
+  // DSH's watcher drops an edit that follows another closely, so the edit is repeated until it shows.
+  const setLoaded = (loaded: boolean) =>
+    until(`the plugin to ${loaded ? 'load' : 'unload'}`, async () => {
+      await dsh.addRow({ id: 'dsh-recall-kit', disabled: !loaded })
+      return (await isServed()) === loaded
+    })
 
-  await dsh.addRow({ id: 'dsh-recall-kit', disabled: true })
-  await until('the route to go', async () => !(await isServed()))
+  await setLoaded(false)
   await chat.compact()
   expect((await chat.say('damson')).text).not.toContain('cherry')
 
-  await dsh.addRow({ id: 'dsh-recall-kit', disabled: false })
-  await until('the route to come back', isServed)
+  await setLoaded(true)
   expect(await chat.recall('damson')).toMatchObject(SAVED)
 })

@@ -5,8 +5,6 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { loadLog } from '../../src/surface-fold/load.ts'
-import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 
 const ROUNDS = Number(process.env.RACE_ROUNDS ?? 12)
@@ -39,7 +37,7 @@ test.for(rounds)(
   async ({ rival, lag, stop }, { annotate }) => {
     const chat = await dsh.conversation('apple', 'banana')
     const body = { messageId: (await chat.message('banana')).data.id, stop }
-    await storedToTheEnd(chat)
+    await chat.stored()
 
     const [reply] = await Promise.all([
       pause(Math.max(lag, 0))
@@ -62,15 +60,6 @@ test.for(rounds)(
     expect(known.includes('cherry')).toBe(rival === 'prompt' && thirdTurn.seq > (tombstones[0]?.seq ?? 0))
 
     await chat.compact()
-    expect((await storedToTheEnd(chat)).problems).toEqual([])
+    expect((await chat.stored()).problems).toEqual([])
   },
 )
-
-/** Waits until DSH has written all that it holds of the session, and gives our reading of the file. */
-async function storedToTheEnd(chat) {
-  const eventCount = (await chat.events()).at(-1).seq + 1
-  return until('DSH to store the session', async () => {
-    const log = await loadLog(chat.logFile())
-    return log.eventCount >= eventCount && log
-  })
-}

@@ -1,5 +1,6 @@
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
+import { loadLog } from '../../../src/surface-fold/load.ts'
 import type { Dsh } from './dsh.ts'
 import { until } from './until.ts'
 
@@ -91,6 +92,15 @@ export class Conversation {
   /** Where DSH stores this session. */
   logFile() {
     return globSync(join(this.dsh.home, 'sessions/*', this.id, 'session*.jsonl.zstd'))[0]
+  }
+
+  /** Waits until DSH has stored every event so far, and gives our reading of the file. */
+  async stored() {
+    const eventCount = (await this.events()).at(-1).seq + 1
+    return until(`DSH to store session ${this.id}`, async () => {
+      const log = await loadLog(this.logFile())
+      return log.eventCount >= eventCount && log
+    })
   }
 
   /** `title`, `todos`, `plan`, `contextPressure`, `contextBreakdown` and so on. */

@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { cp, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Conversation } from './conversation.ts'
@@ -103,7 +103,10 @@ export class Dsh {
   /** Adds a row to the home's patch. A running DSH watches that file. */
   async addRow(row: object) {
     const file = join(this.home, 'cordis.patch.yml')
-    await writeFile(file, JSON.stringify([...JSON.parse(await readFile(file, 'utf8')), row], null, 2))
+    const rows = [...JSON.parse(await readFile(file, 'utf8')), row]
+    // DSH must never read the file half written: it holds the rows that keep DSH off the network.
+    await writeFile(`${file}.next`, JSON.stringify(rows, null, 2))
+    await rename(`${file}.next`, file)
   }
 
   /** Adds another host plugin, given as the source of its module. */
