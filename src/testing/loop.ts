@@ -59,6 +59,7 @@ export class Loop {
   readonly #log: Writer
   readonly #deltaLength: number
   readonly #contextWindow: number
+  #lastTurn = 0
   #contextSeq = -1
   readonly #unprunedSeqs: number[] = []
 
@@ -66,6 +67,12 @@ export class Loop {
     this.#log = log
     this.#deltaLength = deltaLength
     this.#contextWindow = contextWindow
+    this.resume()
+  }
+
+  /** DSH reads the last turn's number only here. It does not see a turn that a plugin appends later. */
+  resume(): void {
+    this.#lastTurn = Number(this.#log.latestData('turn/start').turn ?? 0)
   }
 
   run(text: string, options: TurnOptions): void {
@@ -74,7 +81,7 @@ export class Loop {
     const { steer, tools = [], end = 'completed' } = options
     const stepCount = Math.max(tools.length + 1, steer === undefined ? 1 : 2)
     const prompt = this.#submit(text, options)
-    const turn = Number(log.latestData('turn/start').turn ?? 0) + 1
+    const turn = ++this.#lastTurn
     log.write('turn/start', { turn })
     this.#claim('next-turn')
 

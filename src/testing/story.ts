@@ -201,6 +201,7 @@ export class Story {
 
   #resume(): this {
     closeTurn(this.#log, 'interrupted')
+    this.#loop.resume()
     if (this.events.at(-1)?.type !== 'session/end-seed') this.#log.write('session/end-seed', {})
     return this
   }
