@@ -9,6 +9,7 @@ export default defineConfig([
       recall: 'src/recall/index.ts',
       offline: 'src/offline/index.ts',
       cli: 'src/cli/main.ts',
+      thread: 'src/offline/thread.ts',
       testing: 'src/testing/index.ts',
     },
     format: 'esm',

@@ -31,7 +31,12 @@ export class Output {
 
   /** One line of text that may come from a log, made safe, and coloured on a terminal. */
   paint(style: Style, text: string): string {
-    return this.#hasColour ? styleText(style, oneLine(text), { validateStream: false }) : oneLine(text)
+    return this.tint(style, oneLine(text))
+  }
+
+  /** Colours text that is safe already. */
+  tint(style: Style, text: string): string {
+    return this.#hasColour ? styleText(style, text, { validateStream: false }) : text
   }
 
   /** Whatever comes from a log must have been through `paint`, `oneLine` or `safe`. */

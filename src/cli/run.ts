@@ -3,6 +3,9 @@ import manifest from '../../package.json' with { type: 'json' }
 import { LogError } from '../log/problem.ts'
 import { WriteError } from '../log/write-error.ts'
 import { LocateError } from '../offline/locate.ts'
+import { isSystemError } from '../offline/verdict.ts'
+import { addHistory } from './commands/history.ts'
+import { addList } from './commands/list.ts'
 import { addRecall } from './commands/recall.ts'
 import { addReplay } from './commands/replay.ts'
 import { addUndo } from './commands/undo.ts'
@@ -13,8 +16,10 @@ import { safe } from './text.ts'
 
 /** In the order of the help. Each loads what is slow to load only when it runs. */
 const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
+  addList,
   addVerify,
   addReplay,
+  addHistory,
   addRecall,
   addUndo,
 ]
@@ -58,11 +63,7 @@ async function explain(error: unknown, shell: Shell): Promise<void> {
     await shell.fail(error.message, EXIT.usage)
   else if (error instanceof WriteError && error.code === 'dsh-may-be-running')
     await shell.fail(`${error.message}. Stop DSH, then pass --dsh-stopped`)
-  else if (
-    error instanceof LogError ||
-    error instanceof WriteError ||
-    (error instanceof Error && 'syscall' in error)
-  )
+  else if (error instanceof LogError || error instanceof WriteError || isSystemError(error))
     await shell.fail(error.message)
   else throw error
 }

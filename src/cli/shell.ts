@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream'
 import { type Command, InvalidArgumentError } from 'commander'
 import { describeProblem } from '../log/problem.ts'
 import type { HomeOptions } from '../offline/locate.ts'
-import { type Reading, isIncomplete } from '../offline/salvage.ts'
+import { type Reading, isIncomplete, staleness } from '../offline/reading.ts'
 import { Output, type OutputStream } from './output.ts'
 import { oneLine } from './text.ts'
 
@@ -64,10 +64,7 @@ export class Shell {
   /** Says what was wrong with a log that was read. That fails the command only if something was lost. */
   async report(reading: Reading): Promise<void> {
     const { log, ok, problems } = reading
-    if (log.session?.isHighest === false)
-      await this.warn(`this is an old generation; DSH reads ${log.session.highest}`)
-    if (log.session?.besideSqlite)
-      await this.warn('DSH keeps these sessions in SQLite, so this file may be out of date')
+    for (const reason of log.session ? staleness(log.session) : []) await this.warn(reason)
     for (const problem of problems)
       await this.warn(`${describeProblem(problem)}${problem.lost ? ' (skipped)' : ''}`)
     if (isIncomplete(reading)) await this.fail('DSH refuses this log, and part of it could not be read')

@@ -1,4 +1,13 @@
 export {
+  type Change,
+  type ChangeEntry,
+  type ChangeKind,
+  type HistoryEntry,
+  type PromptEntry,
+  historyOf,
+} from './history.ts'
+export { type ListOptions, listSessions } from './list.ts'
+export {
   type HomeOptions,
   LocateError,
   type LocatedLog,
@@ -9,7 +18,9 @@ export {
 } from './locate.ts'
 export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './recall.ts'
 export { type Recall, type Replay, type ReplayOptions, replayLog } from './replay.ts'
-export { type Reading, isIncomplete } from './salvage.ts'
-export { verifyLogs } from './verify-all.ts'
-export { type Verdict, verifyLog } from './verify.ts'
+export { type Reading, isIncomplete } from './reading.ts'
+export type { SessionSummary } from './summary.ts'
+export type { ThreadOptions } from './threads.ts'
+export type { Verdict } from './verdict.ts'
+export { type VerifyOptions, verifyLog, verifyLogs } from './verify-all.ts'
 export type { WriteOptions } from './write-access.ts'

@@ -20,6 +20,8 @@ export interface LocatedLog {
   readonly file: string
   /** It is a regular file of its own, so neither a zip's entry nor a pipe. */
   readonly isFile: boolean
+  /** Its size as it is stored. */
+  readonly bytes: number
   readonly zip?: { readonly file: string; readonly entry: ZipEntry }
   /** Set if it has a name that DSH reads, which makes its folder a session folder. Links are followed. */
   readonly session?: SessionPlace
@@ -62,7 +64,8 @@ export async function locateLogs(
   const { path, stats } = nearestExisting(name)
   if (stats?.isFile() && isZip(path)) return inZip(path, stats.size, relative(path, name))
   if (!stats || path !== name) return [byId(name, root)]
-  if (!stats.isDirectory()) return [stats.isFile() ? atFile(name, root) : { file: name, isFile: false }]
+  if (!stats.isDirectory())
+    return [stats.isFile() ? atFile(name, root) : { file: name, isFile: false, bytes: 0 }]
   const [highest] = generationsIn(name)
   if (highest) return [atFile(highest.file, root)]
   throw new LocateError(
@@ -74,28 +77,38 @@ export function rootFrom({ home, root }: HomeOptions): string {
   return root === undefined ? rootOf(home) : resolve(root)
 }
 
-/** The generation that DSH reads of a session that was found under `root`. */
-export function locateSession(
-  { folder, generations }: StoredSession,
-  root: string,
-  besideSqlite: boolean,
-): LocatedLog {
-  const [{ file, version }] = generations
-  return {
-    file,
-    isFile: true,
-    session: { folder, version, highest: file, isHighest: true, besideSqlite, root },
-  }
+/** Every session of the home, each as the generation that DSH reads. A home that DSH has not used yet has none. */
+export function locateSessions(options: HomeOptions): LocatedLog[] {
+  const root = rootFrom(options)
+  if (existsSync(root)) return locateEach(listRoot(root).sessions, root)
+  if (options.root === undefined && existsSync(dirname(root))) return []
+  throw new LocateError(`there is no folder ${root}. Name DSH's home with --home`)
 }
 
 export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {
   return zip ? (await import('../log/zip.ts')).readZipEntry(zip.file, zip.entry) : file
 }
 
+function locateEach(sessions: readonly StoredSession[], root: string): LocatedLog[] {
+  const besideSqlite = hasSqliteStore(root)
+  return sessions.map(({ folder, generations: [{ file, version }] }) => ({
+    file,
+    isFile: true,
+    bytes: sizeOf(file),
+    session: { folder, version, highest: file, isHighest: true, besideSqlite, root },
+  }))
+}
+
+/** A link may lead nowhere, which is for whoever reads it to report. */
+function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0
+}
+
 function atFile(file: string, root: string): LocatedLog {
   const real = realpathSync(file)
   const named = parseLogName(basename(real))
-  if (!named) return { file, isFile: true }
+  const log = { file, isFile: true, bytes: sizeOf(real) }
+  if (!named) return log
   const folder = dirname(real)
   const above = dirname(dirname(folder))
   const [highest = { file: real, ...named }] = generationsIn(folder)
@@ -107,7 +120,7 @@ function atFile(file: string, root: string): LocatedLog {
     besideSqlite: hasSqliteStore(above),
     ...(existsSync(root) && realpathSync(root) === above && { root: above }),
   }
-  return { file, isFile: true, session }
+  return { ...log, session }
 }
 
 function byId(prefix: string, root: string): LocatedLog {
@@ -120,7 +133,7 @@ function byId(prefix: string, root: string): LocatedLog {
   const [first, second] = found
   if (!first)
     throw new LocateError(`${prefix} is no file or folder, and no session in ${root} has such an id`)
-  if (!second) return locateSession(first, root, hasSqliteStore(root))
+  if (!second) return locateEach(found, root)[0] as LocatedLog
   const names = found.map(({ id, folder }) => (id === prefix || first.id === second.id ? folder : id))
   const more = names.length > MOST_CANDIDATES ? ', …' : ''
   throw new LocateError(
@@ -142,7 +155,14 @@ async function inZip(file: string, fileBytes: number, inner: string): Promise<[L
   const byFolder = Map.groupBy(logs, ({ entry }) => posix.dirname(entry.name))
   const [first, ...others] = [...byFolder.values()].flatMap(([highest]): LocatedLog[] =>
     highest
-      ? [{ file: `${file}/${highest.entry.name}`, isFile: false, zip: { file, entry: highest.entry } }]
+      ? [
+          {
+            file: `${file}/${highest.entry.name}`,
+            isFile: false,
+            bytes: highest.entry.storedBytes,
+            zip: { file, entry: highest.entry },
+          },
+        ]
       : [],
   )
   if (first) return [first, ...others]

@@ -14,7 +14,7 @@ import { queuedPrompts } from '../recall/queue.ts'
 import { type Outcome, type Request, refuse } from '../recall/request.ts'
 import { type LoadedLog, loadLog } from '../surface-fold/load.ts'
 import { type HomeOptions, type LocatedLog, locateLog, openLog } from './locate.ts'
-import type { Reading } from './salvage.ts'
+import type { Reading } from './reading.ts'
 import { count } from './words.ts'
 import { type WriteOptions, withWriteAccess } from './write-access.ts'
 

@@ -3,7 +3,8 @@ import { type Notice, Visibility, shapesVisibility } from '../recall/visibility.
 import type { LoadObserver } from '../surface-fold/load.ts'
 import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import type { HomeOptions, LocatedLog } from './locate.ts'
-import { type Reading, salvageLog } from './salvage.ts'
+import type { Reading } from './reading.ts'
+import { salvageLog } from './salvage.ts'
 
 export interface ReplayOptions extends HomeOptions {
   /** Go back to just after this event. */

@@ -1,21 +1,78 @@
-import { hasSqliteStore, listRoot } from '../log/home.ts'
-import { type HomeOptions, locateLogs, locateSession, rootFrom } from './locate.ts'
-import { type Verdict, unreadable, verifyLog } from './verify.ts'
+import { existsSync } from 'node:fs'
+import { listRoot } from '../log/home.ts'
+import type { Problem } from '../log/problem.ts'
+import { RootRules } from '../log/rules/places.ts'
+import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from './locate.ts'
+import { staleness } from './reading.ts'
+import { type ThreadOptions, inThreads } from './threads.ts'
+import { type Verdict, refusedFor, unreadable } from './verdict.ts'
 
-/** A verdict for each log that the names stand for, in their order. With no name, for every session of the home. */
+export type VerifyOptions = HomeOptions & ThreadOptions
+
+/** Runs DSH's whole load path over one log, in a stream. A file that is no log at all gets a verdict too. */
+export async function verifyLog(name: string, options: HomeOptions = {}): Promise<Verdict> {
+  const verdicts = verifyLogs([name], { ...options, threads: 1 })
+  const { value } = await verdicts.next()
+  await verdicts.return(undefined)
+  return value as Verdict
+}
+
+/**
+ * A verdict for each log that the names stand for, in their order; with no name, for every session of the home.
+ * Throws a `LocateError`, before any verdict, if a name stands for nothing.
+ */
 export async function* verifyLogs(
   names: readonly string[],
-  options: HomeOptions = {},
+  options: VerifyOptions = {},
 ): AsyncGenerator<Verdict> {
-  const root = rootFrom(options)
-  if (names.length === 0)
-    for (const session of listRoot(root).sessions)
-      yield verifyLog(locateSession(session, root, hasSqliteStore(root)))
-  for (const name of names) {
-    try {
-      for (const log of await locateLogs(name, options)) yield verifyLog(log)
-    } catch (error) {
-      yield unreadable(name, error)
-    }
+  if (names.length === 0) {
+    yield* verifyLocated(locateSessions(options), options)
+    return yield* verifyStrays(rootFrom(options))
   }
+  const found: (LocatedLog | Verdict)[] = []
+  for (const name of names)
+    found.push(...(await locateLogs(name, options).catch((error: unknown) => [unreadable(name, error)])))
+  const verdicts = verifyLocated(
+    found.filter((item) => 'isFile' in item),
+    options,
+  )
+  try {
+    for (const item of found) yield 'isFile' in item ? ((await verdicts.next()).value as Verdict) : item
+  } finally {
+    await verdicts.return(undefined)
+  }
+}
+
+/** Adds to each file's own verdict what its surroundings do to it. */
+export async function* verifyLocated(
+  logs: readonly LocatedLog[],
+  options: ThreadOptions,
+): AsyncGenerator<Verdict> {
+  let rules: RootRules | undefined
+  let index = 0
+  for await (const verdict of inThreads('verify', logs, options)) {
+    const { session } = logs[index++] as LocatedLog
+    if (session?.root === undefined) {
+      yield verdict
+      continue
+    }
+    rules ??= new RootRules(listRoot(session.root))
+    const stale = staleness(session).map((message): Problem => ({
+      rule: 'STALE',
+      severity: 'warning',
+      message,
+    }))
+    yield refusedFor(rules.faultsOf(session.folder), {
+      ...verdict,
+      problems: [...verdict.problems, ...stale],
+    })
+  }
+}
+
+/** A log outside any session folder is no session, but it must not go unmentioned. */
+function verifyStrays(root: string): Verdict[] {
+  const message = "the log lies directly in a project's folder, where DSH wants session folders only"
+  const problems = [{ rule: 'F3', severity: 'error', message }] as const
+  const strays = existsSync(root) ? listRoot(root).strays : []
+  return strays.map((file) => ({ file, format: null, ok: false, events: 0, problems }))
 }

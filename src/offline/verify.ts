@@ -1,41 +1,30 @@
 import { formatOf } from '../log/formats.ts'
-import { type Problem, toProblem } from '../log/problem.ts'
+import type { Problem } from '../log/problem.ts'
+import type { ReadResult } from '../log/read.ts'
+import { checkIdentity, checkSuffix } from '../log/rules/places.ts'
 import { loadLog } from '../surface-fold/load.ts'
-import { type HomeOptions, type LocatedLog, locateLog, openLog } from './locate.ts'
-
-/** Would DSH open this log? */
-export interface Verdict {
-  readonly file: string
-  /** The log's format version; null if its header cannot be read. */
-  readonly format: number | null
-  /** DSH's verdict. If it is false, the first problem is the one that DSH reports. */
-  readonly ok: boolean
-  /** How many events DSH keeps, which is none of a log that it refuses. */
-  readonly events: number
-  readonly problems: readonly Problem[]
-  /** For formats v1 to v3, whose verdict is partial: what it rests on. */
-  readonly checked?: string
-}
+import { type LocatedLog, openLog } from './locate.ts'
+import { type Verdict, refusedFor, unreadable } from './verdict.ts'
 
 const PARTLY_CHECKED =
   'frames, header, rows, event shapes and the surface; not the nesting of turns, nor the upgrade'
 
-/** Runs DSH's whole load path over one log, in a stream. A file that is no log at all gets a verdict too. */
-export async function verifyLog(name: string | LocatedLog, options: HomeOptions = {}): Promise<Verdict> {
-  let file = typeof name === 'string' ? name : name.file
+/** The verdict on one file, whatever else lies under its root. */
+export async function verifyFile(log: LocatedLog): Promise<Verdict> {
+  const { file, session } = log
   try {
-    const log = await locateLog(name, options)
-    file = log.file
-    const version = log.session?.root === undefined ? undefined : log.session.version
-    const { header, ok, eventCount, problems } = await loadLog(await openLog(log), { version })
+    const version = session?.root === undefined ? undefined : session.version
+    const loaded = await loadLog(await openLog(log), { version })
+    const { header, ok, eventCount, problems } = loaded
     const partly = !formatOf(header).writable && { checked: PARTLY_CHECKED }
-    return { file, format: header.version, ok, events: ok ? eventCount : 0, problems, ...partly }
+    const verdict = { file, format: header.version, ok, events: ok ? eventCount : 0, problems, ...partly }
+    return refusedFor(checkPlace(log, loaded), verdict)
   } catch (error) {
     return unreadable(file, error)
   }
 }
 
-/** The verdict on a file whose reading threw a `LogError`. Any other error is thrown again. */
-export function unreadable(file: string, error: unknown): Verdict {
-  return { file, format: null, ok: false, events: 0, problems: [toProblem(error)] }
+function checkPlace({ file, session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
+  if (session?.root === undefined) return []
+  return [...checkSuffix(file, encoding), ...checkIdentity(header, session.root, session.folder)]
 }

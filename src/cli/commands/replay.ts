@@ -1,24 +1,24 @@
 import type { Command } from 'commander'
-import { textOf } from '../../log/messages.ts'
 import { jsonPieces } from '../../offline/json-pieces.ts'
-import { replayLog } from '../../offline/replay.ts'
 import { type CommonOptions, type Shell, UsageError, parseSeq } from '../shell.ts'
-import { safe } from '../text.ts'
 
 interface Options extends CommonOptions {
   readonly at?: number
+  readonly brief?: true
 }
 
 export function addReplay(program: Command, shell: Shell): void {
   shell
     .command(program, 'replay <log>', 'show what the model sees', [
-      'replay 3b66',
+      'replay 3b66 --brief',
       'replay session.jsonl.zstd --at 120',
       "replay export.zip --json | jq '.messages[-1]'",
     ])
     .option('--at <seq>', 'go back to just after this event', parseSeq)
+    .option('--brief', 'print a line for each message')
     .option('--json', 'print the messages as DSH derives them')
     .action(async (name: string, options: Options) => {
+      const { replayLog } = await import('../../offline/replay.ts')
       const replay = await replayLog(name, options)
       const { format, events, nodes, messages, recalls } = replay
       await shell.report(replay)
@@ -29,6 +29,7 @@ export function addReplay(program: Command, shell: Shell): void {
           jsonPieces({ format, events, nodes: nodes.map(({ seq }) => seq), messages, recalls }),
         )
       }
-      for (const { role, content } of messages) await shell.out.print(safe(`${role}: ${textOf(content)}`))
+      const { printReplay } = await import('../transcript.ts')
+      await printReplay(shell.out, replay, options)
     })
 }

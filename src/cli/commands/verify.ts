@@ -1,8 +1,10 @@
 import type { Command } from 'commander'
 import { describeProblem } from '../../log/problem.ts'
-import type { Verdict } from '../../offline/verify.ts'
+import { rootFrom } from '../../offline/locate.ts'
+import type { Verdict } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
 import type { Output } from '../output.ts'
+import { Progress } from '../progress.ts'
 import { type CommonOptions, EXIT, type Shell } from '../shell.ts'
 import { oneLine } from '../text.ts'
 
@@ -10,34 +12,60 @@ interface Options extends CommonOptions {
   readonly strict?: true
 }
 
+export const HEALTH_STYLES = { ok: 'green', warning: 'yellow', refused: 'red' } as const
+type Health = keyof typeof HEALTH_STYLES
+
+export function healthOf({ ok, problems }: Pick<Verdict, 'ok' | 'problems'>): Health {
+  if (!ok) return 'refused'
+  return problems.length > 0 ? 'warning' : 'ok'
+}
+
 export function addVerify(program: Command, shell: Shell): void {
   shell
-    .command(program, 'verify [logs...]', 'say whether DSH would open each log; with none, every session', [
+    .command(program, 'verify [logs...]', 'say whether DSH would open each log, or every session', [
       'verify',
       'verify session.jsonl.zstd export.zip',
       "verify --json | jq 'select(.ok | not)'",
     ])
     .option('--strict', 'fail on warnings too')
     .option('--json', 'print a line of JSON for each log')
-    .action(async (names: string[], options: Options) => {
-      const { verifyLogs } = await import('../../offline/verify-all.ts')
-      for await (const verdict of verifyLogs(names, options)) {
-        if (!verdict.ok || (options.strict && verdict.problems.length > 0)) shell.status = EXIT.refused
-        await (options.json ? shell.out.printJson(verdict) : shell.out.print(...describe(verdict, shell.out)))
-      }
-    })
+    .action((names: string[], options: Options) => verify(names, options, shell))
 }
 
-function describe({ file, format, ok, events, problems, checked }: Verdict, out: Output): string[] {
-  const word = ok
-    ? problems.length > 0
-      ? out.paint('yellow', 'opens')
-      : out.paint('green', 'ok')
-    : out.paint('red', 'refused')
+async function verify(names: string[], options: Options, shell: Shell): Promise<void> {
+  const { verifyLogs } = await import('../../offline/verify-all.ts')
+  const { out } = shell
+  const progress = new Progress(shell.err)
+  const tally = { ok: 0, warning: 0, refused: 0 }
+  try {
+    for await (const verdict of verifyLogs(names, { ...options, onProgress: progress.update })) {
+      const health = healthOf(verdict)
+      tally[health]++
+      if (health === 'refused' || (options.strict && health === 'warning')) shell.status = EXIT.refused
+      await progress.above(() =>
+        options.json ? out.printJson(verdict) : out.print(...describe(verdict, out)),
+      )
+    }
+  } finally {
+    progress.end()
+  }
+  const total = tally.ok + tally.warning + tally.refused
+  if (total === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
+  if (total > 1 && !options.json)
+    await out.print(
+      '',
+      `${count(total, 'log')}: ${tally.ok} ok, ${tally.warning} with warnings, ${tally.refused} refused`,
+    )
+}
+
+function describe(verdict: Verdict, out: Output): string[] {
+  const { file, format, ok, events, problems, checked } = verdict
+  const health = healthOf(verdict)
+  const indent = ' '.repeat('refused '.length)
   const facts = ok ? ` ${out.paint('dim', `(v${format}, ${count(events, 'event')})`)}` : ''
   return [
-    `${word} ${oneLine(file)}${facts}`,
-    ...problems.map((problem) => `  ${problem.severity}: ${oneLine(describeProblem(problem))}`),
-    ...(checked ? [`  checked: ${checked}`] : []),
+    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(file)}${facts}`,
+    ...problems.map((problem) => indent + oneLine(describeProblem(problem))),
+    ...(checked ? [indent + out.paint('dim', `checked: ${checked}`)] : []),
   ]
 }

@@ -1,0 +1,73 @@
+import type { Command } from 'commander'
+import { rootFrom } from '../../offline/locate.ts'
+import type { SessionSummary } from '../../offline/summary.ts'
+import { sizeOf, timeOf } from '../../offline/words.ts'
+import { Progress } from '../progress.ts'
+import type { CommonOptions, Shell } from '../shell.ts'
+import { type Column, printTable } from '../table.ts'
+import { HEALTH_STYLES, healthOf } from './verify.ts'
+
+interface Options extends CommonOptions {
+  readonly health?: true
+}
+
+const SHORT_ID_LENGTH = 8
+
+export function addList(program: Command, shell: Shell): void {
+  shell
+    .command(program, 'list', 'list the sessions, the newest first', [
+      'list',
+      'list --health',
+      "list --json | jq -r 'select(.recalls > 0) | .id'",
+    ])
+    .option('--health', 'verify each session too')
+    .option('--json', 'print a line of JSON for each session')
+    .action(async (options: Options) => {
+      const { listSessions } = await import('../../offline/list.ts')
+      const progress = new Progress(shell.err)
+      const sessions = await listSessions({ ...options, onProgress: progress.update }).finally(() =>
+        progress.end(),
+      )
+      if (sessions.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
+      else if (options.json) await shell.out.stream(sessions.map((session) => `${JSON.stringify(session)}\n`))
+      else await printTable(shell.out, columnsFor(sessions, shell.out.isTerminal), sessions)
+    })
+}
+
+function columnsFor(sessions: readonly SessionSummary[], isTerminal: boolean): Column<SessionSummary>[] {
+  const names = isTerminal ? shortIds(sessions.map(({ id }) => id)) : undefined
+  const health: Column<SessionSummary> = {
+    title: 'HEALTH',
+    text: ({ ok, problems = [] }) =>
+      ok === undefined ? '' : `${healthOf({ ok, problems })} ${problems[0]?.rule ?? ''}`,
+    style: ({ ok = true, problems = [] }) => HEALTH_STYLES[healthOf({ ok, problems })],
+  }
+  return [
+    { title: 'ID', text: ({ id }) => names?.get(id) ?? id, style: () => 'cyan' },
+    {
+      title: 'TITLE',
+      text: ({ title, isSubagent }) => `${isSubagent ? '(subagent) ' : ''}${title ?? '-'}`,
+      least: 20,
+    },
+    { title: 'FOLDER', text: ({ cwd }) => cwd ?? '-', least: 14, keep: 'end', leaves: 3 },
+    { title: 'UPDATED', text: ({ updatedAt }) => timeOf(updatedAt, 'local'), leaves: 1 },
+    { title: 'SIZE', text: ({ bytes }) => sizeOf(bytes), isNumber: true, leaves: 2 },
+    { title: 'RECALLS', text: ({ recalls }) => String(recalls ?? '-'), isNumber: true, leaves: 4 },
+    ...(sessions.some(({ ok }) => ok !== undefined) ? [health] : []),
+  ]
+}
+
+/** The start of each id, without the `session-` that most share, and long enough to name it in any command. */
+function shortIds(ids: readonly string[]): Map<string, string> {
+  const sorted = ids
+    .map((id) => ({ id, bare: id.replace(/^session-(?=.{8})/, '') }))
+    .sort((a, b) => (a.bare < b.bare ? -1 : 1))
+  const names = sorted.map(({ id, bare }, index): [string, string] => {
+    const neighbours = [sorted[index - 1], sorted[index + 1]]
+    let length = /^[\da-f]{8}-/.test(bare) ? SHORT_ID_LENGTH : Infinity
+    while (length < bare.length && neighbours.some((other) => other?.bare.startsWith(bare.slice(0, length))))
+      length++
+    return [id, length < bare.length ? bare.slice(0, length) : id]
+  })
+  return new Map(names)
+}

@@ -1,0 +1,72 @@
+import { rulerFor, shorten } from './columns.ts'
+import type { Output, Style } from './output.ts'
+import { oneLine } from './text.ts'
+
+export interface Column<Row> {
+  readonly title: string
+  /** May come straight from a log. */
+  readonly text: (row: Row) => string
+  readonly style?: (row: Row) => Style | undefined
+  readonly isNumber?: true
+  /** It may be cut down to this many columns. */
+  readonly least?: number
+  readonly keep?: 'start' | 'end'
+  /** If cutting is not enough, columns are left out: first the one with 1 here, then 2, and so on. */
+  readonly leaves?: number
+}
+
+const GAP = 2
+/** Also where there is no terminal, one long cell must not pad every row. */
+const WIDEST = 100
+
+interface Laid<Row> extends Column<Row> {
+  readonly cells: readonly string[]
+  width: number
+}
+
+/** Prints a row to a line, never wider than the terminal. */
+export async function printTable<Row>(
+  out: Output,
+  columns: readonly Column<Row>[],
+  rows: readonly Row[],
+): Promise<void> {
+  const cellsOf = ({ title, text }: Column<Row>): string[] => [
+    title,
+    ...rows.map((row) => oneLine(text(row).slice(0, 10 * WIDEST))),
+  ]
+  const filled = columns.map((column) => ({ ...column, cells: cellsOf(column), width: 0 }))
+  const ruler = await rulerFor(filled.flatMap(({ cells }) => cells))
+  for (const column of filled) {
+    const widest = column.cells.reduce((most, cell) => Math.max(most, ruler.width(cell)), 0)
+    column.width = Math.min(widest, column.least ? WIDEST : Infinity)
+  }
+  const laid = fit(filled, out.width)
+
+  for (const [index, row] of [undefined, ...rows].entries()) {
+    const cells = laid.map(({ cells, width, keep, isNumber, style }) => {
+      const text = shorten(ruler, cells[index] ?? '', width, keep)
+      const chosen = row === undefined ? 'dim' : style?.(row)
+      const painted = chosen && text ? out.paint(chosen, text) : text
+      const padding = ' '.repeat(width - ruler.width(text))
+      return isNumber ? padding + painted : painted + padding
+    })
+    await out.print(cells.join(' '.repeat(GAP)).trimEnd())
+  }
+}
+
+function fit<Row>(columns: Laid<Row>[], room: number): Laid<Row>[] {
+  const leastOf = ({ least = Infinity, width }: Laid<Row>): number => Math.min(least, width)
+  const total = (widthOf: (column: Laid<Row>) => number): number =>
+    columns.reduce((sum, column) => sum + widthOf(column) + GAP, -GAP)
+  const optional = columns.filter(({ leaves }) => leaves).sort((a, b) => Number(a.leaves) - Number(b.leaves))
+  for (const leaving of optional)
+    if (total(leastOf) > room) columns = columns.filter((column) => column !== leaving)
+
+  for (let excess = total(({ width }) => width) - room; excess > 0; excess--) {
+    // The widest column that can spare room gives way. On a very narrow terminal none can, and any has to.
+    const sparing = columns.filter((column) => column.width > leastOf(column))
+    const widest = (sparing.length > 0 ? sparing : columns).reduce((a, b) => (b.width > a.width ? b : a))
+    widest.width = Math.max(1, widest.width - 1)
+  }
+  return columns
+}

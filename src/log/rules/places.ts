@@ -1,0 +1,87 @@
+/** The rules on names and places (F2 to F4, F9). They hold only for sessions under a root. */
+import { existsSync, realpathSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { Encoding } from '../container.ts'
+import type { SessionHeader } from '../events.ts'
+import type { RootListing, StoredSession } from '../home.ts'
+import { idOfFolder, parseLogName, sessionPath } from '../names.ts'
+import { type Problem, show } from '../problem.ts'
+
+/** What the rest of a root does to the sessions in it. */
+export class RootRules {
+  /** Before DSH opens any session it looks over the whole root, so one misplaced file shuts all of them out. */
+  readonly shared: readonly Problem[]
+  readonly #byFolderName: Map<string, StoredSession[]>
+
+  constructor(listing: RootListing) {
+    this.shared = [...checkSuffixes(listing), ...checkStrays(listing)]
+    this.#byFolderName = Map.groupBy(listing.sessions, ({ folder }) => basename(folder))
+  }
+
+  faultsOf(folder: string): Problem[] {
+    const copies = this.#byFolderName.get(basename(folder)) ?? []
+    if (copies.length < 2) return [...this.shared]
+    const folders = copies.map((copy) => copy.folder).join(' and ')
+    return [...this.shared, error('F4', `DSH cannot list its sessions while ${folders} have the same id`)]
+  }
+}
+
+/** A profile may turn compression off, and we cannot see its settings, so the rarer suffix is the wrong one. */
+function checkSuffixes({ sessions }: RootListing): Problem[] {
+  const { plain = [], zstd = [] } = Object.groupBy(
+    sessions.flatMap(({ generations }) => generations),
+    ({ encoding }) => encoding,
+  )
+  const odd = (plain.length <= zstd.length ? plain : zstd).map(({ file }) => file)
+  if (odd.length === 0) return []
+  return [
+    error('F2', `DSH opens no session while plain and compressed logs are mixed; move away ${some(odd)}`),
+  ]
+}
+
+function checkStrays({ strays }: RootListing): Problem[] {
+  if (strays.length === 0) return []
+  return [
+    error(
+      'F3',
+      `DSH opens no session while a log lies directly in a project's folder; move away ${some(strays)}`,
+    ),
+  ]
+}
+
+/** DSH goes by a log's suffix, where we go by its content. */
+export function checkSuffix(file: string, encoding: Encoding): Problem[] {
+  const named = parseLogName(basename(file))?.encoding ?? encoding
+  if (named === encoding) return []
+  return [
+    error(
+      named === 'zstd' ? 'F5' : 'F7',
+      `the file is named as a ${named} log, but its content is ${encoding}`,
+    ),
+  ]
+}
+
+/** The header's `cwd` and `id` must lead to the folder that the log lies in. */
+export function checkIdentity(header: SessionHeader, root: string, folder: string): Problem[] {
+  if (header.id !== idOfFolder(basename(folder)))
+    return [
+      error(
+        'F9',
+        `the header has the id ${show(header.id)}, but the folder is named ${show(basename(folder))}`,
+      ),
+    ]
+  const proper = join(root, sessionPath(header))
+  const isThere =
+    proper === folder || (existsSync(proper) && realpathSync.native(proper) === realpathSync.native(folder))
+  return isThere
+    ? []
+    : [error('F9', `by its header this session belongs in ${proper}; DSH cannot list its sessions`)]
+}
+
+function some([first, ...others]: readonly string[]): string {
+  return others.length === 0 ? `${first}` : `${first} and ${others.length} more`
+}
+
+function error(rule: string, message: string): Problem {
+  return { rule, severity: 'error', message }
+}

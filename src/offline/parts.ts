@@ -1,0 +1,60 @@
+/** A message as a reader wants it: the same in every format, and with nothing but what is shown. */
+import type { Block, Message } from '../log/events.ts'
+import { isText, members } from '../log/json.ts'
+import { blocksOf, producerOf, toolResultOf } from '../log/messages.ts'
+
+export type Part =
+  | { readonly type: 'text' | 'reasoning'; readonly text: string }
+  /** `arguments` is the model's raw JSON. */
+  | { readonly type: 'tool-call'; readonly id: string; readonly name: string; readonly arguments: string }
+  /** An image, a file, or a block that we do not know. A log holds no attachment's bytes. */
+  | { readonly type: 'attachment'; readonly kind: string; readonly name: string; readonly offloaded?: true }
+
+export interface Said {
+  /** `context` is a user-role message that no person typed. */
+  readonly role: 'user' | 'assistant' | 'tool' | 'context' | 'system'
+  /** Who injected the context, which model replied, or which call a result answers. */
+  readonly from?: string
+  readonly isError?: true
+  readonly parts: readonly Part[]
+}
+
+export function saidIn(message: Message): Said {
+  const result = toolResultOf(message)
+  const parts = (result?.content ?? blocksOf(message.content)).map(partOf)
+  if (result) return { role: 'tool', from: result.callId, ...(result.isError && { isError: true }), parts }
+  if (message.role === 'assistant') return { role: 'assistant', from: text(message.source.model), parts }
+  if (message.role !== 'user') return { role: 'system', parts }
+  return message.source.kind === 'user'
+    ? { role: 'user', parts }
+    : { role: 'context', from: producerOf(message), parts }
+}
+
+/** A part as plain text. */
+export function describePart(part: Part): string {
+  if (part.type === 'tool-call') return `${part.name} ${part.arguments}`
+  if (part.type !== 'attachment') return part.text
+  return `[${part.kind}${part.name && `: ${part.name}`}${part.offloaded ? ', no longer sent' : ''}]`
+}
+
+/** What a message says, leaving out the model's reasoning. */
+export function gistOf({ parts }: Said): string {
+  return parts
+    .filter(({ type }) => type !== 'reasoning')
+    .map(describePart)
+    .join('\n')
+}
+
+function partOf(block: Block): Part {
+  const { type } = block
+  if (type === 'text' || type === 'reasoning') return { type, text: text(block.text) }
+  if (type === 'tool-call')
+    return { type, id: text(block.id), name: text(block.name), arguments: text(block.arguments) }
+  const { name, mediaType } = members(block.attachment)
+  const label = text([name, mediaType, block.toolName].find(isText))
+  return { type: 'attachment', kind: type, name: label, ...(block.offloaded === true && { offloaded: true }) }
+}
+
+function text(value: unknown): string {
+  return typeof value === 'string' ? value : ''
+}
