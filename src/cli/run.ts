@@ -7,6 +7,7 @@ import { isSystemError } from '../offline/verdict.ts'
 import { addHistory } from './commands/history.ts'
 import { addList } from './commands/list.ts'
 import { addRecall } from './commands/recall.ts'
+import { addRepair } from './commands/repair.ts'
 import { addReplay } from './commands/replay.ts'
 import { addUndo } from './commands/undo.ts'
 import { addVerify } from './commands/verify.ts'
@@ -22,6 +23,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addHistory,
   addRecall,
   addUndo,
+  addRepair,
 ]
 
 const AFTER_HELP = `

@@ -17,10 +17,11 @@ export {
   openLog,
 } from './locate.ts'
 export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './recall.ts'
+export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './repair.ts'
 export { type Recall, type Replay, type ReplayOptions, replayLog } from './replay.ts'
 export { type Reading, isIncomplete } from './reading.ts'
 export type { SessionSummary } from './summary.ts'
 export type { ThreadOptions } from './threads.ts'
-export type { Verdict } from './verdict.ts'
+export type { Finding, Verdict } from './verdict.ts'
 export { type VerifyOptions, verifyLog, verifyLogs } from './verify-all.ts'
 export type { WriteOptions } from './write-access.ts'

@@ -1,5 +1,10 @@
 import { type Problem, toProblem } from '../log/problem.ts'
 
+export interface Finding extends Problem {
+  /** Whether a repair leaves no problem of this rule. Absent if the log is too large to try, or comes from a pipe. */
+  readonly repairable?: boolean
+}
+
 /** Would DSH open this log? */
 export interface Verdict {
   readonly file: string
@@ -9,7 +14,7 @@ export interface Verdict {
   readonly ok: boolean
   /** How many events DSH keeps, which is none of a log that it refuses. */
   readonly events: number
-  readonly problems: readonly Problem[]
+  readonly problems: readonly Finding[]
   /** For formats v1 to v3, whose verdict is partial: what it rests on. */
   readonly checked?: string
 }

@@ -2,6 +2,7 @@
 import type { Message, SessionEvent } from '../log/events.ts'
 import { members } from '../log/json.ts'
 import { producerOf, textOf } from '../log/messages.ts'
+import { markerLine } from './tombstone.ts'
 
 export interface ForeignChange {
   readonly writer: string
@@ -17,14 +18,18 @@ const TAIL_CUTTERS = new Set([
   'composer-plus-rollback',
   'buxu-rewind',
 ])
-const TURN_CUTTERS = new Set(['dsh-delete-turn', 'dsh-rerun-turn', 'dsh-edit-turn'])
+export const EDITOR = 'dsh-edit-turn'
+const TURN_CUTTERS = new Set(['dsh-delete-turn', 'dsh-rerun-turn', EDITOR])
+
+/** A repair puts one of these in a marker that was empty. */
+const MARKER_LINES = new Set([false, true].map((ranTools) => textOf(markerLine(ranTools))))
 
 /** For an event that replaces nodes. Undefined for DSH's own replacements, and for those that we cannot tell. */
 export function recogniseForeign(event: SessionEvent, message: Message): ForeignChange | undefined {
   const { editedBy } = message.source
   if (editedBy !== undefined) {
     return {
-      writer: typeof editedBy === 'string' ? editedBy : 'dsh-edit-turn',
+      writer: typeof editedBy === 'string' ? editedBy : EDITOR,
       kind: 'edit',
       mayKeepTail: true,
     }
@@ -52,6 +57,7 @@ function unnamedWriter(event: SessionEvent, message: Message): string | undefine
     if (/^(?:__DSH_REWIND__:|\[回退标记 \/ rewind marker\])/.test(text)) return 'dsh-rewind'
     if (/^\[rewind\] \d+ earlier turns? hidden/.test(text)) return 'dsh-rewind-pro'
   }
+  if (MARKER_LINES.has(text)) return producerOf(message)
   return isSilentCut(event, message) ? 'another plugin' : undefined
 }
 

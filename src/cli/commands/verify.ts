@@ -63,9 +63,11 @@ function describe(verdict: Verdict, out: Output): string[] {
   const health = healthOf(verdict)
   const indent = ' '.repeat('refused '.length)
   const facts = ok ? ` ${out.paint('dim', `(v${format}, ${count(events, 'event')})`)}` : ''
+  const healed = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
   return [
     `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(file)}${facts}`,
     ...problems.map((problem) => indent + oneLine(describeProblem(problem))),
+    ...(healed.size > 0 ? [`${indent}"dsh-recall repair" heals ${[...healed].join(', ')}`] : []),
     ...(checked ? [indent + out.paint('dim', `checked: ${checked}`)] : []),
   ]
 }

@@ -19,8 +19,9 @@ import {
 const DESCRIPTOR_VERSION = 3
 const FORMS = new Set<unknown>(['instructions', 'catalog', 'snapshot', 'notice', 'relay', 'recall'])
 
-/** For formats v0 to v2. It judges keys, not the values in DSH's own bookkeeping events. */
+/** It judges keys, not the values in DSH's own bookkeeping events. From v3 on, the lists are open. */
 export function checkUpgradePayload({ type, data }: SessionEvent, format: Format): void {
+  if (format.version >= 3) return
   const keys = (format.hasChunkEvents ? DATA_KEYS_BEFORE_V2 : DATA_KEYS_OF_V2).get(type)
   if (!keys) fail('M1', `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
   if (!isObject(data)) fail('M2', `the data of ${type} is no object`)

@@ -37,7 +37,7 @@ export class UpgradeCheck {
   accept(event: SessionEvent, line?: number): void {
     let fault: unknown
     try {
-      if (this.#format.version < 3) checkUpgradePayload(event, this.#format)
+      checkUpgradePayload(event, this.#format)
     } catch (error) {
       fault = error
     }

@@ -1,0 +1,34 @@
+import type { Problem } from '../log/problem.ts'
+import type { LogSource, ReadResult } from '../log/read.ts'
+import { checkIdentity, checkSuffix } from '../log/rules/places.ts'
+import { Harms } from '../recall/harms.ts'
+import { loadLog } from '../surface-fold/load.ts'
+import type { LocatedLog } from './locate.ts'
+
+export interface Diagnosis {
+  readonly format: number
+  /** DSH's verdict. */
+  readonly ok: boolean
+  readonly eventCount: number
+  /** Those of its name and place, those of loading and, if it loads, its harms. */
+  readonly problems: readonly Problem[]
+}
+
+/** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `loadLog` does. */
+export async function diagnose(log: LocatedLog, content: LogSource): Promise<Diagnosis> {
+  const version = log.session?.root === undefined ? undefined : log.session.version
+  const harms = new Harms()
+  const loaded = await loadLog(content, { version, observe: harms.observe })
+  const ofPlace = checkPlace(log, loaded)
+  return {
+    format: loaded.header.version,
+    ok: loaded.ok && ofPlace.length === 0,
+    eventCount: loaded.eventCount,
+    problems: [...ofPlace, ...loaded.problems, ...(loaded.ok ? harms.finish() : [])],
+  }
+}
+
+function checkPlace({ file, session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
+  if (session?.root === undefined) return []
+  return [...checkSuffix(file, encoding), ...checkIdentity(header, session.root, session.folder)]
+}
