@@ -1,0 +1,17 @@
+import type { StoredLog } from './logs.ts'
+import type { Cost } from './measure.ts'
+
+export const whole = (value: number) => Math.round(value).toLocaleString('en')
+export const times = (ratio: number) => `${ratio.toFixed(2)}×`
+export const cost = ({ ms, peakMib }: Cost) => `${whole(ms)} ms, ${whole(peakMib)} MiB`
+export const size = ({ frames, storedBytes, plainBytes }: StoredLog) =>
+  `${whole(frames)} frames, ${whole(storedBytes / 1e6)} MB, ${whole(plainBytes / 1e6)} MB plain`
+
+/** Prints the head of a Markdown table, and gives a function that prints a row. */
+export function table(title: string, ...columns: string[]): (...cells: string[]) => void {
+  const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`)
+  console.log(`\n## ${title}\n`)
+  row(...columns)
+  row(...columns.map(() => '---'))
+  return row
+}
