@@ -1,0 +1,84 @@
+import { writeFile } from 'node:fs/promises'
+import { expect, test } from 'vitest'
+import { encodeLog } from '../../src/log/index.ts'
+import { Story } from '../../src/testing/index.ts'
+import { dshRecall } from '../support/cli.ts'
+import type { Conversation } from '../support/dsh/conversation.ts'
+import { useDsh } from '../support/dsh/use-dsh.ts'
+import { type ShapeName, disguise, readEvents } from '../support/harms.ts'
+
+// No plugin is installed: a repaired log has to work in DSH alone.
+const dsh = useDsh({ template: undefined })
+
+const LONG = 'words '.repeat(300)
+const talk = () => dsh.conversation(`apple ${LONG}`, `banana ${LONG}`, 'secret')
+const command = (chat: Conversation, ...args: string[]) => dshRecall([...args, chat.id, '--home', dsh.home])
+
+async function whileStopped(job: () => Promise<unknown>) {
+  await dsh.stop()
+  await job()
+  await dsh.start()
+}
+
+/** Recalls the last prompt as that plugin would. */
+async function recallAs(chat: Conversation, shape: ShapeName) {
+  const { header, events } = await readEvents(chat.logFile())
+  const log = new Story(header, events).rewind('secret')
+  const harmed = disguise(log, events.length, shape)
+  await writeFile(chat.logFile(), encodeLog(harmed.header, harmed.events, 'zstd'))
+}
+
+async function repair(chat: Conversation) {
+  expect(await command(chat, 'repair', '--write', '--dsh-stopped')).toMatchObject({ status: 0, stderr: '' })
+  expect((await command(chat, 'verify', '--strict')).status).toBe(0)
+}
+
+test("a session harmed by dsh-recall's tombstone compacts again after a repair, and the recall holds", async () => {
+  const chat = await talk()
+  await whileStopped(() => recallAs(chat, "dsh-recall's empty reply"))
+  await chat.say('cherry')
+  await expect(chat.compact()).rejects.toThrow('no matching step/start')
+  const sentSoFar = chat.requests().length
+
+  await whileStopped(async () => {
+    expect((await command(chat, 'verify')).stdout).toContain('"dsh-recall repair" heals H1')
+    await repair(chat)
+  })
+  expect((await chat.say('damson')).prompts.map((text) => text.split(' ')[0])).toEqual([
+    'apple',
+    'banana',
+    'cherry',
+    'damson',
+  ])
+  await chat.compact()
+  await chat.say('elder')
+  expect(JSON.stringify(chat.requests().slice(sentSoFar))).not.toContain('secret')
+})
+
+test('a strict provider takes the history again once an empty marker is repaired', async () => {
+  const chat = await talk()
+  await whileStopped(() => recallAs(chat, "dsh-rewind's empty user message"))
+  await expect(chat.say('cherry')).rejects.toThrow('must have content')
+  await whileStopped(() => repair(chat))
+  expect((await chat.say('damson')).prompts.slice(2)).toEqual(['cherry', 'damson'])
+})
+
+test('DSH resumes over cleared frames, and its meter falls by the price that takes their place', async () => {
+  const chat = await dsh.conversation('apple', 'secret', `banana ${LONG}`)
+  const messageTokens = async () => (await chat.projections()).contextBreakdown.messageTokens
+  const before = await messageTokens()
+  await whileStopped(async () => {
+    await recallAs(chat, "dsh-rewind's step in a closed turn")
+    await repair(chat)
+  })
+  expect(await messageTokens()).toBeLessThan(before - LONG.length / 4)
+  expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
+})
+
+test('a log with a zero-filled tail opens again', async () => {
+  const chat = await dsh.conversation('apple')
+  await whileStopped(() => writeFile(chat.logFile(), Buffer.alloc(4096), { flag: 'a' }))
+  await expect(chat.events()).rejects.toThrow('invalid frame magic')
+  await whileStopped(() => repair(chat))
+  expect((await chat.say('banana')).prompts).toEqual(['apple', 'banana'])
+})

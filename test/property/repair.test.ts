@@ -1,0 +1,126 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { checkUpgrade, encodeLog, replacedRange } from '../../src/log/index.ts'
+import { compressFrame } from '../../src/log/zstd.ts'
+import { History, type WholeLog, planRepair } from '../../src/recall/index.ts'
+import { hasCarry } from '../../src/recall/tombstone.ts'
+import { histories } from '../../src/testing/index.ts'
+import { upgradePublished } from '../support/dsh/upgrade.ts'
+import { conversationOf, disguise, insert, readEvents, shapesFor } from '../support/harms.ts'
+import { runs } from '../support/property.ts'
+import { repaired } from '../support/repair.ts'
+
+const pickFrom = <Item>(items: readonly Item[], pick: number) => items[pick % items.length]
+const endsOfTurns = ({ events }: WholeLog) => events.filter(({ type }) => type === 'turn/end')
+
+/** Gives every plain recall and cut a harmful shape, the last first, so that seqs hold while it goes. */
+function disguiseAll(clean: WholeLog, picks: readonly number[]): WholeLog {
+  const { replacements } = new History(clean.header, clean.events).visibility
+  const markers = [...replacements.values()].filter(
+    ({ kind, seq, first, target }) =>
+      (kind === 'recall' || kind === 'cut') && target === first && !hasCarry(clean.events[seq].data),
+  )
+  return markers.reduceRight((log, { seq, kind }, index) => {
+    const shapes = shapesFor(clean.header.version, kind === 'cut')
+    return disguise(log, seq, pickFrom(shapes, pickFrom(picks, index)))
+  }, clean)
+}
+
+/** Harms that change the conversation as well. `half` stands where the lone surrogate will. */
+const ADDITIONS = {
+  'a lone surrogate': (log: WholeLog, pick: number, half: string) => {
+    const prompt = pickFrom(
+      log.events.filter(({ surfaceOp, data }) => surfaceOp === 'append' && data.source?.kind === 'user'),
+      pick,
+    )
+    const data = { ...prompt.data, content: [...prompt.data.content, { type: 'text', text: half }] }
+    return { ...log, events: log.events.with(prompt.seq, { ...prompt, data }) }
+  },
+  'a reply between turns': (log: WholeLog, pick: number) => {
+    // A later replacement could not have passed over the reply without citing it.
+    const from = log.events.findLastIndex(
+      (event) => replacedRange(event) || event.type === 'compaction/prune',
+    )
+    const places = [...endsOfTurns(log).map(({ seq }) => seq + 1), log.events.length].filter(
+      (seq) => seq > from,
+    )
+    const source = { kind: 'model', provider: 'p', model: 'm' }
+    const message = { id: 'stray', role: 'assistant', content: [{ type: 'text', text: 'stray' }], source }
+    const stray = { type: 'assistant/message', surfaceOp: 'append', data: { turn: 1, step: 1, message } }
+    return insert(log, pickFrom(places, pick), [stray])
+  },
+}
+
+/** In the order in which they can be done: the last leaves seqs that are no indexes. */
+const EVENT_HARMS = {
+  'a foreign event type': (log: WholeLog, pick: number) =>
+    insert(log, pickFrom(endsOfTurns(log), pick).seq, [{ type: 'plugin/own', data: {} }]),
+  'colliding turn numbers': (log: WholeLog, pick: number) => {
+    const from = pickFrom(endsOfTurns(log), pick).data.turn
+    const events = log.events.map((event) =>
+      event.data.turn > from ? { ...event, data: { ...event.data, turn: event.data.turn - 1 } } : event,
+    )
+    return { ...log, events }
+  },
+  "a second writer's marker": (log: WholeLog, pick: number) => {
+    const seq = pickFrom(endsOfTurns(log), pick).seq + 1
+    const marker = { type: 'session/end-seed', seq, time: 0, data: {} }
+    return seq === log.events.length
+      ? log
+      : { ...log, events: log.events.toSpliced(seq + (pick % 3), 0, marker) }
+  },
+}
+
+const plain = ({ header, events }: WholeLog) => encodeLog(header, events, 'plain')
+const zstd = ({ header, events }: WholeLog) => encodeLog(header, events, 'zstd')
+
+const STORINGS = {
+  'as it is': zstd,
+  'with a BOM and blank lines': (log) =>
+    Buffer.from(`\uFEFF${plain(log).toString().replaceAll('\n', '\n\n')}`),
+  'with a torn line': (log) => Buffer.from(`${plain(log).toString()}{"type":"tu`),
+  'with a torn frame': (log) => Buffer.concat([zstd(log), zstd(log).subarray(0, 20)]),
+  'filled up with zeros': (log) => Buffer.concat([zstd(log), Buffer.alloc(512)]),
+  'as one frame': (log) => compressFrame(plain(log)),
+}
+
+const harms = fc.record({
+  picks: fc.array(fc.nat(99), { minLength: 1, maxLength: 6 }),
+  additions: fc.subarray(Object.keys(ADDITIONS)),
+  ofEvents: fc.subarray(Object.keys(EVENT_HARMS)),
+  storing: fc.constantFrom(...Object.keys(STORINGS)),
+})
+
+test('harming any history and repairing it gives back the same conversation', async () => {
+  const property = fc.asyncProperty(histories({ otherPlugins: true }), harms, async (script, harm) => {
+    const { header, events } = script.play()
+    const [pick] = harm.picks
+    const told = (half: string) =>
+      harm.additions.reduce((log, name) => ADDITIONS[name](log, pick, half), { header, events })
+    const harmed = harm.ofEvents.reduce(
+      (log, name) => EVENT_HARMS[name](log, pick),
+      disguiseAll(told('\udc3e'), harm.picks),
+    )
+    const result = await repaired(STORINGS[harm.storing](harmed))
+
+    expect(result.ok).toBe(true)
+    expect(conversationOf(result)).toEqual(conversationOf(told('\ufffd')))
+    // The upgrade still refuses an edit's source and a foreign type, and a repair keeps both.
+    const kept = checkUpgrade(header, events).map(({ rule }) => rule)
+    if (header.version === 0 && harm.ofEvents.includes('a foreign event type')) kept.push('M1')
+    expect(new Set(result.left)).toEqual(new Set(kept))
+
+    const upgrades = header.version === 0 && kept.length === 0
+    const latest = upgrades ? await readEvents(upgradePublished(result.header, result.events)) : result
+    expect(conversationOf(latest).notices).toEqual(conversationOf(result).notices)
+  })
+  await fc.assert(property, runs(120))
+})
+
+test('a sound history needs no repair', async () => {
+  const property = fc.property(histories({ otherPlugins: true }), (script) => {
+    const { header, events } = script.play()
+    expect(planRepair({ header, events })).toEqual({ header, events, fixes: [] })
+  })
+  await fc.assert(property, runs(100))
+})
