@@ -5,6 +5,7 @@ import { type SessionEvent, encodeHeader, encodeRows, formatOf } from '../src/lo
 import { logName, sessionPath } from '../src/log/names.ts'
 import { compressFrame } from '../src/log/zstd.ts'
 import { type Story, story } from '../src/testing/index.ts'
+import { seededRandom } from '../test/support/random.ts'
 
 export interface LogSpec {
   readonly id: string
@@ -85,10 +86,4 @@ function* batchesOf(events: readonly SessionEvent[]): Generator<SessionEvent[]> 
     batch = []
   }
   if (batch.length > 0) yield batch
-}
-
-/** Whole numbers below a bound, from a Lehmer generator. */
-function seededRandom(seed: string): (below: number) => number {
-  let state = Buffer.from(seed).reduce((hash, byte) => (hash * 31 + byte) % 2_147_483_646, 0) + 1
-  return (below) => (state = (state * 48_271) % 2_147_483_647) % below
 }

@@ -17,6 +17,8 @@ import { recallInLog } from '../../src/offline/index.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
 import { story } from '../../src/testing/index.ts'
 import { dshRecall } from '../support/cli.ts'
+import { seededRandom } from '../support/random.ts'
+import { FailingDisk } from './failing-disk.ts'
 import { promptsIn, useHomes } from './offline-session.ts'
 
 const store = useHomes()
@@ -67,7 +69,8 @@ describe.for([4, 0])('on v%i', (version) => {
       for (let cut = 1; cut < tail.length; cut++) {
         const { file, bytes } = store(session, encoding, Buffer.concat([whole, tail.subarray(0, cut)]))
         const { eventCount, tornTail } = await loadLog(file)
-        const { value } = await recallInLog(file, { last: true }, WRITE)
+        const storage = new FailingDisk(file, { kind: 'none' }, seededRandom(cut))
+        const { value } = await recallInLog(file, { last: true }, { ...WRITE, storage })
         expect(value.seq).toBe(eventCount + 1)
         expect(await promptsIn(file)).toEqual(['one'])
         expect(value.backup && readFileSync(value.backup).equals(bytes)).toBe(tornTail && true)

@@ -1,0 +1,203 @@
+/**
+ * Offline recall, undo and repair over storage that fails. Whatever happens, the conversation is the old one or
+ * the new one, what was acknowledged is there, and damage is reported.
+ */
+import { appendFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { LogError, WriteError, encodeBatch, encodeLog, stamp } from '../../src/log/index.ts'
+import { tryLock } from '../../src/log/lock.ts'
+import { recallInLog, repairLog } from '../../src/offline/index.ts'
+import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
+import { histories } from '../../src/testing/index.ts'
+import { runs } from '../support/property.ts'
+import { seededRandom } from '../support/random.ts'
+import { FailingDisk } from './failing-disk.ts'
+import { useHomes } from './offline-session.ts'
+
+const store = useHomes()
+const NO_FAULT = { kind: 'none' }
+const NO_TIME_LIMIT = 0
+
+const OPERATIONS = {
+  recall: {
+    prepare: (story) => story.turn('the last'),
+    run: async (file, options) => (await recallInLog(file, { last: true }, options)).value.saved,
+  },
+  undo: {
+    prepare: (story) => story.turn('the last').recall('the last'),
+    run: async (file, options) => (await recallInLog(file, { undo: true }, options)).value.saved,
+  },
+  repair: {
+    prepare: (story) => story.turn('the last').append({ type: 'other/note', data: {} }),
+    run: async (file, options) => (await repairLog(file, options)).written === file,
+  },
+}
+
+const scenarios = (encodings = ['zstd', 'plain']) =>
+  fc.record({
+    script: histories({ maxMoves: 4 }),
+    operation: fc.constantFrom(...Object.keys(OPERATIONS)),
+    encoding: fc.constantFrom(...encodings),
+    isTorn: fc.boolean(),
+    seed: fc.nat(),
+  })
+
+async function conversationIn(file) {
+  const { ok, surface } = await loadLog(file)
+  return JSON.stringify([ok, deriveMessages(surface).map(({ role, content }) => [role, content])])
+}
+
+/** Stores the scenario's log, and runs its operation once with no fault to learn what should come of it. */
+async function rehearse({ script, operation, encoding, isTorn, seed }) {
+  const { prepare, run } = OPERATIONS[operation]
+  const story = prepare(script.play())
+  const { header, events } = story
+  const random = seededRandom(seed)
+  const title = { type: 'session/title', data: { title: 'late', messageSeqs: [], source: { kind: 'user' } } }
+  const later = encodeBatch(header, stamp([title, title], events.length, 1), encoding)
+  const tail = later.subarray(0, isTorn ? random(later.length) : 0)
+  const { home, folder, file, bytes } = store(
+    story,
+    encoding,
+    Buffer.concat([encodeLog(header, events, encoding), tail]),
+  )
+
+  const attempt = async (fault, onCall) => {
+    const disk = Object.assign(new FailingDisk(file, fault, random), onCall && { onCall })
+    const outcome = await run(file, { write: true, dshStopped: true, storage: disk }).catch((error) => error)
+    return { disk, outcome }
+  }
+  const besides = (suffix) =>
+    readdirSync(folder)
+      .filter((name) => name.endsWith(suffix))
+      .map((name) => join(folder, name))
+  const reset = () => {
+    for (const leftover of [...besides('.bak'), ...besides('.tmp')]) rmSync(leftover)
+    writeFileSync(file, bytes)
+  }
+
+  const before = await conversationIn(file)
+  const { disk, outcome } = await attempt(NO_FAULT)
+  expect(outcome).toBe(true)
+  disk.losePower()
+  const after = await conversationIn(file)
+  expect(after).not.toBe(before)
+  const written = readFileSync(file)
+  const { calls } = disk
+  return {
+    story,
+    home,
+    folder,
+    file,
+    bytes,
+    written,
+    later,
+    before,
+    after,
+    calls,
+    random,
+    attempt,
+    besides,
+    reset,
+  }
+}
+
+const forEachScenario = (arbitrary, count, check) =>
+  fc.assert(
+    fc.asyncProperty(arbitrary, async (scenario) => {
+      const stage = await rehearse(scenario)
+      await check(stage)
+      rmSync(stage.home, { recursive: true })
+    }),
+    runs(count),
+  )
+
+async function expectOldOrNew(stage, fault) {
+  const { file, bytes, before, after, attempt, besides, reset } = stage
+  reset()
+  const { disk, outcome } = await attempt(fault)
+  const says = `after ${JSON.stringify(fault)} in ${disk.calls.join(', ')}`
+  if (outcome !== true) expect(outcome, says).toBeInstanceOf(WriteError)
+  if (outcome.code === 'write-failed') expect(readFileSync(file).equals(bytes), says).toBe(true)
+
+  disk.losePower()
+  for (const backup of besides('.bak')) expect(readFileSync(backup).equals(bytes), says).toBe(true)
+  const isAppended = readFileSync(file).subarray(0, bytes.length).equals(bytes)
+  if (!isAppended) expect(besides('.bak'), says).toHaveLength(1)
+
+  // Zeros in the place of an unsynced frame make DSH refuse the log. That is reported, and a repair mends it.
+  const { problems } = await loadLog(file)
+  if (outcome !== true && problems.some(({ message }) => message.includes('zero bytes'))) {
+    await repairLog(file, {
+      write: true,
+      dshStopped: true,
+      storage: new FailingDisk(file, NO_FAULT, stage.random),
+    })
+  }
+  expect(outcome === true ? [after] : [before, after], says).toContain(await conversationIn(file))
+}
+
+test('a crash at every boundary', { timeout: NO_TIME_LIMIT }, () =>
+  forEachScenario(scenarios(), 25, async (stage) => {
+    for (const call of stage.calls.keys()) await expectOldOrNew(stage, { kind: 'crash', call })
+  }),
+)
+
+test('a failed write, sync or rename, or a full disk', { timeout: NO_TIME_LIMIT }, () =>
+  forEachScenario(scenarios(), 100, async (stage) => {
+    const { calls, random, bytes, written } = stage
+    const needed = calls.includes('rename') ? bytes.length + written.length : written.length - bytes.length
+    await expectOldOrNew(stage, { kind: 'error', call: random(calls.length), forGood: random(2) === 0 })
+    await expectOldOrNew(stage, { kind: 'full', freeBytes: random(needed) })
+  }),
+)
+
+test('a second writer', { timeout: NO_TIME_LIMIT }, () =>
+  forEachScenario(scenarios(), 60, async ({ folder, file, bytes, later, calls, random, attempt, reset }) => {
+    reset()
+    const lockStates = new Set()
+    await attempt(NO_FAULT, async () => void lockStates.add((await tryLock(folder)).state))
+    expect([...lockStates]).toEqual(['busy'])
+
+    // DSH 0.1 knows no lock. What it writes up to our last look at the file is noticed, and stays.
+    const early = calls.includes('rename') ? ['open', 'write', 'sync', 'syncFolder'] : ['open']
+    let moment = early[random(early.length)]
+    reset()
+    const { outcome } = await attempt(NO_FAULT, async (name) => {
+      if (name !== moment) return
+      appendFileSync(file, later)
+      moment = undefined
+    })
+    expect(outcome).toMatchObject({ code: 'file-changed' })
+    expect(readFileSync(file).equals(Buffer.concat([bytes, later]))).toBe(true)
+  }),
+)
+
+test('a flipped bit', { timeout: NO_TIME_LIMIT }, () =>
+  forEachScenario(scenarios(['zstd']), 100, async ({ file, written, random, attempt, besides, reset }) => {
+    const read = async (bytes) => {
+      const events = new Map()
+      const observe = () => (event) => events.set(event.seq, JSON.stringify(event))
+      return { events, ...(await loadLog(bytes, { salvage: true, observe })) }
+    }
+    const damaged = Buffer.from(written)
+    // The small frames at both ends hold most of the headers and checksums.
+    const offset = [random(written.length), random(150), written.length - 1 - random(400)][random(3)]
+    damaged[offset] ^= 1 << random(8)
+
+    const sound = await read(written)
+    const { events, problems } = await read(damaged).catch((error) => {
+      if (!(error instanceof LogError)) throw error
+      return { events: new Map(), problems: [error] }
+    })
+    for (const [seq, event] of events) expect(event).toBe(sound.events.get(seq))
+    if (problems.length === 0) return void expect(events.size).toBe(sound.events.size)
+
+    reset()
+    writeFileSync(file, damaged)
+    await attempt(NO_FAULT)
+    expect([file, ...besides('.bak')].some((kept) => readFileSync(kept).equals(damaged))).toBe(true)
+  }),
+)
