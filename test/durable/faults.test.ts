@@ -119,13 +119,15 @@ async function expectOldOrNew(stage, fault) {
   reset()
   const { disk, outcome } = await attempt(fault)
   const says = `after ${JSON.stringify(fault)} in ${disk.calls.join(', ')}`
-  if (outcome !== true) expect(outcome, says).toBeInstanceOf(WriteError)
-  if (outcome.code === 'write-failed') expect(readFileSync(file).equals(bytes), says).toBe(true)
+  // A failure says either that the file is unchanged, and it is, or that this is not known.
+  const isUnchanged = readFileSync(file).equals(bytes)
+  const truthful = [true, 'write-unconfirmed', ...(isUnchanged ? ['write-failed'] : [])]
+  expect(truthful, says).toContain(outcome instanceof WriteError ? outcome.code : outcome)
 
   disk.losePower()
   for (const backup of besides('.bak')) expect(readFileSync(backup).equals(bytes), says).toBe(true)
   const isAppended = readFileSync(file).subarray(0, bytes.length).equals(bytes)
-  if (!isAppended) expect(besides('.bak'), says).toHaveLength(1)
+  expect(isAppended || besides('.bak').length === 1, says).toBe(true)
 
   // Zeros in the place of an unsynced frame make DSH refuse the log. That is reported, and a repair mends it.
   const { problems } = await loadLog(file)
@@ -193,7 +195,8 @@ test('a flipped bit', { timeout: NO_TIME_LIMIT }, () =>
       return { events: new Map(), problems: [error] }
     })
     for (const [seq, event] of events) expect(event).toBe(sound.events.get(seq))
-    if (problems.length === 0) return void expect(events.size).toBe(sound.events.size)
+    expect(problems.length > 0 || events.size === sound.events.size).toBe(true)
+    if (problems.length === 0) return
 
     reset()
     writeFileSync(file, damaged)

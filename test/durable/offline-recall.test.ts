@@ -193,7 +193,7 @@ test("a swap goes through a link to the log, and keeps the log's mode", async ()
   const { home, file } = store(
     session,
     'plain',
-    Buffer.from(`${encodeLog(session.header, session.events, 'plain')}{"ty`),
+    Buffer.from(`${encodeLog(session.header, session.events, 'plain').toString()}{"ty`),
   )
   const link = join(home, 'link')
   symlinkSync(file, link)

@@ -88,6 +88,6 @@ test.for([
   ['plain', Buffer.from(HEADER + BODY)],
   ['zstd', frames(HEADER, BODY)],
 ])('a %s stream may arrive a byte at a time', async ([, bytes]) => {
-  const stream = [...bytes].map((byte) => Uint8Array.of(byte))
+  const stream = Array.from(bytes, (byte) => Uint8Array.of(byte))
   expect(await read(stream)).toEqual({ ok: true, rules: [], lost: false, nodes: [1, 2] })
 })
