@@ -3,6 +3,7 @@ import { isHumanMessage, messageOf } from '../log/messages.ts'
 import { Companions } from './companions.ts'
 import { type Replacement, Replacements, isTombstone } from './replacements.ts'
 import { type SeqSpan, countBelow, within } from './spans.ts'
+import { PLUGIN_NAME } from './tombstone.ts'
 
 /** A human message. */
 export interface Prompt {
@@ -36,7 +37,7 @@ export function visibility(events: Iterable<SessionEvent>): Visibility {
  * The one rule for what people see: read the log backwards; at each tombstone show its notice, then jump to just
  * before its target. What the walk passes is visible. Three things are added to that:
  * 1. A companion is shown exactly when its leader is.
- * 2. A summary or an edit that the walk jumps over stays visible if the tombstone left it standing.
+ * 2. A summary or an edit that the walk jumps over stays visible if the tombstone left it standing or carries it.
  * 3. What another plugin cut out or edited stays hidden, wherever the walk goes.
  */
 export class Visibility {
@@ -44,6 +45,9 @@ export class Visibility {
   readonly #companions = new Companions()
   readonly #tombstones: Replacement[] = []
   readonly #cuts: Replacement[] = []
+  readonly #summaries: Replacement[] = []
+  /** For each recall, the summaries that it jumps over and the model keeps. */
+  readonly #keptSummaries = new Map<number, readonly Replacement[]>()
   readonly #edited = new Set<number>()
   readonly #prompts: Prompt[] = []
   #walked: Replacement[] | undefined
@@ -56,7 +60,9 @@ export class Visibility {
     if (!replacement) return
     if (replacement.kind === 'cut') this.#cuts.push(replacement)
     if (replacement.kind === 'edit') for (const seq of event.sourceEventSeqs ?? []) this.#edited.add(seq)
+    if (replacement.kind === 'summary') this.#summaries.push(replacement)
     if (!isTombstone(replacement)) return
+    if (replacement.kind === 'recall') this.#noteKeptSummaries(replacement)
     this.#tombstones.push(replacement)
     this.#walked = undefined
   }
@@ -126,13 +132,21 @@ export class Visibility {
     return this.#tombstones[countBelow(this.#tombstones, seq) - 1]
   }
 
+  /** Later summaries are kept by the short cut, which applies unless one of them has swallowed the target. */
+  #noteKeptSummaries({ seq, target }: Replacement): void {
+    const later = this.#summaries.slice(countBelow(this.#summaries, target))
+    const shown = later.filter((summary) => !this.removerOf(summary.seq))
+    if (shown.length > 0 && shown.every(({ last }) => last < target)) this.#keptSummaries.set(seq, shown)
+  }
+
+  /** A tail may begin too late to show what a carried summary or edit stands for. Its row is then hidden. */
   #outlives(seq: number, tombstone: Replacement): boolean {
     const replacement = this.replacements.get(seq)
-    return (
-      replacement !== undefined &&
-      !isTombstone(replacement) &&
-      !this.replacements.wasTakenBy(seq, tombstone.seq)
-    )
+    if (!replacement || isTombstone(replacement) || seq === tombstone.target) return false
+    if (!this.replacements.wasTakenBy(seq, tombstone.seq)) return true
+    if (tombstone.writer !== PLUGIN_NAME) return false
+    if (replacement.kind !== 'summary') return replacement.last < tombstone.target
+    return this.#keptSummaries.get(tombstone.seq)?.includes(replacement) ?? false
   }
 
   #cutOver(seq: number): Replacement | undefined {
