@@ -1,0 +1,64 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { formatOf } from '../../src/log/index.ts'
+import { renumber } from '../../src/log/renumber.ts'
+import { checkUpgrade } from '../../src/log/rules/upgrade.ts'
+import { visibility } from '../../src/recall/index.ts'
+import { Story, histories } from '../../src/testing/index.ts'
+import { runs } from '../support/property.ts'
+import { assertAgreesWithModel, everyRequest } from './agreement.ts'
+import { PlainModel } from './plain-model.ts'
+
+/** Moves seqs as the upgrade does: chunks go, and a new event follows each request header. */
+function renumbered({ header, events }) {
+  const kept = events
+    .filter(({ type }) => type !== 'assistant/chunk')
+    .map((event) => (event.type === 'assistant/message' ? { ...event, sourceEventSeqs: [] } : event))
+    .flatMap((event) =>
+      event.type === 'request/header' ? [event, { ...event, type: 'plan/mode', data: {} }] : event,
+    )
+  const newSeq = (seq) => kept.findIndex((event) => event.seq === seq)
+  const moved = kept.map((event, seq) => ({ ...renumber(event, newSeq, formatOf(header)), seq }))
+  const seedLength = header.seedLength && { seedLength: newSeq(header.seedLength) }
+  return { newSeq, story: new Story({ ...header, ...seedLength }, moved) }
+}
+
+/** The upgrade's last step gives each plugin's messages a source kind of its own. */
+function withV4Source(event) {
+  const { kind, plugin, ...rest } = event.data.source ?? {}
+  if (plugin !== 'dsh-recall-kit') return event
+  return { ...event, data: { ...event.data, source: { kind: `${kind}:${plugin}`, ...rest } } }
+}
+
+test("a v0 history with recalls and undos keeps the upgrade's rules", async () => {
+  const keepsRules = fc.property(histories({ versions: [0], maxMoves: 16 }), (script) => {
+    const { header, events } = script.play()
+    expect(checkUpgrade(header, events)).toEqual([])
+  })
+  await fc.assert(keepsRules, runs(150))
+})
+
+test('tombstones mean the same after seqs are renumbered, and can still be undone', async () => {
+  const meansTheSame = fc.property(histories({ versions: [0], otherPlugins: true }), (script) => {
+    const old = script.play()
+    const before = new PlainModel(old.events)
+    const { story, newSeq } = renumbered(old)
+    const after = assertAgreesWithModel(story)
+    expect(after.transcript).toEqual(before.transcript)
+    expect(after.visibleRows).toEqual(before.visibleRows.map(newSeq))
+
+    expect(visibility(story.events.map(withV4Source)).tombstones).toMatchObject(
+      old.history.visibility.tombstones.map(({ kind, seq, target }) => ({
+        kind,
+        seq: newSeq(seq),
+        target: newSeq(target),
+      })),
+    )
+    const content = (plan) => plan.value?.events[1].data.content
+    for (const request of everyRequest(old.events, before)) {
+      const moved = { ...request, boundary: newSeq(request.boundary) }
+      expect(content(story.plan(moved))).toEqual(content(old.plan(request)))
+    }
+  })
+  await fc.assert(meansTheSame, runs(60))
+})
