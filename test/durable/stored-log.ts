@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict'
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { onTestFinished } from 'vitest'
+import { encodeBatch, encodeLog } from '../../src/log/index.ts'
+import { logName, sessionPath } from '../../src/log/names.ts'
+import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
+import { loadPublished } from '../support/dsh/published.ts'
+
+export const LAYOUTS = [
+  { version: 4, encoding: 'zstd' },
+  { version: 4, encoding: 'plain' },
+  { version: 0, encoding: 'zstd' },
+  { version: 0, encoding: 'plain' },
+] as const
+
+/** A log file where DSH would keep it, in a sessions folder that goes when the test ends. */
+export class StoredLog {
+  readonly root = mkdtempSync(join(tmpdir(), 'dsh-recall-durable-'))
+  readonly path: string
+  readonly header
+  readonly encoding
+
+  constructor(header, encoding) {
+    onTestFinished(() => rmSync(this.root, { recursive: true }))
+    this.header = header
+    this.encoding = encoding
+    this.path = join(this.root, sessionPath(header), logName({ version: header.version, encoding }))
+    mkdirSync(dirname(this.path), { recursive: true })
+    writeFileSync(this.path, encodeLog(header, [], encoding))
+  }
+
+  /** One write, which in zstd is one frame. */
+  append(events) {
+    if (events.length > 0) appendFileSync(this.path, encodeBatch(this.header, events, this.encoding))
+  }
+
+  /** Opens the file through the whole load path, and throws unless it is accepted. */
+  async open() {
+    const events = []
+    const log = await loadLog(this.path, { unpack: true, observe: () => (event) => events.push(event) })
+    assert.ok(log.ok, log.problems[0]?.message)
+    assert.equal(events.length, log.eventCount)
+    return { ...log, events, messages: deriveMessages(log.surface) }
+  }
+
+  /** What a writer does first with a file that it has opened. */
+  mend({ tornTail, events }) {
+    if (!tornTail) return
+    truncateSync(this.path, tornTail.byteOffset)
+    this.append(events.slice(tornTail.seq))
+  }
+
+  /** On v0, DSH's own loader has to find the same in the file. It mends the file as it goes. */
+  async assertDshAgrees({ events, messages }) {
+    if (this.header.version !== 0) return
+    const compression = this.encoding === 'zstd' ? 'zstd' : 'none'
+    const theirs = await loadPublished(this.root, this.header.id, { compression })
+    assert.deepEqual(theirs.events, events)
+    assert.deepEqual(theirs.session.deriveMessages(), messages)
+  }
+}

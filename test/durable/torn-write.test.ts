@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict'
+import { readFileSync, writeFileSync } from 'node:fs'
+import * as fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { deriveMessages, rebuild } from '../../src/surface-fold/index.ts'
+import { Story, assertSurvives, histories, story } from '../../src/testing/index.ts'
+import { assertAgreesWithModel } from '../property/agreement.ts'
+import { runs } from '../support/property.ts'
+import { LAYOUTS, StoredLog } from './stored-log.ts'
+
+/** A file whose last write is the request's. `cutAt` leaves that many bytes of it, and checks what opens. */
+function lastWrite(before, request, encoding) {
+  const { header, events } = before
+  const { value: plan } = before.plan(request)
+  const all = [...events, ...plan.events]
+  const [old, recalled] = [events, all].map((log) => deriveMessages(rebuild(header, log)))
+  const file = new StoredLog(header, encoding)
+  file.append(events)
+  const start = readFileSync(file.path).length
+  file.append(plan.events)
+  const bytes = readFileSync(file.path)
+
+  async function cutAt(byteCount: number) {
+    writeFileSync(file.path, bytes.subarray(0, start + byteCount))
+    const log = await file.open()
+    assert.deepEqual(log.events, all.slice(0, Math.max(log.eventCount, events.length)))
+    assert.deepEqual(log.messages, log.eventCount > plan.seq ? recalled : old)
+    await file.assertDshAgrees(log)
+    return log
+  }
+
+  /** DSH starts again, and the conversation goes on with two turns and a compaction. */
+  async function goOnFrom(byteCount: number) {
+    const log = await cutAt(byteCount)
+    file.mend(log)
+    const next = new Story(header, log.events)
+      .restart()
+      .turn('one more', { tools: [{}] })
+      .turn('another')
+      .compact()
+    file.append(next.events.slice(log.eventCount))
+    const reopened = await file.open()
+    assert.deepEqual([reopened.problems, reopened.events], [[], next.events])
+    assertAgreesWithModel(reopened)
+    await file.assertDshAgrees(reopened)
+    await assertSurvives(next)
+  }
+
+  return { plan, byteCount: bytes.length - start, cutAt, goOnFrom }
+}
+
+describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) => {
+  const oneTurn = () => story(version, { deltaLength: 0 }).turn('撤回 🙂')
+
+  test.for([
+    ['a recall', () => oneTurn(), { messageId: 'm0' }],
+    ['an undo', () => oneTurn().recall('撤回 🙂'), { undo: true }],
+  ])('%s cut at any byte has happened whole or not at all', async ([, tell, request]) => {
+    const before = tell()
+    const { plan, byteCount, cutAt, goOnFrom } = lastWrite(before, request, encoding)
+    const kept = []
+    for (let cut = 0; cut <= byteCount; cut++) kept.push((await cutAt(cut)).eventCount - before.events.length)
+
+    // The write is a prune event, a tombstone and a title. zstd gives up its one block whole or not at all.
+    expect(plan.events).toHaveLength(3)
+    expect(kept).toEqual(kept.toSorted((a, b) => a - b))
+    expect([...new Set(kept)]).toEqual(encoding === 'plain' ? [0, 1, 2, 3] : [0, 3])
+    for (const count of new Set(kept)) {
+      await goOnFrom(kept.indexOf(count))
+      await goOnFrom(kept.lastIndexOf(count))
+    }
+  })
+
+  test('any history goes on after a recall that was cut anywhere', async () => {
+    const goesOn = fc.asyncProperty(
+      histories({ versions: [version] }),
+      fc.nat(),
+      fc.nat(),
+      async (script, pick, cut) => {
+        const before = script.play()
+        const { prompts } = before.history.visibility
+        fc.pre(prompts.length > 0)
+        const { byteCount, goOnFrom } = lastWrite(
+          before,
+          { boundary: prompts[pick % prompts.length].seq },
+          encoding,
+        )
+        await goOnFrom(cut % (byteCount + 1))
+      },
+    )
+    await fc.assert(goesOn, runs(15))
+  })
+})
