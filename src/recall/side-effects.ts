@@ -46,7 +46,7 @@ function callsIn(events: readonly SessionEvent[]): Call[] {
 }
 
 /** A model's arguments are a string of JSON, which need not be valid. A sub-call's are already parsed. */
-function parseInput(input: unknown): JsonObject {
+export function parseInput(input: unknown): JsonObject {
   try {
     return members(typeof input === 'string' ? JSON.parse(input) : input)
   } catch {

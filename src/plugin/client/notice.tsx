@@ -1,7 +1,9 @@
 /** The row at the place of a recall or an undo. */
 import { useState, type ReactNode } from 'react'
 import type { SessionEvent } from '../../log/events.ts'
-import { isHumanMessage, isReply, messageOf, toolCallsOf } from '../../log/messages.ts'
+import { isText } from '../../log/json.ts'
+import { isHumanMessage, isReply, messageOf, toolCallsOf, type ToolCall } from '../../log/messages.ts'
+import { parseInput } from '../../recall/side-effects.ts'
 import { within } from '../../recall/spans.ts'
 import type { Notice } from '../../recall/visibility.ts'
 import { asPlainText } from './content.ts'
@@ -67,7 +69,7 @@ function countsOf({ removed, restored }: Notice): Phrase[] {
 function linesOf(event: SessionEvent): ReactNode[] {
   const message = isHumanMessage(event) || isReply(event) ? messageOf(event) : undefined
   if (message === undefined) return []
-  const calls = toolCallsOf(message).map((call) => ({ role: 'tool', text: `${call.name} ${call.arguments}` }))
+  const calls = toolCallsOf(message).map((call) => ({ role: 'tool', text: summarise(call) }))
   return [{ role: message.role, text: asPlainText(message.content) }, ...calls]
     .filter(({ text }) => text !== '')
     .map(({ role, text }, index) => (
@@ -75,4 +77,10 @@ function linesOf(event: SessionEvent): ReactNode[] {
         {text}
       </li>
     ))
+}
+
+/** A tool's first text argument is its path, command or query. */
+function summarise(call: ToolCall): string {
+  const subject = Object.values(parseInput(call.arguments)).find(isText)
+  return subject === undefined ? call.name : `${call.name} · ${subject}`
 }

@@ -6,6 +6,9 @@ import type { Kit } from './kit.ts'
 import { registerCommand } from './seams.ts'
 import { explain } from './words.ts'
 
+/** DSH lays out and searches each label whole, and a prompt can be a pasted file. */
+const LABEL_LENGTH = 1000
+
 export function offerPicker(root: Context, kit: Kit): void {
   root.inject(['commandUi'], (ctx) =>
     ctx.effect(() => {
@@ -31,7 +34,11 @@ function picker(ctx: Context, { t, flow }: Kit): Command {
         const answer = await fetchPrompts(sessionId)
         if (!answer.ok) throw new Error(t(...explain(answer.error)))
         const offer = statusOf(sessionId)?.running ? { detail: t('action.stopAndRecall') } : {}
-        return answer.value.map(({ id, content }) => ({ id, label: asPlainText(content), ...offer }))
+        return answer.value.map(({ id, content }) => ({
+          id,
+          label: asPlainText(content).slice(0, LABEL_LENGTH),
+          ...offer,
+        }))
       },
       onSelect({ id }, { sessionId }) {
         // After this returns, DSH closes the list and moves the focus to the composer. The dialog comes last.

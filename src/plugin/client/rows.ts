@@ -1,6 +1,6 @@
 /** Keeps recalled rows out of the Chat and Trajectory tabs. */
 import { members } from '../../log/json.ts'
-import { shapesVisibility, visibility } from '../../recall/visibility.ts'
+import { shapesVisibility, visibility, type Visibility } from '../../recall/visibility.ts'
 import type { Dispose, Registries, ViewBuilder, ViewDefinition, ViewNode } from './dsh.ts'
 import { eventNodes, eventsOf, isEventNode } from './event-nodes.ts'
 import { keepPatched } from './patch.ts'
@@ -9,14 +9,21 @@ type Filter = (node: ViewNode) => boolean
 
 const FILTERS: Readonly<Record<string, (nodes: Iterable<ViewNode>) => Filter>> = {
   chat(nodes) {
-    const seen = visibility(eventsOf(nodes))
-    const noticeSeqs = new Set(seen.tombstones.map(({ seq }) => seq))
-    return (node) => (isEventNode(node) ? noticeSeqs.has(node.anchorSeq) : seen.isVisible(node.anchorSeq))
+    const { seen, hasNotice } = read(nodes)
+    return (node) => (isEventNode(node) ? hasNotice(node) : seen.isVisible(node.anchorSeq))
   },
   trajectory(nodes) {
-    const seen = visibility(eventsOf(nodes))
-    return (node) => !isEventNode(node) && (seen.isVisible(node.anchorSeq) || describesLaterRequests(node))
+    const { seen, hasNotice } = read(nodes)
+    // DSH would list a tombstone under the heading of a turn that is gone.
+    const isRow = (node: ViewNode): boolean => !isEventNode(node) && !hasNotice(node)
+    return (node) => isRow(node) && (seen.isVisible(node.anchorSeq) || describesLaterRequests(node))
   },
+}
+
+function read(nodes: Iterable<ViewNode>): { seen: Visibility; hasNotice: Filter } {
+  const seen = visibility(eventsOf(nodes))
+  const seqs = new Set(seen.tombstones.map(({ seq }) => seq))
+  return { seen, hasNotice: ({ anchorSeq }) => seqs.has(anchorSeq) }
 }
 
 /** These are logged only when they change, and hold nothing of the turn that they were logged in. */

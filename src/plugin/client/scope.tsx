@@ -25,7 +25,7 @@ export function Scope({ t, preview }: Props): ReactNode {
       </div>
       <Group title={t('dialog.queued')} items={queued.map(({ text }) => text)} />
       <Stays t={t} preview={preview} />
-      <p className="dsh-recall-aside">{t('dialog.log')}</p>
+      {preview.removedTurns > 0 && <p className="dsh-recall-aside">{t('dialog.log')}</p>}
     </>
   )
 }

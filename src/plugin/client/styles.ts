@@ -30,6 +30,10 @@ const CSS = `
 .dsh-recall-notice-actions::before {
   content: ''; flex: 1; margin: 0 6px; border-top: 1px solid var(--dsw-alias-border-l2);
 }
+@media (max-width: 560px) {
+  .dsh-recall-notice-actions { flex-basis: 100%; justify-content: flex-start; margin-left: 14px; }
+  .dsh-recall-notice-actions::before { content: none; }
+}
 .dsh-recall-removed {
   display: flex; flex-direction: column; gap: 8px; max-height: 420px; overflow-y: auto;
   box-sizing: border-box; margin: 8px 0 0; padding: 12px 16px; list-style: none;
@@ -42,7 +46,7 @@ const CSS = `
 }
 .dsh-recall-removed [data-role='tool'] {
   flex: none; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
-  color: var(--dsw-alias-label-tertiary); font-family: var(--ds-font-family-code, monospace); font-size: 12px;
+  color: var(--dsw-alias-label-tertiary); font-size: 13px;
 }
 
 [role='dialog'].dsh-recall-dialog { width: min(440px, 100%); max-height: calc(100dvh - 48px); }
@@ -50,7 +54,7 @@ const CSS = `
 .dsh-recall-dialog button[aria-disabled] { opacity: 0.4; cursor: default; }
 .dsh-recall-scope {
   display: flex; flex-direction: column; gap: 12px; margin-top: -16px;
-  color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px;
+  color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; text-wrap: pretty;
 }
 .dsh-recall-scope :is(p, h3, h4, ul, blockquote) { margin: 0; }
 .dsh-recall-scope p + p:not([class]) { margin-top: 4px; }
@@ -70,7 +74,10 @@ const CSS = `
 .dsh-recall-group ul { max-height: 110px; overflow-y: auto; padding: 0; list-style: none; }
 .dsh-recall-group li { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; font-size: 13px; line-height: 20px; }
 .dsh-recall-group code { font-family: var(--ds-font-family-code, monospace); font-size: 12px; }
-.dsh-recall-alert { padding: 8px 14px; border-radius: 12px; background: var(--dsw-alias-state-warn-tertiary); }
+.dsh-recall-alert {
+  padding: 7px 13px; border: 1px solid var(--dsw-alias-state-warn-secondary); border-radius: 12px;
+  background: var(--dsw-alias-state-warn-tertiary);
+}
 
 .dsh-recall-warning {
   display: flex; flex: none; align-items: center; gap: 8px; box-sizing: border-box;
