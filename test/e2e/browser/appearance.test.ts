@@ -13,7 +13,7 @@ const WORDS = {
   'en-US': { button: 'Recall this turn', stays: 'What stays', recall: 'Recall', show: 'Show' },
   'zh-CN': { button: '撤回此轮对话', stays: '以下内容保持不变', recall: '撤回', show: '查看' },
 }
-const SCREENS = { desktop: { width: 1000, height: 720 }, phone: { width: 375, height: 667 } }
+const SCREENS = { desktop: { width: 1000, height: 860 }, phone: { width: 375, height: 667 } }
 
 /** Whether the element lies within the screen and holds its content, and whether its text is light. */
 const looks = (locator) =>
@@ -39,15 +39,19 @@ test.each([
     return tab.page.screenshot({ path, animations: 'disabled' })
   }
 
-  await tab.button(words.button, tab.row('Perl')).hover()
-  await shoot('button')
+  await tab.composer.fill('/recall')
+  await tab.page.getByRole('option', { name: /recall/ }).click()
+  await tab.page.getByRole('option', { name: /Perl/ }).waitFor()
+  await shoot('picker')
+  await tab.composer.click()
+  await tab.composer.clear()
+
   await tab.button(words.button, tab.row('Perl')).click()
   expect(await looks(tab.dialog.getByRole('region', { name: words.stays }))).toEqual(expected)
   await shoot('dialog')
 
   await tab.confirm(words.recall)
   await tab.notices.waitFor()
-  await shoot('notice')
   await tab.button(words.show).click()
   expect(await looks(tab.notices.getByRole('list'))).toEqual(expected)
   await shoot('shown')

@@ -1,4 +1,6 @@
 /** The conversation of the demo and of the pictures in the docs. */
+import { glob, rm } from 'node:fs/promises'
+import { join } from 'node:path'
 import { CARRY_OPENING } from '../../../src/recall/tombstone.ts'
 import type { Dsh } from '../dsh/dsh.ts'
 import { call, echo } from '../dsh/mock-model.ts'
@@ -19,12 +21,14 @@ const TURNS = [
     write('greet.pl', 'print "Hello, ", shift // "world", "!\\n";\n'),
     write('greet.conf', 'greeting = Hello\n'),
     call('bash', { command: 'chmod +x greet.pl', description: 'Make the script executable' }),
-    'The script is now `greet.pl`, with its settings in `greet.conf`.',
+    'The script is now in Perl, and its settings have a file of their own.',
   ],
   ['Does it need any modules?', 'No, it runs on a plain Perl 5.'],
 ] as const
 
 export async function stageStory(dsh: Dsh) {
+  // DSH lets no session overwrite a file that it has not read.
+  for await (const file of glob(join(dsh.project, 'greet.*'))) await rm(file)
   dsh.model.otherwise = improvise
   for (const [prompt, ...steps] of TURNS) dsh.model.on(prompt, ...steps)
   const chat = await dsh.conversation(...TURNS.map(([prompt]) => prompt))

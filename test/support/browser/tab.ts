@@ -21,7 +21,12 @@ export class Tab {
   }
 
   get composer() {
-    return this.page.locator('[data-composer-card] textarea')
+    return this.page.locator('[data-composer-card] :is(textarea, [contenteditable])')
+  }
+
+  /** DSH 0.1 has a textarea, and 0.2 a rich editor. */
+  draft() {
+    return this.composer.evaluate((editor) => editor.value ?? editor.innerText.trimEnd())
   }
 
   get draftImages() {
