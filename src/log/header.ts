@@ -64,12 +64,18 @@ function parseObject(line: string): JsonObject {
   try {
     value = JSON.parse(line)
   } catch {
-    fail(
-      'F7',
-      `the first line is not JSON, so this is no DSH session log: it begins ${show(line.slice(0, 24))}`,
-    )
+    fail('F7', whyNotJson(line))
   }
   return isObject(value)
     ? value
     : fail('F7', 'the first line is not a JSON object, so this is no DSH session log')
+}
+
+/** Names what a shell, an editor or `jq` most often makes of a log. */
+function whyNotJson(line: string): string {
+  if (line.slice(0, 5).includes('{\0')) return 'the file is in UTF-16, but a log is in UTF-8; convert it back'
+  if (line.startsWith('\u001F\uFFFD')) return 'the file is compressed with gzip; decompress it first'
+  if (line === '{' || line === '[')
+    return 'the JSON is spread over several lines, but a log has one line for each event'
+  return `the first line is not JSON, so this is no DSH session log: it begins ${show(line.slice(0, 24))}`
 }
