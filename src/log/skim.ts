@@ -2,19 +2,21 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 import { readContainer } from './container.ts'
 import type { SessionEvent, SessionHeader } from './events.ts'
+import { formatOf } from './formats.ts'
 import { decodeHeader } from './header.ts'
 import { LIMITS, overLimit } from './limits.ts'
 import { LogError, fail } from './problem.ts'
 import { decodeRow, parseRow } from './rows.ts'
-import { formatOf } from './formats.ts'
 
 const LINE_END = 0x0a
 const READ_BYTES = 2 ** 20
 
-// Inside a JSON string a quote is escaped, so these match whole values only.
-const TITLE = Buffer.from('session/title"')
-const REPLACE = Buffer.from('replace"')
-const APPEND = Buffer.from('append"')
+// The ends of `"session/title"` and `"surfaceOp":`. A search is as fast as its first byte is rare, and these
+// cannot occur within a string, where the quote would be escaped.
+const TITLE = Buffer.from('/title"')
+const SURFACE_OP = Buffer.from('Op":')
+const SPACE = 0x20
+const QUOTE = 0x22
 
 export interface Skim {
   readonly header: SessionHeader
@@ -28,8 +30,7 @@ export interface Skim {
 export async function skimLog(file: string, fileBytes: number): Promise<Skim> {
   let skimmer: Skimmer | undefined
   for await (const lines of wholeLines(file, fileBytes)) {
-    const start = skimmer ? '' : lines.toString('utf8', 0, lines.indexOf(LINE_END)).trim()
-    skimmer ??= new Skimmer(decodeHeader(start))
+    skimmer ??= new Skimmer(decodeHeader(lines.toString('utf8', 0, lines.indexOf(LINE_END)).trim()))
     skimmer.take(lines)
   }
   return skimmer ?? fail('F6', 'the file has no header line')
@@ -39,51 +40,45 @@ class Skimmer implements Skim {
   readonly header: SessionHeader
   title: SessionEvent | undefined
   readonly replacements: SessionEvent[] = []
-  #lastAppend: SessionEvent | undefined
+  /** Parsed only if a replacement follows. */
+  #lastAppend: { readonly lines: Buffer; readonly at: number } | undefined
 
   constructor(header: SessionHeader) {
     this.header = header
   }
 
   take(lines: Buffer): void {
-    this.title = this.#findLast(lines, TITLE, ({ type }) => type === 'session/title') ?? this.title
-    let searched = 0
-    for (
-      let at = lines.indexOf(REPLACE);
-      at !== -1;
-      at = lines.indexOf(REPLACE, lines.indexOf(LINE_END, at))
-    ) {
+    for (let at = lines.indexOf(TITLE); at !== -1; at = lines.indexOf(TITLE, at + 1)) {
       const event = this.#eventAt(lines, at)
-      if (typeof event?.surfaceOp !== 'object') continue
-      this.#noteAppend(lines.subarray(searched, (searched = lines.indexOf(LINE_END, at) + 1)))
-      this.replacements.push(...(this.#lastAppend ? [this.#lastAppend, event] : [event]))
-      this.#lastAppend = undefined
+      if (event?.type === 'session/title') this.title = event
+      at = lines.indexOf(LINE_END, at)
     }
-    this.#noteAppend(lines.subarray(searched))
+    for (let at = lines.indexOf(SURFACE_OP); at !== -1; at = lines.indexOf(SURFACE_OP, at)) {
+      for (at += SURFACE_OP.length; lines[at] === SPACE;) at++
+      if (lines[at] === QUOTE) {
+        this.#lastAppend = { lines, at }
+      } else {
+        this.#noteReplacement(this.#eventAt(lines, at))
+        at = lines.indexOf(LINE_END, at)
+      }
+    }
   }
 
-  #noteAppend(lines: Buffer): void {
-    this.#lastAppend =
-      this.#findLast(lines, APPEND, ({ surfaceOp }) => surfaceOp === 'append') ?? this.#lastAppend
-  }
-
-  #findLast(lines: Buffer, word: Buffer, fits: (event: SessionEvent) => boolean): SessionEvent | undefined {
-    for (
-      let at = lines.lastIndexOf(word);
-      at !== -1;
-      at = lines.lastIndexOf(word, Math.max(0, lines.lastIndexOf(LINE_END, at)))
-    ) {
-      const event = this.#eventAt(lines, at)
-      if (event && fits(event)) return event
-      if (at === 0) break
-    }
-    return undefined
+  #noteReplacement(event: SessionEvent | undefined): void {
+    if (typeof event?.surfaceOp !== 'object') return
+    const appended = this.#lastAppend && this.#eventAt(this.#lastAppend.lines, this.#lastAppend.at)
+    if (appended?.surfaceOp === 'append') this.replacements.push(appended)
+    this.replacements.push(event)
+    this.#lastAppend = undefined
   }
 
   #eventAt(lines: Buffer, at: number): SessionEvent | undefined {
-    const line = lines.toString('utf8', lines.lastIndexOf(LINE_END, at) + 1, lines.indexOf(LINE_END, at))
+    const end = lines.indexOf(LINE_END, at)
     try {
-      return decodeRow(parseRow(line), formatOf(this.header))
+      return decodeRow(
+        parseRow(lines.toString('utf8', lines.lastIndexOf(LINE_END, end - 1) + 1, end)),
+        formatOf(this.header),
+      )
     } catch (error) {
       if (error instanceof LogError) return undefined
       throw error
