@@ -4,6 +4,7 @@ import { LogError } from '../log/problem.ts'
 import { WriteError } from '../log/write-error.ts'
 import { LocateError } from '../offline/locate.ts'
 import { isSystemError } from '../offline/verdict.ts'
+import { addExport } from './commands/export.ts'
 import { addHistory } from './commands/history.ts'
 import { addList } from './commands/list.ts'
 import { addRecall } from './commands/recall.ts'
@@ -21,6 +22,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addVerify,
   addReplay,
   addHistory,
+  addExport,
   addRecall,
   addUndo,
   addRepair,

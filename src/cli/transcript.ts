@@ -6,7 +6,7 @@ import { derivesMessage } from '../surface-fold/surface.ts'
 import { rulerFor, wrap } from './columns.ts'
 import type { Output, Style } from './output.ts'
 import { type Column, printTable } from './table.ts'
-import { safe } from './text.ts'
+import { oneLine, safe } from './text.ts'
 
 type Row = Said & { readonly seq: number }
 
@@ -39,27 +39,27 @@ export async function printReplay(
   const recalls = replay.recalls.filter(({ kind }) => kind === 'recall').length
   const sees = at === undefined ? 'The model sees' : `After seq ${at} the model saw`
   const facts = `v${replay.format}, ${count(replay.events, 'event')}, ${count(recalls, 'recall')}`
-  await out.print(out.paint('dim', `${sees} ${count(rows.length, 'message')} (${facts}).`))
+  await printLines(out, `${sees} ${count(rows.length, 'message')} (${facts}).`, 'dim')
 }
 
 async function printMessage(out: Output, { seq, role, from, isError, parts }: Row): Promise<void> {
   const details = [`seq ${seq}`, from, isError && 'failed'].filter(Boolean).join(', ')
-  await out.print(`${out.paint(ROLE_STYLES[role], role)} ${out.paint('dim', `(${details})`)}`)
+  await printLines(out, oneLine(`${role} (${details})`), ROLE_STYLES[role])
   for (const part of parts) {
-    const lines = await fitLines(out, safe((PART_LABELS[part.type] ?? '') + describePart(part)))
-    await out.write(
-      out.tint(
-        part.type === 'reasoning' ? 'dim' : [],
-        lines.map((line) => `${line && INDENT + line}\n`).join(''),
-      ),
-    )
+    const text = (PART_LABELS[part.type] ?? '') + describePart(part)
+    await printLines(out, text, part.type === 'reasoning' ? 'dim' : [], INDENT)
   }
   await out.print('')
 }
 
-async function fitLines({ width }: Output, text: string): Promise<string[]> {
-  if (width === Infinity) return text.split('\n')
+async function printLines(out: Output, text: string, style: Style, indent = ''): Promise<void> {
+  const lines = await fitLines(safe(text), out.width - indent.length)
+  await out.print(out.tint(style, lines.map((line) => line && indent + line).join('\n')))
+}
+
+async function fitLines(text: string, room: number): Promise<string[]> {
+  if (room === Infinity) return text.split('\n')
   const lines = text.replaceAll('\t', '    ').split('\n')
   const ruler = await rulerFor(lines)
-  return lines.flatMap((line) => wrap(ruler, line, width - INDENT.length))
+  return lines.flatMap((line) => wrap(ruler, line, room))
 }

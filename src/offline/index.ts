@@ -1,3 +1,4 @@
+export { type Export, type ExportFormat, type ExportOptions, exportLog } from './export/export.ts'
 export {
   type Change,
   type ChangeEntry,

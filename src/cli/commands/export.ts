@@ -1,0 +1,50 @@
+import { createWriteStream } from 'node:fs'
+import { extname } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import { type Command, Option } from 'commander'
+import type { ExportFormat } from '../../offline/export/export.ts'
+import { isSystemError } from '../../offline/verdict.ts'
+import { type CommonOptions, type Shell, UsageError } from '../shell.ts'
+import { safe } from '../text.ts'
+
+interface Options extends CommonOptions {
+  readonly format?: ExportFormat
+  readonly includeRecalled?: true
+  readonly out?: string
+}
+
+const FORMATS: readonly ExportFormat[] = ['md', 'json', 'html']
+
+export function addExport(program: Command, shell: Shell): void {
+  shell
+    .command(program, 'export <log>', 'write the conversation as Markdown, JSON or a web page', [
+      'export 3b66 > chat.md',
+      'export 3b66 --out timeline.html',
+      'export export.zip --format json --include-recalled',
+    ])
+    .addOption(new Option('--format <format>', 'by default the suffix of --out, else md').choices(FORMATS))
+    .option('--include-recalled', 'put recalled text in too')
+    .option('--out <file>', 'write to a new file')
+    .action(async (name: string, options: Options) => {
+      const { exportLog } = await import('../../offline/export/export.ts')
+      const format =
+        options.format ?? FORMATS.find((suffix) => extname(options.out ?? '') === `.${suffix}`) ?? 'md'
+      const exported = await exportLog(name, { ...options, format })
+      await shell.report(exported)
+      const text = madeSafe(exported.text)
+      await (options.out === undefined ? shell.out.stream(text) : writeNew(options.out, text))
+    })
+}
+
+/** Sooner or later, someone prints the file. */
+function* madeSafe(text: Iterable<string>): Generator<string> {
+  for (const piece of text) yield safe(piece)
+}
+
+async function writeNew(file: string, text: Iterable<string>): Promise<void> {
+  try {
+    await pipeline(text, createWriteStream(file, { flags: 'wx' }))
+  } catch (error) {
+    throw isSystemError(error) && error.code === 'EEXIST' ? new UsageError(`${file} exists already`) : error
+  }
+}

@@ -1,0 +1,26 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { onTestFinished } from 'vitest'
+import { encodeLog } from '../../src/log/index.ts'
+import { logName, sessionPath } from '../../src/log/names.ts'
+
+/** An empty DSH home that lasts as long as the current test. */
+export function scratchHome() {
+  const home = mkdtempSync(join(tmpdir(), 'dsh-recall-'))
+  onTestFinished(() => rmSync(home, { recursive: true }))
+
+  /** Writes a file below the home, and gives its path. */
+  const write = (name: string, content: string | Uint8Array) => {
+    const file = join(home, name)
+    mkdirSync(dirname(file), { recursive: true })
+    writeFileSync(file, content)
+    return file
+  }
+  /** Stores a session where DSH would, or else in `folder` below the root. */
+  const store = ({ header, events }, { encoding = 'zstd', folder = sessionPath(header) } = {}) =>
+    write(join('sessions', folder, logName({ ...header, encoding })), encodeLog(header, events, encoding))
+  return { home, write, store }
+}
+
+export const plainText = ({ header, events }) => encodeLog(header, events, 'plain').toString()
