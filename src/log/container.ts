@@ -16,6 +16,8 @@ export type Piece =
   | { readonly kind: 'torn-frame'; readonly problem: Problem & { readonly byteOffset: number } }
   | { readonly kind: 'damage'; readonly problem: Problem }
 
+type Stretch = AsyncIterable<Piece> | Iterable<Piece>
+
 const RUN_BYTES = 256 * 1024
 
 export async function* readContainer(source: ByteStream): AsyncGenerator<Piece> {
@@ -39,18 +41,28 @@ async function* readPlain(window: ByteWindow): AsyncGenerator<Piece> {
   while (await window.grow())
 }
 
+/** Stays one stretch ahead of its reader, so that decompressing and parsing overlap. */
 async function* readFrames(window: ByteWindow): AsyncGenerator<Piece> {
+  let previous: Stretch = []
+  for await (const stretch of stretchesOf(window)) {
+    yield* previous
+    previous = stretch
+  }
+  yield* previous
+}
+
+async function* stretchesOf(window: ByteWindow): AsyncGenerator<Stretch> {
   while (window.bytes.length > 0 || (await window.grow())) {
     const { byteOffset } = window
     const scan = scanFrame(window.bytes, 0)
     if (scan.state === 'corrupt') {
-      yield await skipDamage(window, scan.reason)
+      yield [await skipDamage(window, scan.reason)]
     } else if (scan.state === 'whole') {
-      const end = byteOffset === 0 ? scan.end : endOfRun(window.bytes, scan.end)
-      yield* readRun(window.take(end), byteOffset)
-      if (byteOffset === 0) yield { kind: 'end-of-first-frame' }
+      const run = window.take(byteOffset === 0 ? scan.end : endOfRun(window.bytes, scan.end))
+      yield readRun(run, byteOffset, decompressRun(run))
+      if (byteOffset === 0) yield [{ kind: 'end-of-first-frame' }]
     } else if (!(await window.grow())) {
-      yield* readTornFrame(window.take(window.bytes.length), byteOffset)
+      yield readTornFrame(window.take(window.bytes.length), byteOffset)
     }
   }
 }
@@ -84,8 +96,12 @@ function endOfRun(bytes: Buffer, end: number): number {
   return end
 }
 
-async function* readRun(run: Buffer, byteOffset: number): AsyncGenerator<Piece> {
-  const bytes = decompressRun(run)
+async function* readRun(
+  run: Buffer,
+  byteOffset: number,
+  content: Promise<Buffer | undefined>,
+): AsyncGenerator<Piece> {
+  const bytes = await content
   if (bytes) return yield { kind: 'text', bytes }
   for (let start = 0, scan = scanFrame(run, 0); scan.state === 'whole'; scan = scanFrame(run, start)) {
     yield* readFrame(run.subarray(start, scan.end), byteOffset + start)

@@ -1,7 +1,21 @@
 /** Our whole use of `node:zlib`, whose handling of several frames and of torn ones varies by Node minor. */
-import { constants, createZstdDecompress, zstdCompressSync, zstdDecompressSync } from 'node:zlib'
+import { promisify } from 'node:util'
+import {
+  constants,
+  createZstdDecompress,
+  zstdCompressSync,
+  zstdDecompress,
+  zstdDecompressSync,
+} from 'node:zlib'
+
+/** What zlib returns with `info: true`. */
+interface Part {
+  readonly buffer: Buffer
+  readonly engine: { readonly bytesWritten: number }
+}
 
 const CHUNK_BYTES = 2 ** 20
+const USUAL_EXPANSION = 8
 /** Output past this is streamed, so that a frame of any size is read in bounded memory. */
 export const MOST_BYTES_AT_ONCE = 32 * CHUNK_BYTES
 
@@ -10,25 +24,27 @@ export function compressFrame(plain: Buffer | string): Buffer {
   return zstdCompressSync(plain, { params: { [constants.ZSTD_c_checksumFlag]: 1 } })
 }
 
-/** The content of a run of whole frames; undefined if one of them is damaged or the run is too large. */
-export function decompressRun(run: Buffer): Buffer | undefined {
-  const parts: Buffer[] = []
-  let room = MOST_BYTES_AT_ONCE
+/**
+ * The content of a run of whole frames; undefined if one of them is damaged or the run is too large. The work
+ * starts at once on another thread, and goes on while the caller parses the run before.
+ */
+export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
+  const options = { info: true, maxOutputLength: MOST_BYTES_AT_ONCE }
   try {
-    // Older Node versions stop after the first frame, silently, so go on from where each call stopped.
-    for (let offset = 0; offset < run.length;) {
-      const { buffer, engine } = zstdDecompressSync(run.subarray(offset), {
-        info: true,
-        maxOutputLength: room,
-      }) as unknown as { buffer: Buffer; engine: { bytesWritten: number } }
-      parts.push(buffer)
-      room -= buffer.length
-      offset += engine.bytesWritten
+    // With room for all the output, the other thread never has to wait for this one.
+    const chunkSize = Math.min(run.length * USUAL_EXPANSION, MOST_BYTES_AT_ONCE)
+    let part = (await promisify(zstdDecompress)(run, { ...options, chunkSize })) as unknown as Part
+    const parts = [part.buffer]
+    // Older Node versions stop after one frame, silently, so go on from where each call stopped.
+    for (let offset = 0; (offset += part.engine.bytesWritten) < run.length;) {
+      options.maxOutputLength -= part.buffer.length
+      part = zstdDecompressSync(run.subarray(offset), options) as unknown as Part
+      parts.push(part.buffer)
     }
+    return parts.length === 1 ? part.buffer : Buffer.concat(parts)
   } catch {
     return undefined
   }
-  return parts.length === 1 ? parts[0] : Buffer.concat(parts)
 }
 
 /** The content of one frame, or of what is there of a torn one. Rejects if it is damaged. */
