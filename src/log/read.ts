@@ -27,11 +27,13 @@ export interface ReadResult {
   readonly tornTail?: { readonly byteOffset: number; readonly seq: number }
 }
 
+const READ_BYTES = 256 * 1024
+
 export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array> {
   if (typeof source !== 'string') return yield* source instanceof Uint8Array ? [source] : source
   const { size } = await stat(source)
   checkExpansion(size, size)
-  yield* createReadStream(source, { highWaterMark: 2 ** 20 })
+  yield* createReadStream(source, { highWaterMark: READ_BYTES })
 }
 
 /**

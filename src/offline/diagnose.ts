@@ -2,7 +2,7 @@ import type { Problem } from '../log/problem.ts'
 import type { LogSource, ReadResult } from '../log/read.ts'
 import { checkIdentity, checkSuffix } from '../log/rules/places.ts'
 import { Harms } from '../recall/harms.ts'
-import { loadLog } from '../surface-fold/load.ts'
+import { checkLog } from '../surface-fold/load.ts'
 import type { LocatedLog } from './locate.ts'
 
 export interface Diagnosis {
@@ -14,11 +14,11 @@ export interface Diagnosis {
   readonly problems: readonly Problem[]
 }
 
-/** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `loadLog` does. */
+/** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `checkLog` does. */
 export async function diagnose(log: LocatedLog, content: LogSource): Promise<Diagnosis> {
   const version = log.session?.root === undefined ? undefined : log.session.version
   const harms = new Harms()
-  const loaded = await loadLog(content, { version, observe: harms.observe })
+  const loaded = await checkLog(content, { version, observe: harms.observe })
   const ofPlace = checkPlace(log, loaded)
   return {
     format: loaded.header.version,

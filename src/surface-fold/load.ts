@@ -8,6 +8,7 @@ import { type EventListener, RowScanner } from '../log/row-scanner.ts'
 import { encodeRows } from '../log/rows.ts'
 import { publish } from './fold.ts'
 import { LoadRules } from './load-rules.ts'
+import { outlined } from './outline.ts'
 import { SurfaceList } from './surface-list.ts'
 import type { Surface, SurfaceChange } from './surface.ts'
 
@@ -21,27 +22,48 @@ export interface LoadOptions extends ReadOptions {
   readonly observe?: (header: SessionHeader) => LoadObserver
 }
 
-export interface LoadedLog extends ReadResult {
+export interface CheckedLog extends ReadResult {
   /** DSH's verdict. If it is false, the first problem is the one that DSH reports. */
   readonly ok: boolean
+}
+
+export interface LoadedLog extends CheckedLog {
   /** Frozen when it is first asked for. */
   readonly surface: Surface
 }
 
 /** Reads a log in a stream. Throws a `LogError` only if it has no header that we can read or is past a limit. */
 export async function loadLog(source: LogSource, options: LoadOptions = {}): Promise<LoadedLog> {
-  let replay!: Replay
-  const read = await readLog(source, (header) => (replay = new Replay(header, options)).accept, options)
-  const problems = replay.verdict(read.problems)
+  const { checked, replay } = await replayFrom(source, options)
   let surface: Surface | undefined
   return {
-    ...read,
-    problems,
-    ok: problems[0]?.severity !== 'error',
+    ...checked,
     get surface() {
       return (surface ??= replay.surface())
     },
   }
+}
+
+/** As `loadLog`, in far less memory: there is no surface, and an observer gets shadowed nodes without their text. */
+export async function checkLog(
+  source: LogSource,
+  options: Omit<LoadOptions, 'at'> = {},
+): Promise<CheckedLog> {
+  return (await replayFrom(source, { ...options, keep: outlined })).checked
+}
+
+interface ReplayOptions extends LoadOptions {
+  readonly keep?: (change: SurfaceChange) => SurfaceChange
+}
+
+async function replayFrom(
+  source: LogSource,
+  options: ReplayOptions,
+): Promise<{ checked: CheckedLog; replay: Replay }> {
+  let replay!: Replay
+  const read = await readLog(source, (header) => (replay = new Replay(header, options)).accept, options)
+  const problems = replay.verdict(read.problems)
+  return { checked: { ...read, problems, ok: problems[0]?.severity !== 'error' }, replay }
 }
 
 /**
@@ -62,14 +84,16 @@ export function rebuild(header: SessionHeader, events: readonly SessionEvent[]):
 class Replay {
   readonly #version: number
   readonly #at: number
+  readonly #keep: ReplayOptions['keep']
   readonly #list = new SurfaceList()
   readonly #rules: LoadRules
   readonly #observer: LoadObserver | undefined
   #surfaceAt: Surface | undefined
 
-  constructor(header: SessionHeader, { at = Infinity, observe }: LoadOptions) {
+  constructor(header: SessionHeader, { at = Infinity, observe, keep }: ReplayOptions) {
     this.#version = header.version
     this.#at = at
+    this.#keep = keep
     this.#rules = new LoadRules(header)
     this.#observer = observe?.(header)
   }
@@ -77,7 +101,7 @@ class Replay {
   readonly accept: EventListener = (event, line) => {
     if (event.seq > this.#at) this.#surfaceAt ??= this.surface()
     const change = this.#rules.accept(this.#list, event, line)
-    if (change) this.#list.apply(change)
+    if (change) this.#list.apply(this.#keep?.(change) ?? change)
     this.#observer?.(event, change, line)
   }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { LogError } from '../../src/log/index.ts'
-import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
+import { checkLog, deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 
 const vectors = readFileSync(new URL('../fixtures/v4-vectors.jsonl', import.meta.url), 'utf8')
   .trim()
@@ -17,10 +17,10 @@ const RULES_OF_LAYER = {
   session: /^(B|D5$)/,
 }
 
-function load({ lines }) {
+function load({ lines }, using = loadLog) {
   const text = lines.map((line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join('')
   // DSH gave its verdicts on these lines as the content of a file named session.v4.jsonl.
-  return loadLog(Buffer.from(text), { version: 4 })
+  return using(Buffer.from(text), { version: 4 })
 }
 
 test('all vectors are there', () => {
@@ -41,4 +41,10 @@ test.for(vectors.filter(({ ok }) => !ok))("refuses $name in DSH's layer", async 
     (error) => (error instanceof LogError ? error : Promise.reject(error)),
   )
   expect(refusal?.rule).toMatch(RULES_OF_LAYER[vector.layer])
+})
+
+test('a check that keeps no text finds the same problems', async () => {
+  const problemsBy = (using) =>
+    Promise.all(vectors.map((vector) => load(vector, using).then(({ problems }) => problems, String)))
+  expect(await problemsBy(checkLog)).toEqual(await problemsBy(loadLog))
 })

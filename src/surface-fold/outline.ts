@@ -1,0 +1,31 @@
+import type { Block, Message } from '../log/events.ts'
+import { blocksOf } from '../log/messages.ts'
+import type { SurfaceChange, SurfaceNode } from './surface.ts'
+
+const NO_BLOCKS: readonly Block[] = []
+const BARE_MESSAGE: Message = { id: '', role: '', content: NO_BLOCKS, source: { kind: '' } }
+
+/**
+ * The change with only what later rules can ask of its node: which images it has, which calls it makes, and all
+ * of a tool result but its output. A check of a long log then holds none of its text.
+ */
+export function outlined(change: SurfaceChange): SurfaceChange {
+  return change.kind === 'project' ? change : { ...change, node: outline(change.node) }
+}
+
+function outline({ seq, type, origin, message, data }: SurfaceNode): SurfaceNode {
+  const blocks = blocksOf(message.content).flatMap(outlineBlock)
+  // A copy has no spare capacity, which adds up over a million nodes.
+  const content = blocks.length > 0 ? blocks.slice() : NO_BLOCKS
+  if (!data)
+    return { seq, type, origin, message: content === NO_BLOCKS ? BARE_MESSAGE : { ...BARE_MESSAGE, content } }
+  const result = { ...message, content }
+  return { seq, type, origin, message: result, data: { ...data, message: result } }
+}
+
+function outlineBlock(block: Block): Block | [] {
+  const { type, id, offloaded } = block
+  if (type === 'tool-result') return { ...block, content: NO_BLOCKS }
+  if (type === 'tool-call') return { type, id }
+  return type === 'image' ? { type, offloaded } : []
+}
