@@ -39,8 +39,8 @@ test('the demo serves a conversation to recall, and Ctrl+C leaves nothing behind
   await expect.poll(() => tab.chatText()).toMatch(/from you:\s+Write a shell script[^\n]*\s+Keep it in shell/)
   expect(tab.errors).toEqual([])
 
-  process.kill(-demo.pid, 'SIGINT')
+  process.kill(-demo.pid!, 'SIGINT')
   expect(await exited).toEqual([0, null])
-  expect(() => process.kill(-demo.pid, 0)).toThrow('ESRCH')
+  expect(() => process.kill(-demo.pid!, 0)).toThrow('ESRCH')
   expect((await readdir(scratch)).filter((name) => name.startsWith('dsh-recall'))).toEqual([])
 }, 300_000)

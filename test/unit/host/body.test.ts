@@ -22,6 +22,7 @@ test.each([
   ['/recall/undo', { sessionId: 's', undo: false }, 'contradicts'],
   ['/recall/undo', { sessionId: 's', messageId: 'm' }, 'no `messageId`'],
   ['/recall/preview', { sessionId: 's', undo: 'true' }, '`undo`'],
+  ['/recall/prompts', {}, '`sessionId`'],
   ['/recall/redo', { sessionId: 's' }, 'The routes are'],
 ])('%s refuses %j and names the cause', async (path, body, cause) => {
   const reply = await (await bootHost()).post(path, body)
