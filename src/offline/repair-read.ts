@@ -6,7 +6,7 @@ import { formatOf } from '../log/formats.ts'
 import { decodeHeader } from '../log/header.ts'
 import { checkNesting, overLimit } from '../log/limits.ts'
 import { LineSplitter } from '../log/lines.ts'
-import { asPackedRow, unpackRow } from '../log/packed-rows.ts'
+import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from '../log/packed-rows.ts'
 import { LogError, type Place, fail, toProblem } from '../log/problem.ts'
 import { decodeRow, parseRow } from '../log/rows.ts'
 import { newSeqBudget } from '../log/seq-ranges.ts'
@@ -54,10 +54,12 @@ class RowReader {
   readonly #limits: RepairLimits
   readonly #lines = new LineSplitter()
   readonly #budget = newSeqBudget()
-  readonly #events: SessionEvent[] = []
+  /** Unpacked only at the end, so that a log past the limit is refused before that cost. */
+  readonly #rows: (SessionEvent | PackedRow)[] = []
+  #eventCount = 0
   readonly #fixes = new Map<FixKind, Fix>()
   #encoding: Encoding = 'plain'
-  #log: { readonly header: SessionHeader; readonly earlyRows: EarlyRows } | undefined
+  #log: { readonly header: SessionHeader; readonly earlyRows?: EarlyRows } | undefined
   #line = 1
   /** A line that is no JSON, and is taken for a torn tail unless a row follows. */
   #torn: LogError | undefined
@@ -71,7 +73,8 @@ class RowReader {
       for await (const piece of readContainer([bytes])) this.#take(piece)
       if (this.#lines.isMidLine) this.#onLine(this.#lines.takeRest(), false)
       const { header } = this.#log ?? fail('F6', 'the file has no header')
-      return { header, events: this.#events, encoding: this.#encoding, fixes: [...this.#fixes.values()] }
+      const events = this.#rows.flatMap((row) => ('seq0' in row ? unpackRow(row) : row))
+      return { header, events, encoding: this.#encoding, fixes: [...this.#fixes.values()] }
     } catch (error) {
       const isPlaced = error instanceof LogError && error.place.byteOffset !== undefined
       throw isPlaced ? error : LogError.from(toProblem(error, { line: this.#line }))
@@ -116,18 +119,18 @@ class RowReader {
     if (!this.#log) {
       checkNesting(text)
       const header = decodeHeader(text)
-      this.#log = { header, earlyRows: new EarlyRows(header.id) }
+      this.#log = formatOf(header).hasChunkEvents
+        ? { header, earlyRows: new EarlyRows(header.id) }
+        : { header }
       return
     }
     const format = formatOf(this.#log.header)
     try {
       const row = parseRow(text)
       const packed = format.hasChunkEvents && asPackedRow(row)
-      if (packed) for (const event of unpackRow(packed)) this.#events.push(event)
-      else {
-        const event = decodeRow(row, format, this.#budget)
-        this.#events.push(format.hasChunkEvents ? this.#log.earlyRows.modernise(event) : event)
-      }
+      const decoded = packed || decodeRow(row, format, this.#budget)
+      this.#eventCount += packed ? packedEventCount(packed) : 1
+      this.#rows.push('seq0' in decoded ? decoded : (this.#log.earlyRows?.modernise(decoded) ?? decoded))
     } catch (error) {
       const problem = toProblem(error, { line: this.#line })
       // A line that was written to its end is damaged, not torn.
@@ -135,7 +138,7 @@ class RowReader {
       this.#torn = LogError.from(problem)
       this.#note('torn-tail', { line: this.#line })
     }
-    if (this.#events.length > this.#limits.events)
+    if (this.#eventCount > this.#limits.events)
       overLimit('for a repair, the log', this.#limits.events, 'events')
   }
 

@@ -56,7 +56,7 @@ const told = () =>
     .turn('three')
     .rewind('three')
 
-test.each(shapesFor(0).filter((name) => !/dsh-rewind's empty user message$/.test(name)))(
+test.each(shapesFor(0).filter((name) => name !== "dsh-rewind's empty user message"))(
   '%s stops the upgrade until it is repaired',
   async (shape) => {
     const clean = told().turn('four')

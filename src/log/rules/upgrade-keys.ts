@@ -79,7 +79,6 @@ const DATA = {
 
 export const DATA_KEYS_BEFORE_V2 = table({
   ...DATA,
-  'assistant/chunk': 'turn step chunk',
   'assistant/message': REPLY,
   'session/end-seed': '',
   'turn/start': 'turn trigger?',

@@ -19,7 +19,7 @@ import {
 const DESCRIPTOR_VERSION = 3
 const FORMS = new Set<unknown>(['instructions', 'catalog', 'snapshot', 'notice', 'relay', 'recall'])
 
-/** It judges keys, not the values in DSH's own bookkeeping events. From v3 on, the lists are open. */
+/** For any event but a stream chunk. It judges keys, not the values in DSH's own bookkeeping events. From v3 on, the lists are open. */
 export function checkUpgradePayload({ type, data }: SessionEvent, format: Format): void {
   if (format.version >= 3) return
   const keys = (format.hasChunkEvents ? DATA_KEYS_BEFORE_V2 : DATA_KEYS_OF_V2).get(type)

@@ -35,6 +35,8 @@ export class UpgradeCheck {
   }
 
   accept(event: SessionEvent, line?: number): void {
+    // Most rows of an early log are chunks, and the upgrade moves them without looking inside.
+    if (this.#chunks && event.type === 'assistant/chunk') return this.#chunks.accept(event)
     let fault: unknown
     try {
       checkUpgradePayload(event, this.#format)
