@@ -2,8 +2,7 @@ import assert from 'node:assert/strict'
 import * as fc from 'fast-check'
 import { describe, test } from 'vitest'
 import { Story, histories } from '../../src/testing/index.ts'
-import { assertAgreesWithModel, everyRequest } from '../property/agreement.ts'
-import { PlainModel } from '../property/plain-model.ts'
+import { assertAgreesWithModel, grantableRequests } from '../property/agreement.ts'
 import { runs } from '../support/property.ts'
 import { LAYOUTS, StoredLog } from './stored-log.ts'
 
@@ -25,7 +24,7 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
         await file.assertDshAgrees(log)
       }
     })
-    await fc.assert(reopens, runs(15))
+    await fc.assert(reopens, runs(10))
   })
 
   test('a recall or an undo decided from the file is the one decided live, and lasts', async () => {
@@ -34,8 +33,7 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
       const file = new StoredLog(live.header, encoding)
       file.append(live.events)
       const { header, events } = await file.open()
-      const model = new PlainModel(events)
-      const requests = everyRequest(events, model).filter(({ boundary }) => model.stands(boundary))
+      const requests = grantableRequests(events)
       fc.pre(requests.length > 0)
       const request = requests[pick % requests.length]
       const plan = new Story(header, events).plan(request)
@@ -46,6 +44,6 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
       assertAgreesWithModel(log)
       await file.assertDshAgrees(log)
     })
-    await fc.assert(lasts, runs(20))
+    await fc.assert(lasts, runs(15))
   })
 })

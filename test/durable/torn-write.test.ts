@@ -4,7 +4,7 @@ import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { deriveMessages, rebuild } from '../../src/surface-fold/index.ts'
 import { Story, assertSurvives, histories, story } from '../../src/testing/index.ts'
-import { assertAgreesWithModel } from '../property/agreement.ts'
+import { assertAgreesWithModel, grantableRequests } from '../property/agreement.ts'
 import { runs } from '../support/property.ts'
 import { LAYOUTS, StoredLog } from './stored-log.ts'
 
@@ -50,14 +50,13 @@ function lastWrite(before, request, encoding) {
 }
 
 describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) => {
-  const oneTurn = () => story(version, { deltaLength: 0 }).turn('撤回 🙂')
-
-  test.for([
-    ['a recall', () => oneTurn(), { messageId: 'm0' }],
-    ['an undo', () => oneTurn().recall('撤回 🙂'), { undo: true }],
-  ])('%s cut at any byte has happened whole or not at all', async ([, tell, request]) => {
-    const before = tell()
-    const { plan, byteCount, cutAt, goOnFrom } = lastWrite(before, request, encoding)
+  test('a recall cut at any byte has happened whole or not at all', async () => {
+    const before = story(version, { deltaLength: 0 }).turn('撤回 🙂')
+    const { plan, byteCount, cutAt, goOnFrom } = lastWrite(
+      before,
+      { boundary: before.seqOf('撤回 🙂') },
+      encoding,
+    )
     const kept = []
     for (let cut = 0; cut <= byteCount; cut++) kept.push((await cutAt(cut)).eventCount - before.events.length)
 
@@ -71,20 +70,16 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
     }
   })
 
-  test('any history goes on after a recall that was cut anywhere', async () => {
+  test('any history goes on after a recall or an undo that was cut anywhere', async () => {
     const goesOn = fc.asyncProperty(
       histories({ versions: [version] }),
       fc.nat(),
       fc.nat(),
       async (script, pick, cut) => {
         const before = script.play()
-        const { prompts } = before.history.visibility
-        fc.pre(prompts.length > 0)
-        const { byteCount, goOnFrom } = lastWrite(
-          before,
-          { boundary: prompts[pick % prompts.length].seq },
-          encoding,
-        )
+        const requests = grantableRequests(before.events)
+        fc.pre(requests.length > 0)
+        const { byteCount, goOnFrom } = lastWrite(before, requests[pick % requests.length], encoding)
         await goOnFrom(cut % (byteCount + 1))
       },
     )

@@ -50,3 +50,8 @@ export function everyRequest(events, model) {
     ...model.tombstones.map((boundary) => ({ undo: true, boundary })),
   ]
 }
+
+/** Those of them that name something which still stands. */
+export function grantableRequests(events, model = new PlainModel(events)) {
+  return everyRequest(events, model).filter(({ boundary }) => model.stands(boundary))
+}

@@ -5,7 +5,7 @@ import { previewRecall } from '../../src/recall/index.ts'
 import { deriveMessages, rebuild } from '../../src/surface-fold/index.ts'
 import { assertEventsSurvive, assertSurvives, histories } from '../../src/testing/index.ts'
 import { runs } from '../support/property.ts'
-import { assertAgreesWithModel, everyRequest, hiddenWords, wordsIn } from './agreement.ts'
+import { assertAgreesWithModel, everyRequest, grantableRequests, hiddenWords, wordsIn } from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
 import { isCarry, isOurs } from './transcript.ts'
 
@@ -16,7 +16,7 @@ function assertForEachRequest(law, { otherPlugins = true, numRuns = 100 } = {}) 
   const holds = fc.asyncProperty(histories({ otherPlugins }), fc.nat(), async (script, pick) => {
     const story = script.play()
     const model = new PlainModel(story.events)
-    const requests = everyRequest(story.events, model).filter(({ boundary }) => model.stands(boundary))
+    const requests = grantableRequests(story.events, model)
     fc.pre(requests.length > 0)
     await law(story, requests[pick % requests.length], model)
   })
