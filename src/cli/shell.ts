@@ -9,6 +9,8 @@ import { oneLine } from './text.ts'
 
 export const EXIT = { fine: 0, refused: 1, usage: 2 } as const
 
+const MOST_WARNINGS = 10
+
 /** The part of `process` that the command uses. */
 export interface Host {
   readonly stdin: Readable & { readonly isTTY?: boolean }
@@ -65,8 +67,9 @@ export class Shell {
   async report(reading: Reading): Promise<void> {
     const { log, ok, problems } = reading
     for (const reason of log.session ? staleness(log.session) : []) await this.warn(reason)
-    for (const problem of problems)
+    for (const problem of problems.slice(0, MOST_WARNINGS))
       await this.warn(`${describeProblem(problem)}${problem.lost ? ' (skipped)' : ''}`)
+    if (problems.length > MOST_WARNINGS) await this.warn('there are more problems than these')
     if (isIncomplete(reading)) await this.fail('DSH refuses this log, and part of it could not be read')
     else if (!ok) await this.warn('DSH refuses this log as it is, but nothing had to be skipped')
   }

@@ -23,7 +23,7 @@ export function runTimeline(): void {
       element.classList.toggle('now', from === at)
       if (isSent && from <= at && at < until) sent++
     }
-    const sees = index === moments.length - 1 ? 'Now the model sees' : `After seq ${at} the model saw`
+    const sees = index === moments.length - 1 ? 'Now the model sees' : `At seq ${at} the model saw`
     const text = `${sees} ${sent} message${sent === 1 ? '' : 's'}`
     find('output').textContent = text
     slider.setAttribute('aria-valuetext', text)
