@@ -1,9 +1,9 @@
-/** The script of a worker that `inThreads` starts. */
+/** The script of a worker that `verifyInThreads` starts. */
 import { parentPort, workerData } from 'node:worker_threads'
-import { type Job, TASKS, claim } from './threads.ts'
+import { type Job, claim } from './threads.ts'
+import { verifyFile } from './verify.ts'
 
 const job = workerData as Job
-const work = await TASKS[job.task]()
 for (let claimed = claim(job); claimed; claimed = claim(job)) {
-  parentPort?.postMessage([claimed.index, await work(claimed.log)])
+  parentPort?.postMessage([claimed.index, await verifyFile(claimed.log)])
 }

@@ -23,6 +23,7 @@ const COLUMNS: readonly Column<HistoryEntry>[] = [
     title: 'KIND',
     text: ({ kind }) => kind,
     style: ({ kind }) => (kind === 'prompt' ? undefined : WORDS[kind].style),
+    leaves: 2,
   },
   {
     title: 'WHAT',

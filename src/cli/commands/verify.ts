@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path'
 import type { Command } from 'commander'
 import { describeProblem } from '../../log/problem.ts'
 import { rootFrom } from '../../offline/locate.ts'
@@ -43,7 +44,9 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
       tally[health]++
       if (health === 'refused' || (options.strict && health === 'warning')) shell.status = EXIT.refused
       await progress.above(() =>
-        options.json ? out.printJson(verdict) : out.print(...describe(verdict, out)),
+        options.json
+          ? out.printJson(verdict)
+          : out.print(...describe(verdict, out, names.length === 0 && out.isTerminal)),
       )
     }
   } finally {
@@ -58,14 +61,16 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
     )
 }
 
-function describe(verdict: Verdict, out: Output): string[] {
+/** Someone who looks over a whole home needs a session's long path only if something is wrong with it. */
+function describe(verdict: Verdict, out: Output, isOverview: boolean): string[] {
   const { file, format, ok, events, problems, checked } = verdict
   const health = healthOf(verdict)
   const indent = ' '.repeat('refused '.length)
+  const name = isOverview && health === 'ok' ? basename(dirname(file)) : file
   const facts = ok ? ` ${out.paint('dim', `(v${format}, ${count(events, 'event')})`)}` : ''
   const healed = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
   return [
-    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(file)}${facts}`,
+    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${facts}`,
     ...problems.map((problem) => indent + oneLine(describeProblem(problem))),
     ...(healed.size > 0 ? [`${indent}"dsh-recall repair" heals ${[...healed].join(', ')}`] : []),
     ...(checked ? [indent + out.paint('dim', `checked: ${checked}`)] : []),

@@ -77,7 +77,6 @@ test('colour and the progress bar appear only on a terminal', async () => {
   expect(shown.stdout).toContain('\u001B[32mok')
   expect(shown.stderr).toContain('1/2')
   expect(shown.stderr.endsWith('\r\u001B[K')).toBe(true)
-  expect((await dshRecall(['verify'], { env: { ...env, NO_COLOR: '1' }, columns: 80 })).stdout).toBe(
-    piped.stdout,
-  )
+  const plain = await dshRecall(['verify'], { env: { ...env, NO_COLOR: '1' }, columns: 80 })
+  expect(plain.stdout).toBe(stripVTControlCharacters(shown.stdout))
 })
