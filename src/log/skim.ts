@@ -1,15 +1,17 @@
 /** Finds a few rows of a log by searching its bytes. Nothing else is decoded or parsed, and nothing is judged. */
-import { closeSync, openSync, readSync } from 'node:fs'
-import { readContainer } from './container.ts'
+import { readFileSync } from 'node:fs'
+import { type Piece, readContainer } from './container.ts'
 import type { SessionEvent, SessionHeader } from './events.ts'
 import { formatOf } from './formats.ts'
 import { decodeHeader } from './header.ts'
 import { LIMITS, overLimit } from './limits.ts'
 import { LogError, fail } from './problem.ts'
+import { openSource } from './read.ts'
 import { decodeRow, parseRow } from './rows.ts'
+import { decompressRun } from './zstd.ts'
 
 const LINE_END = 0x0a
-const READ_BYTES = 2 ** 20
+const MOST_BYTES_READ_WHOLE = 2 ** 20
 
 // The ends of `"session/title"` and `"surfaceOp":`. A search is as fast as its first byte is rare, and these
 // cannot occur within a string, where the quote would be escaped.
@@ -89,7 +91,7 @@ class Skimmer implements Skim {
 /** The log's text in blocks that end with a line. As in DSH, a last line with no end does not count. */
 async function* wholeLines(file: string, fileBytes: number): AsyncGenerator<Buffer> {
   let rest: Buffer = Buffer.alloc(0)
-  for await (const piece of readContainer(chunksOf(file, fileBytes))) {
+  for await (const piece of await piecesOf(file, fileBytes)) {
     if (piece.kind !== 'text') continue
     const text = rest.length === 0 ? piece.bytes : Buffer.concat([rest, piece.bytes])
     const end = text.lastIndexOf(LINE_END) + 1
@@ -99,15 +101,10 @@ async function* wholeLines(file: string, fileBytes: number): AsyncGenerator<Buff
   }
 }
 
-/** Most logs are small, and for those a stream costs more than the search. */
-function* chunksOf(file: string, fileBytes: number): Generator<Buffer> {
-  const descriptor = openSync(file, 'r')
-  try {
-    for (let offset = 0; offset < fileBytes; offset += READ_BYTES) {
-      const chunk = Buffer.allocUnsafe(Math.min(READ_BYTES, fileBytes - offset))
-      yield chunk.subarray(0, readSync(descriptor, chunk))
-    }
-  } finally {
-    closeSync(descriptor)
-  }
+/** Most logs are small and sound. For those, a stream and a look at each frame cost as much as the decompression. */
+async function piecesOf(file: string, fileBytes: number): Promise<AsyncIterable<Piece> | Piece[]> {
+  if (fileBytes > MOST_BYTES_READ_WHOLE) return readContainer(openSource(file))
+  const stored = readFileSync(file)
+  const bytes = await decompressRun(stored)
+  return bytes ? [{ kind: 'text', bytes }] : readContainer([stored])
 }

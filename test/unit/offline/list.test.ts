@@ -1,6 +1,7 @@
-import { utimesSync } from 'node:fs'
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { encodeBatch } from '../../../src/log/index.ts'
 import { listSessions } from '../../../src/offline/index.ts'
 import { histories, story } from '../../../src/testing/index.ts'
 import { plainText, scratchHome } from '../../support/home.ts'
@@ -29,6 +30,22 @@ test('rows are found across reads, with spaces in their JSON, and never within a
   const spaced = plainText(session).replaceAll('"surfaceOp":', '"surfaceOp": ')
   write('sessions/--project--/story/session.v4.jsonl', spaced)
   expect(await listSessions({ home })).toMatchObject([{ title: 'yes', recalls: 1 }])
+})
+
+test('a torn or zero-filled tail hides nothing before it', async () => {
+  const { home, store } = scratchHome()
+  const session = story().turn('one').recall('one').rename('yes')
+  const file = store(session)
+  const whole = readFileSync(file)
+  const frame = encodeBatch(session.header, session.restart().events.slice(-1), 'zstd')
+  for (const tail of [
+    Buffer.alloc(2),
+    Buffer.alloc(64),
+    ...Array.from(frame, (_, end) => frame.subarray(0, end)),
+  ]) {
+    writeFileSync(file, Buffer.concat([whole, tail]))
+    expect(await listSessions({ home })).toMatchObject([{ title: 'yes', recalls: 1 }])
+  }
 })
 
 test('the newest comes first, an unreadable one is listed too, and health is there only when asked for', async () => {
