@@ -152,6 +152,11 @@ export class Visibility {
   #cutOver(seq: number): Replacement | undefined {
     const replacement = this.replacements.get(seq)
     const place = replacement && !isTombstone(replacement) ? replacement.first : seq
-    return this.#cuts.find((cut) => cut.first <= place && place <= cut.last && seq < cut.seq)
+    // In a tail the places of replacements may be unknown, but a cut always names those that it took.
+    return this.#cuts.find(
+      (cut) =>
+        seq < cut.seq &&
+        ((cut.first <= place && place <= cut.last) || this.replacements.wasTakenBy(seq, cut.seq)),
+    )
   }
 }

@@ -26,8 +26,11 @@ export function assertRows(events, model, from = 0) {
   const tail = events.slice(from)
   const page = visibility(tail)
   // A tail cannot tell what a replacement stands for if that one replaced another before the tail began.
+  // Nor can it tell whether a cut reached the end, until it has seen a message appended.
   const isUnloadedReplacement = (seq) => seq < from && events[seq].surfaceOp?.op === 'replace'
-  const isInDoubt = tail.some(({ sourceEventSeqs = [] }) => sourceEventSeqs.some(isUnloadedReplacement))
+  const isInDoubt =
+    tail.some(({ sourceEventSeqs = [] }) => sourceEventSeqs.some(isUnloadedReplacement)) ||
+    tail.find(({ surfaceOp }) => surfaceOp).surfaceOp !== 'append'
   const mayBeHidden = (seq) => isInDoubt && !model.messages.includes(seq) && !model.tombstones.includes(seq)
   assert.deepEqual(
     model.allRows.filter((seq) => seq >= from && page.isVisible(seq)),

@@ -108,6 +108,11 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     expect(prompts(told.recall('one'))).toEqual([])
   })
 
+  test('a deleted edit is hidden in a tail that lacks the edit before it', () => {
+    const { events } = threeTurns().edit('two', 'second').edit('two', '2nd').deleteTurn('two')
+    expect(visibility(events.slice(-2)).isVisible(events.at(-2).seq)).toBe(false)
+  })
+
   test('events that do not shape visibility can be left out', () => {
     const { events, history } = threeTurns()
       .compact({ keep: 4 })
