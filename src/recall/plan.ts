@@ -18,8 +18,6 @@ export interface PlanOptions extends SizeOptions {
    * undefined, the `compaction/prune` event is left out.
    */
   readonly priceNodes?: (nodes: readonly SurfaceNode[]) => number | undefined
-  /** Only for a forked subagent before its first step: the turn is open, but the model has not been asked yet. */
-  readonly inOpenTurn?: boolean
 }
 
 export interface Plan {
@@ -39,7 +37,7 @@ const BUSY_MESSAGES: Record<BusyReason, string> = {
 /** Decides a recall or an undo. It changes nothing: the caller appends the plan's events. */
 export function planRecall(history: History, request: Request, options: PlanOptions): Outcome<Plan> {
   const { busy: reason, header, format, surface, eventCount } = history
-  if (reason && !(reason === 'running' && options.inOpenTurn)) {
+  if (reason) {
     return refuse({ code: 'agent-busy', message: BUSY_MESSAGES[reason], details: { reason } })
   }
   const decided = decide(history, request, options)
