@@ -140,7 +140,7 @@ describe('what a recalled turn started', () => {
     expect((await chat.say('damson')).text).toContain('You are in plan mode')
   })
 
-  test('a goal is named, and stays', async () => {
+  test('a goal is named and stays, paused as by the Stop button', async () => {
     const chat = await dsh.conversation('apple', 'banana')
     const round = dsh.model.hold(({ sessionId, kind }) => sessionId === chat.id && kind === 'chat')
     await chat.command('/goal tidy the orchard')
@@ -148,6 +148,9 @@ describe('what a recalled turn started', () => {
 
     expect((await chat.preview('banana')).value.stays.goal).toBe('tidy the orchard')
     expect(await chat.recall('banana', { stop: true })).toMatchObject(SAVED)
-    expect(JSON.stringify((await chat.projections()).goal)).toContain('tidy the orchard')
+    expect((await chat.projections()).goal.goal).toMatchObject({
+      objective: 'tidy the orchard',
+      phase: 'paused',
+    })
   })
 })

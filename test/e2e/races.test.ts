@@ -16,7 +16,11 @@ const dsh = useDsh()
 /** How much later than its rival the recall is sent, in ms, and whether it asks to stop the agent. */
 const timing = fc.record({ lag: fc.integer({ min: -15, max: 15 }), stop: fc.boolean() })
 const timings = await fc.sample(timing, { seed: SEED, numRuns: ROUNDS, unbiased: true })
-const rounds = timings.map((round, index) => ({ ...round, rival: RIVALS[index % RIVALS.length], index }))
+const rounds = timings.map(({ lag, stop }, index) => {
+  const rival = RIVALS[index % RIVALS.length]
+  // A kill that comes first tests nothing, so it follows the request, at any point up to the reply.
+  return { index, rival, stop, lag: rival === 'kill' ? -4 * Math.abs(lag) : lag }
+})
 
 const run = {
   prompt: (chat) => chat.send('cherry'),

@@ -55,6 +55,7 @@ function bodies() {
     mostly,
   )
   const target = fc.oneof(
+    fc.constant({}),
     fc.record({ messageId: id }),
     fc.record({
       boundary: fc.oneof(
@@ -74,14 +75,17 @@ function bodies() {
     fc.tuple(plausible, fc.nat(80)).map(([json, length]) => json.slice(0, length)),
     fc.json(),
     fc.uint8Array({ maxLength: 200 }),
-    fc.nat(40_000).map((depth) => `{"sessionId":${'['.repeat(depth)}${']'.repeat(depth)}}`),
+    fc
+      .constantFrom(10, 30_000, 40_000)
+      .map((depth) => `{"sessionId":${'['.repeat(depth)}${']'.repeat(depth)}}`),
     fc.constant('{"__proto__":{"sessionId":"s","boundary":1}}'),
   )
 }
 
 test('any body gets a result or a typed error, and only a write that succeeds changes the log', async () => {
   const host = await bootHost()
-  const paths = ['/recall', '/recall/undo', '/recall/preview']
+  const writing = ['/recall', '/recall/undo']
+  const paths = [...writing, '/recall/preview', '/recall/prompts']
   const outcomes = new Set()
 
   const law = async (path: string, template) => {
@@ -96,7 +100,7 @@ test('any body gets a result or a typed error, and only a write that succeeds ch
 
     outcomes.add(ok ? path : error.code)
     expect(status).toBe(ok ? 200 : STATUS_OF[error.code])
-    expect(agent.session.seq > before).toBe(ok && path !== '/recall/preview')
+    expect(agent.session.seq > before).toBe(ok && writing.includes(path))
     await host.reopen(agent)
   }
   await fc.assert(fc.asyncProperty(fc.constantFrom(...paths), bodies(), law), { seed: 1, numRuns: 1000 })
