@@ -15,19 +15,22 @@ export default defineConfig([
     format: 'esm',
     target: 'node22',
     removeNodeProtocol: false,
+    // The other build writes this file at the same time.
+    clean: ['!client.js'],
     dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
   },
   {
-    // DSH's page loads one classic script, whose factory is the body of a CommonJS module.
+    // DSH's page loads one classic script, whose factory gets a `require` and returns the exports.
     entry: { client: 'src/plugin/client/index.tsx' },
-    format: 'cjs',
+    format: 'iife',
+    globalName: 'plugin',
     outExtension: () => ({ js: '.js' }),
     platform: 'browser',
     target: 'es2022',
     external: ['react', 'react-dom', '@deepseek-ai/dsh-client-ui-primitives'],
     banner: {
-      js: "window.__ModuleLoader__.load({ id: 'dsh-recall-kit', factory(require) { 'use strict'; const module = {};",
+      js: "window.__ModuleLoader__.load({ id: 'dsh-recall-kit', factory(require) { 'use strict';",
     },
-    footer: { js: 'return module.exports } })' },
+    footer: { js: 'return plugin } })' },
   },
 ])

@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs'
+import { appendFile, cp, mkdir, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import manifest from '../../../package.json' with { type: 'json' }
+import { encodeLog } from '../../../src/log/index.ts'
+import { sessionPath } from '../../../src/log/names.ts'
+import { story } from '../../../src/testing/index.ts'
+import { Dsh } from '../../support/dsh/dsh.ts'
+import { DSH_BIN, PROJECT, addPlugin, run } from '../../support/dsh/install.ts'
+import { SAVED } from '../../support/replies.ts'
+import { codeBlocks } from './manual.ts'
+import { BUILD_TIMEOUT, newProject, useRelease } from './stranger.ts'
+
+const release = useRelease()
+const ENTRIES = {
+  log: 'readLog',
+  'surface-fold': 'loadLog',
+  recall: 'planRecall',
+  offline: 'verifyLog',
+  testing: 'story',
+}
+
+/** The session that the manual's examples speak of, in a home and as a file in the current folder. */
+async function furnish(cwd: string) {
+  const { header, events } = story(4, { id: 'session-3b6674c3' }).turn('one').turn('two').turn('three')
+  const env = { DSH_HOME: join(cwd, 'home') }
+  const folder = join(env.DSH_HOME, 'sessions', sessionPath(header))
+  await rm(env.DSH_HOME, { recursive: true, force: true })
+  await mkdir(folder, { recursive: true })
+  for (const place of [folder, cwd])
+    await writeFile(join(place, 'session.v4.jsonl.zstd'), encodeLog(header, events, 'zstd'))
+  return { cwd, env }
+}
+
+async function expectCommandAndTypes(cwd: string) {
+  const replay = await run('npx', ['--no', 'dsh-recall', 'replay', '3b66', '--json'], await furnish(cwd))
+  expect(JSON.parse(replay)).toMatchObject({ format: 4, recalls: [] })
+  expect(existsSync(join(cwd, 'node_modules/@deepseek-ai/dsh-brand'))).toBe(false)
+
+  // Each misuse must be a type error, which it is not if an entry has no types.
+  const uses = Object.entries(ENTRIES).map(
+    ([entry, name]) =>
+      `import { ${name} } from 'dsh-recall-kit/${entry}'\n// @ts-expect-error\nconsole.log(typeof ${name}, ${name}.nothing)`,
+  )
+  await writeFile(join(cwd, 'uses.ts'), uses.join('\n'))
+  const types = ['--typeRoots', join(PROJECT, 'node_modules/@types'), '--types', 'node']
+  await run('tsc', ['uses.ts', '--noEmit', '--strict', '--module', 'nodenext', ...types], { cwd })
+  expect(await run('node', ['uses.ts'], { cwd })).toBe('function undefined\n'.repeat(uses.length))
+}
+
+async function expectRecallThatOutlivesRemoval(install: (home: string) => Promise<unknown>) {
+  const dsh = new Dsh({ beforeBoot: ({ home }) => install(home) })
+  onTestFinished(() => dsh.dispose())
+  await dsh.start()
+  expect((await fetch(`${dsh.url}/plugins/dsh-recall-kit/client.js`)).status).toBe(200)
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  expect(await chat.recall('cherry')).toMatchObject(SAVED)
+
+  await dsh.stop()
+  await run(DSH_BIN, ['plugin', '--profile', 'web', 'remove', manifest.name], { env: { DSH_HOME: dsh.home } })
+  await dsh.start()
+  expect((await chat.say('damson')).prompts).toEqual(['apple', 'banana', 'damson'])
+  await chat.compact()
+}
+
+describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
+  test('holds only what users need, and publint has nothing to say', async () => {
+    const names = (await run('tar', ['-tzf', release.tarball])).trim().split('\n')
+    const isBuilt = (name) => /^package\/dist\/[\w-]+\.(?:js|d\.ts)$/.test(name)
+    expect(names.filter((name) => !isBuilt(name)).sort()).toEqual(
+      [
+        'CHANGELOG.md',
+        'LICENSE',
+        'README.md',
+        'README.zh.md',
+        'cordis.patch.yml',
+        'icon.svg',
+        'package.json',
+      ].map((name) => `package/${name}`),
+    )
+    expect(await run('publint', ['run', release.tarball, '--strict', '--level', 'warning'])).toContain(
+      'All good',
+    )
+  })
+
+  test('gives DSH a working recall', () =>
+    expectRecallThatOutlivesRemoval((home) => addPlugin(home, release.tarball)))
+
+  test("gives npm the command and each typed entry, and the manual's examples run", async () => {
+    const cwd = await newProject(join(release.folder, 'from-tarball'), release.tarball)
+    await expectCommandAndTypes(cwd)
+
+    const programs = codeBlocks('js')
+    const commands = codeBlocks('sh').filter(({ code }) => code.startsWith('dsh-recall '))
+    expect(Math.min(programs.length, commands.length)).toBeGreaterThan(2)
+    for (const { code } of programs)
+      await run('node', ['--input-type=module', '--eval', code], await furnish(cwd))
+    for (const { code } of commands)
+      await run('npx', ['--no', '--call', `set -e\n${code}`], await furnish(cwd))
+
+    await cp(join(PROJECT, 'examples/testing-kit.mjs'), join(cwd, 'example.mjs'))
+    const { code: printed } = codeBlocks('text').find(({ code }) => code.startsWith('BrokenLaw'))
+    await expect(run('node', ['example.mjs'], { cwd })).rejects.toThrow(printed)
+  })
+})
+
+describe('a git URL', { timeout: BUILD_TIMEOUT }, () => {
+  test('gives DSH a working recall, once the build is allowed as the manual says', () =>
+    expectRecallThatOutlivesRemoval(async (home) => {
+      const refusal = await addPlugin(home, release.gitUrl).catch(({ message }) => message)
+      const [key] = /dsh-recall-kit@git\+\S+#[\da-f]+/.exec(refusal)
+      await appendFile(join(home, 'profiles/web/pnpm-workspace.yaml'), `\nallowBuilds:\n  '${key}': true\n`)
+      await addPlugin(home, release.gitUrl)
+    }))
+
+  test('gives npm the command and each typed entry', async () => {
+    await expectCommandAndTypes(await newProject(join(release.folder, 'from-git'), release.gitUrl))
+  })
+})

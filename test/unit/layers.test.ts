@@ -1,0 +1,61 @@
+import { globSync, readFileSync } from 'node:fs'
+import { join, posix } from 'node:path'
+import ts from 'typescript'
+import { expect, test } from 'vitest'
+
+const SOURCE = join(import.meta.dirname, '../../src')
+const CORE = ['log/', 'surface-fold/', 'recall/']
+
+/** What each folder may import besides itself, by prefix. docs/architecture.md draws it. */
+const MAY_IMPORT = {
+  'log/': ['node:', '@deepseek-ai/node-addon-system/'],
+  'surface-fold/': ['log/', 'immer'],
+  'recall/': ['log/', 'surface-fold/'],
+  'offline/': [...CORE, 'node:'],
+  'cli/': [...CORE, 'offline/', 'node:', 'commander', 'string-width', '../package.json'],
+  'testing/': [...CORE, 'fast-check'],
+  'plugin/protocol.ts': CORE,
+  'plugin/host/': [...CORE, 'plugin/protocol.ts', 'node:'],
+  'plugin/client/': [...CORE, 'plugin/protocol.ts', 'react', '@deepseek-ai/dsh-client-ui-primitives'],
+}
+
+const files = globSync('**/*.{ts,tsx}', { cwd: SOURCE }).map((file) => file.replaceAll('\\', '/'))
+const textOf = (file) => readFileSync(join(SOURCE, file), 'utf8')
+
+function importsOf(file, text = textOf(file)) {
+  return ts
+    .preProcessFile(text)
+    .importedFiles.map(({ fileName }) =>
+      fileName.startsWith('.') ? posix.join(file, '..', fileName) : fileName,
+    )
+}
+
+/** Every module that loading these files loads, with imports of types left out. */
+function loadedBy(entries) {
+  const loaded = new Set(entries)
+  for (const file of loaded) {
+    if (!files.includes(file)) continue
+    for (const name of importsOf(file, textOf(file).replace(/^(?:im|ex)port type [^']*from '.*'/gm, '')))
+      loaded.add(name)
+  }
+  return [...loaded]
+}
+
+test('each folder imports only from those below it', () => {
+  const strays = files.flatMap((file) => {
+    const folder = Object.keys(MAY_IMPORT).find((prefix) => file.startsWith(prefix))
+    const allowed = folder ? [folder, ...MAY_IMPORT[folder]] : []
+    return importsOf(file)
+      .filter((name) => !allowed.some((prefix) => name.startsWith(prefix)))
+      .map((name) => `${file} imports ${name}`)
+  })
+  expect(files).toContain('recall/plan.ts')
+  expect(strays).toEqual([])
+})
+
+test('src/recall loads nothing of Node, and reads no clock, random source, network or page', () => {
+  const recall = files.filter((file) => file.startsWith('recall/'))
+  expect(loadedBy(recall).filter((name) => !files.includes(name))).toEqual(['immer'])
+  const impure = /\b(?:Date|crypto|performance|process|document|window)\.\w|Math\.random|new Date|fetch\(/
+  expect(recall.filter((file) => impure.test(textOf(file)))).toEqual([])
+})
