@@ -27,7 +27,10 @@ export default defineConfig([
     outExtension: () => ({ js: '.js' }),
     platform: 'browser',
     target: 'es2022',
-    external: ['react', 'react-dom', '@deepseek-ai/dsh-client-ui-primitives'],
+    // tsup's own `external` is ignored for this format.
+    esbuildOptions(options) {
+      options.external = ['react', 'react-dom', '@deepseek-ai/dsh-client-ui-primitives']
+    },
     banner: {
       js: "window.__ModuleLoader__.load({ id: 'dsh-recall-kit', factory(require) { 'use strict';",
     },
