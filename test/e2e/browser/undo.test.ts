@@ -18,9 +18,10 @@ describe.each(['live', 'after a crash'])('%s', (when) => {
   async function expectOnly(tab, chat, words) {
     await expect.poll(() => tab.prompts()).toEqual(words)
     if (when === 'after a crash') {
-      tab.expectErrors(/ERR_CONNECTION|ERR_INCOMPLETE|WebSocket|Failed to fetch/)
+      // A page that stayed would log DSH's own attempts to reconnect as errors.
+      await tab.page.goto('about:blank')
       await dsh.restart('SIGKILL')
-      await tab.reload()
+      await tab.page.goto(dsh.url)
     }
     await expect.poll(() => tab.prompts()).toEqual(words)
     const { text } = await chat.say('probe')
