@@ -18,16 +18,15 @@ const ALWAYS = list(`
 
 export const RETIRED_SUB_CALL_TYPES = list('tool/code-dispatch tool/code-dispatch-start')
 
-const SINCE_V2 = list(`
-  assistant/attempt subagent/catalog deliverables/presented feedback/message-put feedback/message-delete`)
+const SINCE_V2 = list('assistant/attempt feedback/message-put feedback/message-delete')
 
-const SINCE_V3 = list(
-  'system/message image/offload tool/ptc-dispatch-start tool/ptc-dispatch workspace/changes',
-)
+const SINCE_V3 = list(`
+  system/message image/offload tool/ptc-dispatch-start tool/ptc-dispatch
+  subagent/catalog deliverables/presented workspace/changes`)
 
 const SINCE_V4 = list(`
-  developer/message
-  working-directory/change job/registered job/settled subagent-name/bound action-cards/decision`)
+  developer/message agent/retry action-cards/decision job/registered job/settled
+  subagent-name/bound team/mode working-directory/change workspace-root/change`)
 
 export function knownTypes(version: number): ReadonlySet<string> {
   return new Set([

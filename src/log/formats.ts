@@ -14,6 +14,8 @@ export interface Format {
   readonly checksRelationships: boolean
   /** A writer holds `session.lock`. */
   readonly hasLock: boolean
+  /** What the header's `origin` may be. */
+  readonly origins: readonly string[]
   readonly knownTypes: ReadonlySet<string>
   readonly surfaceRoles: ReadonlyMap<string, string>
   readonly rangeKeys: readonly ['start', 'end'] | readonly ['startSeq', 'endSeq']
@@ -32,6 +34,7 @@ const FORMATS = Array.from({ length: NEWEST_VERSION + 1 }, (_, version): Format 
   writable: version === 0 || version === 4,
   checksRelationships: version >= 4,
   hasLock: version >= 2,
+  origins: version < 4 ? ['subagent'] : ['subagent', 'side'],
   knownTypes: knownTypes(version),
   surfaceRoles: surfaceRoles(version),
   rangeKeys: version < 3 ? ['start', 'end'] : ['startSeq', 'endSeq'],

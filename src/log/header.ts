@@ -20,24 +20,29 @@ const FIELDS: Record<string, Field> = {
   },
   parentSession: { ...STRING, optional: true },
   agentPreset: { ...STRING, optional: true },
-  origin: {
-    wanted: '"subagent" or "side"',
-    fits: (value) => value === 'subagent' || value === 'side',
-    optional: true,
-  },
 }
 
-function fieldsOf(format: Format): Record<string, Field> {
-  return format.marksSeed
-    ? { ...FIELDS, isSeeded: { wanted: 'true or false', fits: (value) => typeof value === 'boolean' } }
-    : { ...FIELDS, seedLength: { ...COUNT, optional: true } }
+function fieldsOf({ origins, marksSeed }: Format): Record<string, Field> {
+  const origin: Field = {
+    wanted: origins.map(show).join(' or '),
+    fits: (value) => origins.includes(value as string),
+    optional: true,
+  }
+  return marksSeed
+    ? {
+        ...FIELDS,
+        origin,
+        isSeeded: { wanted: 'true or false', fits: (value) => typeof value === 'boolean' },
+      }
+    : { ...FIELDS, origin, seedLength: { ...COUNT, optional: true } }
 }
 
 /** Reads a log's first line (F1, F7). Keys that an old format tolerates are kept. */
 export function decodeHeader(line: string): SessionHeader {
   const { type, ...header } = parseObject(line)
   if (type !== 'session') fail('F7', 'the first line is not a session header, so this is no DSH session log')
-  if (typeof header.version !== 'number') fail('F7', `the header's version must be a number, but is ${show(header.version)}`)
+  if (typeof header.version !== 'number')
+    fail('F7', `the header's version must be a number, but is ${show(header.version)}`)
   const format = formatOf({ version: header.version })
   const fields = fieldsOf(format)
 
@@ -76,7 +81,8 @@ function whyNotJson(line: string): string {
   if (line.startsWith('\u001F\uFFFD')) return 'the file is compressed with gzip; decompress it first'
   if (line === '{' || line === '[')
     return 'the JSON is spread over several lines, but a log has one line for each event'
-  if (line.includes('}\r{')) return 'the lines end in CR alone, but those of a log end in LF; convert them back'
+  if (line.includes('}\r{'))
+    return 'the lines end in CR alone, but those of a log end in LF; convert them back'
   if (line.startsWith('{"type":"session"')) return 'the header is damaged: it is not valid JSON'
   return `the first line is not JSON, so this is no DSH session log: it begins ${show(line.slice(0, 24))}`
 }

@@ -1,6 +1,6 @@
 /** `image/offload` marks images in current nodes, which the model then gets as placeholders (B13 to B15). */
-import type { Message, SessionEvent } from '../log/events.ts'
-import { hasExactly, isCount, isList, members } from '../log/json.ts'
+import type { Block, Message, SessionEvent } from '../log/events.ts'
+import { hasExactly, isCount, isList, items, members } from '../log/json.ts'
 import { fail, show } from '../log/problem.ts'
 import type { SurfaceChange, SurfaceNode, SurfaceView } from './surface.ts'
 
@@ -33,7 +33,7 @@ export function planOffload(surface: SurfaceView, { data }: SessionEvent): Surfa
 }
 
 function checkIndexes(message: Message, indexes: readonly unknown[]): Set<number> {
-  const images = message.content.filter(isImage)
+  const images = imagesIn(message.content)
   let previous = -1
   for (const index of indexes) {
     if (!isCount(index) || index <= previous)
@@ -48,10 +48,26 @@ function checkIndexes(message: Message, indexes: readonly unknown[]): Set<number
 /** Marks the images at `indexes`, which count a message's images from 0. */
 export function offloadImages(message: Message, indexes: ReadonlySet<number>): Message {
   let index = 0
-  const content = message.content.map((block) =>
-    isImage(block) && indexes.has(index++) ? { ...block, offloaded: true } : block,
+  const mark = (block: Block): Block => {
+    if (isWrapper(block)) return { ...block, content: wrappedBy(block).map(mark) }
+    return isImage(block) && indexes.has(index++) ? { ...block, offloaded: true } : block
+  }
+  return { ...message, content: message.content.map(mark) }
+}
+
+/** In format v3, a tool result's images lie inside its wrapper. */
+function imagesIn(content: readonly Block[]): Block[] {
+  return content.flatMap((block) =>
+    isWrapper(block) ? imagesIn(wrappedBy(block)) : isImage(block) ? block : [],
   )
-  return { ...message, content }
+}
+
+function isWrapper(block: unknown): boolean {
+  return members(block).type === 'tool-result'
+}
+
+function wrappedBy(wrapper: Block): readonly Block[] {
+  return items(wrapper.content) as readonly Block[]
 }
 
 export function isImage(block: unknown): boolean {

@@ -14,18 +14,22 @@ export function outlined(change: SurfaceChange): SurfaceChange {
 }
 
 function outline({ seq, type, origin, message, data }: SurfaceNode): SurfaceNode {
-  const blocks = blocksOf(message.content).flatMap(outlineBlock)
-  // A copy has no spare capacity, which adds up over a million nodes.
-  const content = blocks.length > 0 ? blocks.slice() : NO_BLOCKS
+  const content = outlineBlocks(message.content)
   if (!data)
     return { seq, type, origin, message: content === NO_BLOCKS ? BARE_MESSAGE : { ...BARE_MESSAGE, content } }
   const result = { ...message, content }
   return { seq, type, origin, message: result, data: { ...data, message: result } }
 }
 
+function outlineBlocks(content: unknown): readonly Block[] {
+  const blocks = blocksOf(content).flatMap(outlineBlock)
+  // A copy has no spare capacity, which adds up over a million nodes.
+  return blocks.length > 0 ? blocks.slice() : NO_BLOCKS
+}
+
 function outlineBlock(block: Block): Block | [] {
   const { type, id, offloaded } = block
-  if (type === 'tool-result') return { ...block, content: NO_BLOCKS }
+  if (type === 'tool-result') return { ...block, content: outlineBlocks(block.content) }
   if (type === 'tool-call') return { type, id }
   return type === 'image' ? { type, offloaded } : []
 }

@@ -19,7 +19,7 @@ export class Ownership {
   accept(event: SessionEvent, line?: number): void {
     const { type, data, seq } = event
     const listKey = messageListKey(type)
-    if (listKey && !isList(members(data)[listKey]))
+    if (listKey && isObject(data) && !isList(data[listKey]))
       fail('R1', `${type} needs a list of messages in ${listKey}`)
     for (const slot of messageSlots(type, data)) {
       if (!isText(sourceOf(slot).kind)) fail('R1', `${type} needs a message with a source kind`)
@@ -54,17 +54,16 @@ export class Ownership {
 
   #checkChild(entry: JsonObject, place: Place): void {
     const { childId } = entry
-    const isName = entry.version === 3
-    if (!(isName ? isNameEntry(entry) : isChildEntry(entry))) {
+    if (!isChildEntry(entry) && !isNameEntry(entry)) {
       this.#unlessInherited ??= new LogError(
         'R3',
         'a subagent/catalog entry is malformed or of an unknown version',
         place,
       )
-    } else if (!isName && this.#childIds.has(childId)) {
+    } else if (this.#childIds.has(childId)) {
       this.#unlessInherited ??= new LogError('R3', `subagent ${show(childId)} is listed twice`, place)
     }
-    if (!isName) this.#childIds.add(childId)
+    this.#childIds.add(childId)
   }
 }
 
@@ -72,14 +71,17 @@ const MODES_BY_VERSION = new Map<unknown, readonly unknown[]>([
   [0, ['continuable', 'one-shot']],
   [1, ['continuable', 'one-shot', 'unknown']],
   [2, ['external']],
+  [3, ['continuable', 'external']],
 ])
 
-function isChildEntry({ version, childId, childCreatedAt, mode, label }: JsonObject): boolean {
+function isChildEntry({ version, childId, childCreatedAt, mode, label, name }: JsonObject): boolean {
   const hasLabel = typeof label === 'string' || (label === undefined && mode !== 'continuable')
   const hasMode = MODES_BY_VERSION.get(version)?.includes(mode) ?? false
-  return hasMode && hasLabel && typeof childId === 'string' && isCount(childCreatedAt)
+  const hasName = version !== 3 || typeof name === 'string'
+  return hasMode && hasLabel && hasName && typeof childId === 'string' && isCount(childCreatedAt)
 }
 
-function isNameEntry({ kind, name, childId }: JsonObject): boolean {
-  return kind === 'name' && typeof name === 'string' && typeof childId === 'string'
+/** DSH's source has had two shapes of version 3: a child with a name, and this bare name of a descendant. */
+function isNameEntry({ version, kind, name, childId }: JsonObject): boolean {
+  return version === 3 && kind === 'name' && typeof name === 'string' && typeof childId === 'string'
 }

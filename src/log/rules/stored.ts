@@ -4,6 +4,7 @@ import type { Format } from '../formats.ts'
 import { type JsonObject, hasExactly, isCount, isList, isObject, isText, members } from '../json.ts'
 import { messageSlot } from '../messages.ts'
 import { fail, show } from '../problem.ts'
+import { checkEarlyTurn } from './early-turns.ts'
 import { sourceOf } from './slots.ts'
 
 export function checkStoredEvent(event: SessionEvent, format: Format): void {
@@ -19,6 +20,7 @@ export function checkStoredEvent(event: SessionEvent, format: Format): void {
     if (!format.hasChunkEvents) return
   }
   if (type === 'request/header') checkRequest(members(event.data), format)
+  if (format.hasChunkEvents) checkEarlyTurn(event)
   if (event.surfaceOp !== undefined || event.sourceEventSeqs) {
     fail('S4', `${show(type)} is no surface event, so it can have neither surfaceOp nor sourceEventSeqs`)
   }

@@ -1,0 +1,38 @@
+/** S13. DSH 0.1 converts the turn events of its first releases as it loads, and refuses one that fits no shape it knows. */
+import type { SessionEvent } from '../events.ts'
+import { type JsonObject, hasExactly, isCount, isObject, isText, members } from '../json.ts'
+import { fail, show } from '../problem.ts'
+
+const BARE_REASONS = new Set(['completed', 'blocked', 'max-tokens', 'interrupted', 'disposed'])
+
+export function checkEarlyTurn({ type, data }: SessionEvent): void {
+  if (!isObject(data)) return
+  if (type === 'turn/start' && 'trigger' in data) {
+    if (!isTurnWith('trigger', data) || !isText(members(data.trigger).kind))
+      fail('S13', `turn/start must hold a turn, its trigger and nothing else, but holds ${show(data)}`)
+  } else if (type === 'turn/end' && !(isTurnWith('reason', data) && isReason(members(data.reason)))) {
+    fail('S13', `turn/end must hold a turn, its reason and nothing else, but holds ${show(data)}`)
+  }
+}
+
+function isTurnWith(key: string, data: JsonObject): boolean {
+  return hasExactly(data, 'turn', key) && isCount(data.turn) && data.turn > 0
+}
+
+function isReason(reason: JsonObject): boolean {
+  const { kind } = reason
+  if (typeof kind !== 'string') return false
+  if (kind === 'error') return 'error' in reason || isEarlyError(reason)
+  const isBare = BARE_REASONS.has(kind) || (kind === 'aborted' && !('reason' in reason))
+  return !isBare || hasExactly(reason, 'kind')
+}
+
+function isEarlyError({ kind: _kind, step, ...rest }: JsonObject): boolean {
+  if (!isCount(step)) return false
+  if (hasExactly(rest, 'failure')) {
+    const { message, code } = members(rest.failure)
+    return typeof message === 'string' && typeof code === 'string'
+  }
+  const { message, code = '', ...others } = members(rest)
+  return typeof message === 'string' && typeof code === 'string' && hasExactly(others)
+}
