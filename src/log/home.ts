@@ -1,5 +1,5 @@
 /** What lies in a DSH home: `<home>/sessions/<project>/<session>/<log>`. Only names are read here. */
-import { existsSync, readdirSync } from 'node:fs'
+import { type Dirent, existsSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { type LogName, idOfFolder, parseLogName } from './names.ts'
@@ -24,10 +24,17 @@ export interface RootListing {
   readonly strays: readonly string[]
 }
 
+/** Folders in the root that are DSH's own, and no projects. */
+const SQLITE_FOLDER = '.segments'
+const NO_PROJECTS = new Set([SQLITE_FOLDER, '.creation-locks'])
+
 /** The folder of all sessions: `sessions` in `home`, which defaults to `$DSH_HOME`, else to `~/.dsh`. */
 export function rootOf(home = process.env.DSH_HOME): string {
   const chosen = home?.trim() ? home : '~/.dsh'
-  return resolve(chosen.replace(/^~(?=$|[\\/])/, homedir), 'sessions')
+  return resolve(
+    chosen.replace(/^~(?:$|[\\/])/, () => `${homedir()}/`),
+    'sessions',
+  )
 }
 
 /** The logs in a session's folder, the highest first, and at the same version zstd first. */
@@ -43,11 +50,14 @@ export function generationsIn(folder: string): Generation[] {
 export function listRoot(root: string): RootListing {
   const sessions: StoredSession[] = []
   const strays: string[] = []
-  for (const project of entriesOf(root).filter(({ isFolder }) => isFolder)) {
-    for (const { name, path, isFolder } of entriesOf(project.path)) {
-      const [highest, ...older] = isFolder ? generationsIn(path) : []
-      if (highest) sessions.push({ id: idOfFolder(name), folder: path, generations: [highest, ...older] })
-      else if (!isFolder && /\.jsonl(?:\.zstd)?$/.test(name)) strays.push(path)
+  for (const project of entriesOf(root)) {
+    if (!project.isDirectory() || NO_PROJECTS.has(project.name)) continue
+    for (const entry of entriesOf(join(root, project.name))) {
+      const path = join(root, project.name, entry.name)
+      const [highest, ...older] = entry.isDirectory() ? generationsIn(path) : []
+      if (highest)
+        sessions.push({ id: idOfFolder(entry.name), folder: path, generations: [highest, ...older] })
+      else if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) strays.push(path)
     }
   }
   return { sessions, strays }
@@ -55,11 +65,9 @@ export function listRoot(root: string): RootListing {
 
 /** DSH's optional SQLite store imports a log when it first opens it, and leaves the file stale. */
 export function hasSqliteStore(root: string): boolean {
-  return existsSync(join(root, '.segments', 'sessions.sqlite'))
+  return existsSync(join(root, SQLITE_FOLDER, 'sessions.sqlite'))
 }
 
-function entriesOf(folder: string): { name: string; path: string; isFolder: boolean }[] {
-  return readdirSync(folder, { withFileTypes: true })
-    .map((entry) => ({ name: entry.name, path: join(folder, entry.name), isFolder: entry.isDirectory() }))
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
+function entriesOf(folder: string): Dirent[] {
+  return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))
 }

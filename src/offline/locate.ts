@@ -46,6 +46,8 @@ export class LocateError extends Error {
 }
 
 const MOST_CANDIDATES = 5
+/** Where an export keeps uploaded files, under the names that they came with. */
+const UPLOAD = /(?:^|\/)files\/[\da-f]{2}\/[\da-f]{64}\//
 
 /**
  * Resolves a file, a session folder, an export zip (or `export.zip/subagents/ID` in it), or a session id or a
@@ -105,7 +107,8 @@ function sizeOf(file: string): number {
 }
 
 function atFile(file: string, root: string): LocatedLog {
-  const real = realpathSync(file)
+  // Only the native call corrects the case of a name, where the file system ignores it.
+  const real = realpathSync.native(file)
   const named = parseLogName(basename(real))
   const log = { file, isFile: true, bytes: sizeOf(real) }
   if (!named) return log
@@ -118,7 +121,7 @@ function atFile(file: string, root: string): LocatedLog {
     highest: highest.file,
     isHighest: highest.version === named.version,
     besideSqlite: hasSqliteStore(above),
-    ...(existsSync(root) && realpathSync(root) === above && { root: above }),
+    ...(existsSync(root) && realpathSync.native(root) === above && { root: above }),
   }
   return { ...log, session }
 }
@@ -149,7 +152,7 @@ async function inZip(file: string, fileBytes: number, inner: string): Promise<[L
     .filter(({ name }) => inner === '' || `${name}/`.startsWith(within))
     .flatMap((entry) => {
       const named = parseLogName(posix.basename(entry.name))
-      return named ? { entry, version: named.version } : []
+      return named && !UPLOAD.test(entry.name) ? { entry, version: named.version } : []
     })
     .sort((a, b) => depthOf(a.entry) - depthOf(b.entry) || b.version - a.version)
   const byFolder = Map.groupBy(logs, ({ entry }) => posix.dirname(entry.name))

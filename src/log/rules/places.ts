@@ -61,21 +61,17 @@ export function checkSuffix(file: string, encoding: Encoding): Problem[] {
   ]
 }
 
-/** The header's `cwd` and `id` must lead to the folder that the log lies in. */
+/** The header's `cwd` and `id` must lead to the folder that the log lies in, if only by another spelling. */
 export function checkIdentity(header: SessionHeader, root: string, folder: string): Problem[] {
-  if (header.id !== idOfFolder(basename(folder)))
-    return [
-      error(
-        'F9',
-        `the header has the id ${show(header.id)}, but the folder is named ${show(basename(folder))}`,
-      ),
-    ]
   const proper = join(root, sessionPath(header))
   const isThere =
     proper === folder || (existsSync(proper) && realpathSync.native(proper) === realpathSync.native(folder))
-  return isThere
-    ? []
-    : [error('F9', `by its header this session belongs in ${proper}; DSH cannot list its sessions`)]
+  if (isThere) return []
+  const message =
+    header.id === idOfFolder(basename(folder))
+      ? `by its header this session belongs in ${proper}; DSH cannot list its sessions`
+      : `the header has the id ${show(header.id)}, but the folder is named ${show(basename(folder))}`
+  return [error('F9', message)]
 }
 
 function some([first, ...others]: readonly string[]): string {
