@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { rootOf } from '../log/home.ts'
 import type { Problem } from '../log/problem.ts'
 import { diskStorage } from '../log/storage.ts'
 import { WriteError } from '../log/write-error.ts'
@@ -69,10 +70,11 @@ export async function repairLog(name: string | LocatedLog, options: RepairOption
 async function forgetProjections(
   { path }: SeenFile,
   { session }: LocatedLog,
-  { storage = diskStorage }: WriteOptions,
+  { storage = diskStorage, ...place }: RepairOptions,
 ): Promise<void> {
   if (!session) return
-  const home = dirname(dirname(dirname(session.folder)))
+  // A profile that moves the root leaves the cache in the home.
+  const home = dirname(session.root && place.root ? rootOf(place.home) : dirname(dirname(session.folder)))
   const record = join(home, 'storages', 'session_projcache', 'sessions', `${basename(session.folder)}.json`)
   await storage.remove(record).catch((cause: unknown) => {
     throw new WriteError('write-failed', `${path} is unchanged: ${(cause as Error).message}`, { cause })

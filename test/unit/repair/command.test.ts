@@ -68,6 +68,15 @@ test("--write drops DSH's cached projections of that session, and of no other", 
   expect(records.map(existsSync)).toEqual([false, true])
 })
 
+test('the cached projections are dropped from the home when the root lies elsewhere', async () => {
+  const { header, events } = harmed(4)
+  const root = join(home, 'elsewhere', 'logs')
+  await put(join(root, sessionPath(header), 'session.v4.jsonl.zstd'), encodeLog(header, events, 'zstd'))
+  const record = await put(join(home, 'storages/session_projcache/sessions/harmed.json'), '{}')
+  await repairLog('harmed', { home, root, write: true })
+  expect(existsSync(record)).toBe(false)
+})
+
 test('on v0 the plan comes before the question whether DSH is stopped', async () => {
   const file = await store(harmed(0))
   const old = await readFile(file)
