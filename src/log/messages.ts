@@ -31,6 +31,9 @@ export function isReply(event: EventDraft): boolean {
 
 const RENAMED_PRODUCERS = new Map([
   ['compact', 'compact-checkpoint'],
+  ['dsh-compaction-basic', 'compact-basic'],
+  ['tools-code-mode', 'ptc-mode'],
+  ['tools-ptc', 'ptc-mode'],
   ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
 ])
 

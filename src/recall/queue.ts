@@ -1,5 +1,5 @@
 /** The inbox of a stored log. It is not on the surface, so a tombstone leaves what waits there to run next. */
-import { type EventDraft, type Message, isInheritedMarker } from '../log/events.ts'
+import type { EventDraft, Message } from '../log/events.ts'
 import { isCount, items, members } from '../log/json.ts'
 import { isMessage } from '../log/messages.ts'
 import type { History } from './history.ts'
@@ -13,9 +13,8 @@ export interface QueuedPrompt {
 export function queuedPrompts({ events, header }: History): QueuedPrompt[] {
   const queues = new Map<unknown, unknown[]>()
   for (const event of events) {
-    // A fork starts with an empty inbox.
-    if (isInheritedMarker(event) || event.seq < (header.seedLength ?? 0)) queues.clear()
-    else if (event.type === 'agent/inbox/spliced') {
+    // On DSH 0.1 a fork starts with an empty inbox. Later, it inherits what waited at the cut.
+    if (event.type === 'agent/inbox/spliced' && event.seq >= (header.seedLength ?? 0)) {
       const { target, start, removedCount = 0, inserted } = members(event.data)
       if (!isCount(start) || !isCount(removedCount)) continue
       queues.set(target, (queues.get(target) ?? []).toSpliced(start, removedCount, ...items(inserted)))

@@ -4,7 +4,12 @@ import { type JsonObject, isText, members } from '../log/json.ts'
 import { messageOf, toolResultOf } from '../log/messages.ts'
 
 const FILE_TOOLS = new Set<unknown>(['write', 'edit', 'str_replace_editor'])
-const SHELL_TOOLS = new Set<unknown>(['bash', 'pwsh'])
+/** Each with the parameter that holds its command. */
+const SHELL_TOOLS = new Map<unknown, string>([
+  ['bash', 'command'],
+  ['pwsh', 'command'],
+  ['terminal_send', 'text'],
+])
 const SUB_CALL_TYPES = new Set(['tool/code-dispatch', 'tool/ptc-dispatch'])
 
 interface Call {
@@ -19,10 +24,13 @@ export function sideEffectsOf(events: readonly SessionEvent[]): { files: string[
     ({ name, input, failed }) => FILE_TOOLS.has(name) && input.command !== 'view' && !failed,
   )
   // A command that failed has still run.
-  const runs = calls.filter(({ name }) => SHELL_TOOLS.has(name))
+  const commands = calls.map(({ name, input }) => {
+    const key = SHELL_TOOLS.get(name)
+    return key && input[key]
+  })
   return {
     files: distinctTexts(edits.map(({ input }) => input.file_path ?? input.path)),
-    commands: distinctTexts(runs.map(({ input }) => input.command)),
+    commands: distinctTexts(commands),
   }
 }
 
