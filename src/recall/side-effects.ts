@@ -10,6 +10,7 @@ const SHELL_TOOLS = new Map<unknown, string>([
   ['pwsh', 'command'],
   ['terminal_send', 'text'],
 ])
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
 const SUB_CALL_TYPES = new Set(['tool/code-dispatch', 'tool/ptc-dispatch'])
 
 interface Call {
@@ -20,18 +21,20 @@ interface Call {
 
 export function sideEffectsOf(events: readonly SessionEvent[]): { files: string[]; commands: string[] } {
   const calls = callsIn(events)
-  const edits = calls.filter(
-    ({ name, input, failed }) => FILE_TOOLS.has(name) && input.command !== 'view' && !failed,
-  )
   // A command that failed has still run.
   const commands = calls.map(({ name, input }) => {
     const key = SHELL_TOOLS.get(name)
     return key && input[key]
   })
-  return {
-    files: distinctTexts(edits.map(({ input }) => input.file_path ?? input.path)),
-    commands: distinctTexts(commands),
+  return { files: distinctTexts(calls.flatMap(filesOf)), commands: distinctTexts(commands) }
+}
+
+function filesOf({ name, input, failed }: Call): unknown[] {
+  // A patch that fails halfway is not rolled back.
+  if (name === 'apply_patch' && isText(input.input)) {
+    return [...input.input.matchAll(PATCHED_FILE)].map(([, path]) => path)
   }
+  return FILE_TOOLS.has(name) && input.command !== 'view' && !failed ? [input.file_path ?? input.path] : []
 }
 
 function callsIn(events: readonly SessionEvent[]): Call[] {

@@ -63,6 +63,22 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     expect(preview(told, 'two').stays).toMatchObject({ files: ['a.ts', 'crashed.ts'], commands: ['make'] })
   })
 
+  test('it lists every file that a patch names, since a failed one may be half applied', () => {
+    const input = [
+      '*** Begin Patch',
+      '*** Add File: new.ts',
+      '+*** Add File: only text',
+      '*** Update File: old name.ts',
+      '*** Move to: moved.ts',
+      '*** Delete File: gone.ts',
+      '*** End Patch',
+    ].join('\r\n')
+    const told = story(version).turn('one', {
+      tools: [{ name: 'apply_patch', input: { input }, isError: true }],
+    })
+    expect(preview(told, 'one').stays.files).toEqual(['new.ts', 'old name.ts', 'moved.ts', 'gone.ts'])
+  })
+
   test('plan mode and an unfinished goal stay in force', () => {
     const goal = (phase) => ({ type: 'goal/change', data: { goal: { objective: 'Ship it', phase } } })
     const told = story(version)
