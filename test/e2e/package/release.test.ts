@@ -76,6 +76,8 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
         'README.zh.md',
         'cordis.patch.yml',
         'icon.svg',
+        'locale/en.json',
+        'locale/zh.json',
         'package.json',
       ].map((name) => `package/${name}`),
     )
