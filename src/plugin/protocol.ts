@@ -49,7 +49,7 @@ export type Failure =
   | {
       readonly code: 'agent-busy'
       readonly message: string
-      readonly details: { readonly reason: BusyReason | 'queued' | 'writer-held' }
+      readonly details: { readonly reason: BusyReason | 'queued' | 'writer-held' | 'closing' }
     }
   | {
       readonly code:

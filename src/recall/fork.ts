@@ -2,7 +2,8 @@
  * DSH seeds a fork with its parent's log up to a `turn/end`. A tombstone stands between turns, so the fork can
  * get the recalled messages without the tombstone that took them back.
  */
-import type { SessionEvent } from '../log/events.ts'
+import type { SessionEvent, SessionHeader } from '../log/events.ts'
+import { queuedPrompts } from './queue.ts'
 import type { Replacement } from './replacements.ts'
 import type { Request } from './request.ts'
 import { visibility } from './visibility.ts'
@@ -19,7 +20,7 @@ export interface Fork {
  * `parentTail` is the parent's events from `seedLength` on.
  */
 export function missedRecalls(fork: Fork, parentTail: readonly SessionEvent[]): Request[] {
-  const known = parentTail.filter(({ time }) => time <= fork.createdAt)
+  const known = knownAt(fork.createdAt, parentTail)
   const missed: Replacement[] = []
   for (let next = reachingSeed(fork, known); next; next = reachingSeed(fork, known, next.seq)) {
     // The last one decides. Its target may be visible only thanks to an earlier undo, but never to a recall.
@@ -28,6 +29,34 @@ export function missedRecalls(fork: Fork, parentTail: readonly SessionEvent[]): 
   return missed.map(({ kind, target: boundary }) =>
     kind === 'undo' ? { undo: true, boundary } : { boundary },
   )
+}
+
+/**
+ * The ids of the prompts that a fork inherits as queued, though they have been recalled or discarded. A recall leaves
+ * no prompt in the queue, so one that waited before a tombstone was either run or dropped.
+ * `tails` gives the events after the cut of each log that the fork may have come from.
+ */
+export function missedDiscards(
+  header: SessionHeader,
+  seed: readonly SessionEvent[],
+  tails: () => readonly (readonly SessionEvent[])[],
+): string[] {
+  const waitingAfter = (events: readonly SessionEvent[]): string[] =>
+    queuedPrompts({ header, events }).map(({ message }) => message.id)
+  const waiting = waitingAfter(seed)
+  if (waiting.length === 0) return []
+
+  const discarded = waitingAfter(seed.slice(0, visibility(seed).tombstones.at(-1)?.seq ?? 0))
+  const recalling = tails()
+    .map((tail) => visibility(knownAt(header.createdAt, tail)))
+    .filter(({ tombstones }) => tombstones.length > 0)
+  const isHidden = (id: string): boolean =>
+    recalling.some(({ prompts }) => !prompts.some((prompt) => prompt.id === id))
+  return waiting.filter((id) => discarded.includes(id) || isHidden(id))
+}
+
+function knownAt(createdAt: number, tail: readonly SessionEvent[]): SessionEvent[] {
+  return tail.filter(({ time }) => time <= createdAt)
 }
 
 /** The oldest tombstone that was visible just before seq `at`, if its target lies in the seed. */

@@ -10,7 +10,7 @@ export interface QueuedPrompt {
   readonly discard: EventDraft
 }
 
-export function queuedPrompts({ events, header }: History): QueuedPrompt[] {
+export function queuedPrompts({ events, header }: Pick<History, 'events' | 'header'>): QueuedPrompt[] {
   const queues = new Map<unknown, unknown[]>()
   for (const event of events) {
     // On DSH 0.1 a fork starts with an empty inbox. Later, it inherits what waited at the cut.

@@ -48,6 +48,7 @@ export const en = {
   'refused.compacting': 'The conversation is being compacted. Try again when that is done.',
   'refused.queued': 'Messages are waiting in the queue.',
   'refused.writer-held': 'Another DSH process is using this session.',
+  'refused.closing': 'DSH is closing this session. Try again in a moment.',
   'refused.history-changed': 'The conversation changed in the meantime, so nothing was done.',
   'refused.message-not-found': 'This message is not in the conversation.',
   'refused.already-recalled': 'This message has already been recalled.',

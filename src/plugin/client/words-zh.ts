@@ -50,6 +50,7 @@ export const zh: Record<Word, string> = {
   'refused.compacting': '对话正在压缩，请在完成后重试。',
   'refused.queued': '还有消息在排队。',
   'refused.writer-held': '另一个 DSH 进程正在使用此会话。',
+  'refused.closing': 'DSH 正在关闭此会话，请稍后再试。',
   'refused.history-changed': '对话在此期间发生了变化，未做任何改动。',
   'refused.message-not-found': '对话中没有这条消息。',
   'refused.already-recalled': '这条消息已被撤回。',

@@ -24,6 +24,7 @@ const BUSY: Record<BusyFailure['details']['reason'], string> = {
   compacting: 'The conversation is being compacted. Try again when that ends.',
   queued: 'Messages are waiting in the queue. Remove them, or send `discardQueued: true`.',
   'writer-held': 'Another DSH process has this session open.',
+  closing: 'DSH is closing this session. Try again in a moment.',
 }
 
 export const statusOf = (reply: Reply<unknown>): number => (reply.ok ? 200 : STATUS[reply.error.code])

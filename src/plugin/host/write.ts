@@ -1,4 +1,5 @@
 /** A recall or an undo on a live agent: keep turns out, append, flush. */
+import { members } from '../../log/json.ts'
 import type { Reply, WriteBody, Written } from '../protocol.ts'
 import { commit } from './commit.ts'
 import { type Agent, type Context, need } from './dsh.ts'
@@ -33,7 +34,8 @@ async function writeIfIdle(ctx: Context, agent: Agent, body: WriteBody): Promise
   try {
     // Not awaited: only the refusal to start is thrown here, and a failure of the job is no sign of being busy.
     return agent.runMaintenance(() => appendAndFlush(ctx, agent, body))
-  } catch {
+  } catch (error) {
+    if (members(error).code === 'AGENT_CLOSED') return busy('closing')
     return busy(agent.status === 'running' ? 'running' : 'compacting')
   }
 }

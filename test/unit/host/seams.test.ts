@@ -76,6 +76,16 @@ describe('a host that lacks something', () => {
   })
 })
 
+test('an agent that DSH is closing is not said to be compacting', async () => {
+  const host = await bootHost()
+  const agent = await host.conversation('apple')
+  agent.isClosing = true
+  expect(await host.recall(agent, 'apple')).toMatchObject({
+    status: 409,
+    error: { code: 'agent-busy', details: { reason: 'closing' } },
+  })
+})
+
 describe('loading and unloading', () => {
   test('unloading leaves no route and no listener', async () => {
     const host = await bootHost()

@@ -10,12 +10,13 @@ export class Agent {
   readonly inbox = {
     nextStep: [],
     nextTurn: [],
-    remove: (id: string) =>
-      this.#splice(
-        this.inbox.nextTurn.findIndex((message) => message.id === id),
-        1,
-      ),
+    remove: (id: string) => {
+      const index = this.inbox.nextTurn.findIndex((message) => message.id === id)
+      return index >= 0 && this.#splice(index, 1)
+    },
   }
+  /** DSH is taking it down, though it is still in the registry. */
+  isClosing = false
   #phase = 'idle'
   #activity: Promise<unknown> = Promise.resolve()
   #abort = () => {}
@@ -25,6 +26,11 @@ export class Agent {
   constructor(session: Session) {
     this.session = session
     this.#turn = session.latest('turn/start')?.data.turn ?? 0
+    // The inbox is a fold of the whole log, so a fork's starts with what waited at the cut.
+    for (const { type, data } of session.snapshotEvents()) {
+      if (type === 'agent/inbox/spliced')
+        this.inbox.nextTurn.splice(data.start, data.removedCount, ...data.inserted)
+    }
   }
 
   get id() {
@@ -44,6 +50,7 @@ export class Agent {
   }
 
   runMaintenance(job) {
+    if (this.isClosing) throw Object.assign(new Error('the agent is closed'), { code: 'AGENT_CLOSED' })
     if (this.#phase !== 'idle') throw new Error('the agent already has active work')
     return this.#run('maintenance', job)
   }
@@ -54,10 +61,18 @@ export class Agent {
   }
 
   /** Runs a turn and gives what the model was sent, as JSON. With `hang`, only `cancel` ends it. */
-  say(text: string, { reply = `Reply to: ${text}`, hang = false } = {}) {
+  say(text: string, options = {}) {
+    this.#splice(0, 0, textMessage('user', text, { kind: 'user' }))
+    return this.runQueued(options)
+  }
+
+  /** As `say`, for the first prompt in the queue. */
+  runQueued({ reply, hang = false } = {}) {
+    const [prompt] = this.inbox.nextTurn
+    reply ??= `Reply to: ${prompt.content[0].text}`
     return this.#run('running', async () => {
       const at = { turn: ++this.#turn, step: 1 }
-      this.#open(at, text)
+      this.#open(at, prompt)
       const sent = JSON.stringify(this.session.deriveMessages())
       if (hang) await new Promise<void>((resolve) => (this.#abort = resolve))
       const message = textMessage('assistant', reply, { kind: 'model', ...ROUTE })
@@ -88,10 +103,9 @@ export class Agent {
     session.append('compaction/end', { compactionId, turn: null })
   }
 
-  #open(at, text: string) {
+  #open(at, prompt) {
     const { session } = this
-    const prompt = textMessage('user', text, { kind: 'user' })
-    this.#splice(0, 0, prompt)
+    const [{ text }] = prompt.content
     session.append('turn/start', { turn: at.turn })
     this.#splice(0, 1)
     session.append('step/start', at)

@@ -86,10 +86,13 @@ class Host {
     return agent
   }
 
-  /** Copies the parent up to its last `turn/end`, as `subagent_fork` does and as a branch button does. */
-  async fork(parentSession: string, header = {}) {
+  /**
+   * Copies the parent through seq `atSeq`. The default is its last `turn/end`, as for `subagent_fork`.
+   * After 0.2.1-rc.3, the header of a user's fork has no `parentSession`.
+   */
+  async fork(parentSession: string, header = {}, atSeq?: number) {
     const events = await this.#inspect(parentSession)
-    const seed = events.slice(0, events.findLastIndex(({ type }) => type === 'turn/end') + 1)
+    const seed = events.slice(0, (atSeq ?? events.findLastIndex(({ type }) => type === 'turn/end')) + 1)
     const marker = {
       type: 'session/end-seed',
       seq: seed.length,
