@@ -1,3 +1,4 @@
+import { PLUGIN_NAME } from '../../recall/tombstone.ts'
 import type { Dispose } from './dsh.ts'
 
 /** Colours are DSH's tokens, which follow its theme. Sizes are those of the rows and buttons beside ours. */
@@ -49,11 +50,12 @@ const CSS = `
   color: var(--dsw-alias-label-tertiary); font-size: 13px;
 }
 
-[role='dialog'].dsh-recall-dialog { width: min(440px, 100%); max-height: calc(100dvh - 48px); }
+[role='dialog'].dsh-recall-dialog { width: min(440px, 100%); box-sizing: border-box; max-height: 100%; }
 .dsh-recall-dialog-content { min-height: 0; overflow-y: auto; overscroll-behavior: contain; }
+[role='dialog'] .dsh-recall-dialog-content > :last-child { margin-top: 4px; }
 .dsh-recall-dialog button[aria-disabled] { opacity: 0.4; cursor: default; }
 .dsh-recall-scope {
-  display: flex; flex-direction: column; gap: 12px; margin-top: -16px;
+  display: flex; flex-direction: column; gap: 12px;
   color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; text-wrap: pretty;
 }
 .dsh-recall-scope :is(p, h3, h4, ul, blockquote) { margin: 0; }
@@ -91,6 +93,8 @@ const CSS = `
 
 export function addStyles(): Dispose {
   const style = document.createElement('style')
+  // DSH gives a style without an owner to the next plugin that loads, and removes it with that plugin.
+  style.dataset.plugin = PLUGIN_NAME
   style.textContent = CSS
   document.head.append(style)
   return () => style.remove()

@@ -24,6 +24,22 @@ const looks = (locator) =>
     return { fits, isLight: Number(red) > 160 }
   })
 
+test('the dialog keeps clear of its title and of the frame under DSH 0.2’s spacing', async () => {
+  const { chat } = await stageStory(dsh)
+  const tab = await open(chat, { viewport: { width: 1000, height: 420 } })
+  await tab.page.addStyleTag({
+    content: `div:has(> [role=dialog]) { padding: 80px 24px } [role=dialog] div:has(> .dsh-recall-scope) { margin-top: 8px }`,
+  })
+  await tab.askToRecall('Perl')
+  await tab.dialog.getByRole('region', { name: 'What stays' }).waitFor()
+
+  const header = await tab.dialog.locator('div:has(> h2)').boundingBox()
+  expect((await tab.dialog.getByRole('blockquote').boundingBox()).y).toBeGreaterThanOrEqual(
+    header.y + header.height,
+  )
+  expect((await tab.dialog.boundingBox()).y).toBeGreaterThanOrEqual(80)
+})
+
 test.each([
   ['en-US', 'light', 'desktop'],
   ['en-US', 'dark', 'phone'],

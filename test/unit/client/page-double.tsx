@@ -112,6 +112,7 @@ export function createPage(version: keyof typeof VERSIONS, { without = [] as str
   vi.stubGlobal('document', {
     head: { append: (style) => styles.add(style) },
     createElement: () => ({
+      dataset: {},
       remove() {
         styles.delete(this)
       },
@@ -127,6 +128,12 @@ export function createPage(version: keyof typeof VERSIONS, { without = [] as str
     ui.events.register(rowDefinition('chat', chatKind, chatOffset))
     ui.events.register(rowDefinition('trajectory', trajectoryKind))
     for (const target of ['chat', 'trajectory']) ui.views.register({ target, create: () => new RowBuilder() })
+  }
+
+  /** Another plugin is given every style that names no owner as it loads, and takes them along as it goes. */
+  function switchOnAndOff(plugin) {
+    for (const { dataset } of styles) dataset.plugin ??= plugin
+    for (const style of styles) if (style.dataset.plugin === plugin) style.remove()
   }
 
   /** The markup of a slot, or of one cell in it. */
@@ -149,5 +156,6 @@ export function createPage(version: keyof typeof VERSIONS, { without = [] as str
       .splice(0)
       .toReversed()
       .forEach((dispose) => dispose())
-  return { ctx, slots, ui, composer, status, commands, dictionaries, styles, loadViews, render, rows, unload }
+  const parts = { ctx, slots, ui, composer, status, commands, dictionaries, styles }
+  return { ...parts, loadViews, render, rows, unload, switchOnAndOff }
 }

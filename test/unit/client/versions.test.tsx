@@ -119,6 +119,23 @@ describe.each(Object.keys(VERSIONS))('on a double of DSH %s', (version) => {
     expect(shown()).not.toMatch(/:6|peel/)
   })
 
+  test('the turn rail gives no preview of a turn that a recall has cut short', () => {
+    const page = load(version)
+    const steered = turns('apple', 'banana').toSpliced(10, 0, turns('steer')[promptSeq(0)])
+    page.ui.deliver('A', [
+      ...steered.map((event, seq) => ({ ...event, seq })),
+      ...tombstone('recall', 10, 13),
+    ])
+    const turnOutline = [
+      { turn: 1, seq: 0, prompt: 'apple', response: 'Kept.' },
+      { turn: 2, seq: 6, prompt: 'banana', response: 'Recalled.' },
+    ]
+
+    const rail = page.render('conversation.view', { projections: { turnOutline } })
+    expect(rail).toMatch(/apple.*Kept.*:6/)
+    expect(rail).not.toContain('Recalled')
+  })
+
   test('text and images come back, and a file that cannot is named', async () => {
     const page = load(version)
     const { composer } = page
@@ -231,6 +248,22 @@ describe('when DSH has changed', () => {
     await recall(page, [text('banana')])
     await expect.poll(() => page.render(DOCK)).toContain('Use Show to copy it')
   })
+})
+
+test('the styles outlast another plugin that is switched on and off', () => {
+  const page = load('0.2.0')
+  page.switchOnAndOff('another-plugin')
+  expect(page.styles.size).toBe(1)
+})
+
+test.each([
+  [401, 'not signed in'],
+  [403, 'does not accept requests'],
+  [502, 'did not answer'],
+])('a bare %i from DSH’s web server is explained', async (status, words) => {
+  const page = load('0.2.2')
+  vi.stubGlobal('fetch', async () => new Response('refused', { status }))
+  await expect(page.commands.get('recall').ui.options({ sessionId: 'A' })).rejects.toThrow(words)
 })
 
 test('a browser half that already has /recall costs only the command', () => {
