@@ -36,9 +36,8 @@ export function decodeRow(row: JsonObject, format: Format, budget?: SeqBudget): 
     fail('D6', 'the data of session/end-seed must be an object')
   }
   const event = row as unknown as SessionEvent
-  return sourceEventSeqs === undefined
-    ? event
-    : { ...event, sourceEventSeqs: decodeSeqs(sourceEventSeqs, seq, budget) }
+  const seqs = sourceEventSeqs === undefined ? undefined : decodeSeqs(sourceEventSeqs, seq, budget)
+  return seqs === sourceEventSeqs ? event : { ...event, sourceEventSeqs: seqs }
 }
 
 /** The lines that DSH would store for these events, each with its line end. Nothing is checked. */

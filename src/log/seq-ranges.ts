@@ -31,8 +31,14 @@ export function newSeqBudget(): SeqBudget {
 }
 
 /** Expands the stored list of the event at `eventSeq` (D4). */
-export function decodeSeqs(stored: unknown, eventSeq: number, budget: SeqBudget = newSeqBudget()): number[] {
+export function decodeSeqs(
+  stored: unknown,
+  eventSeq: number,
+  budget: SeqBudget = newSeqBudget(),
+): readonly number[] {
   if (!isList(stored)) fail('D4', `sourceEventSeqs must be a list, but is ${show(stored)}`)
+  // Most lists are plain and ascend, and those need no copy.
+  if (ascends(stored) && (stored.at(-1) ?? -1) < eventSeq) return stored
   const seqs: number[] = []
   let hasRange = false
   for (const entry of stored) {
@@ -50,14 +56,15 @@ export function decodeSeqs(stored: unknown, eventSeq: number, budget: SeqBudget 
     for (let seq = first; seq <= last; seq++) seqs.push(seq)
   }
   if (hasRange && !ascends(seqs)) fail('D4', 'sourceEventSeqs must ascend when it holds a range')
-  if (hasDuplicates(seqs)) fail('D4', 'sourceEventSeqs cites a seq twice')
+  if (!hasRange && new Set(seqs).size < seqs.length) fail('D4', 'sourceEventSeqs cites a seq twice')
   return seqs
 }
 
-export function hasDuplicates(seqs: readonly number[]): boolean {
-  return !ascends(seqs) && new Set(seqs).size < seqs.length
-}
-
-function ascends(seqs: readonly number[]): boolean {
-  return seqs.every((seq, index) => seq > (seqs[index - 1] ?? -1))
+function ascends(seqs: readonly unknown[]): seqs is readonly number[] {
+  let previous = -1
+  for (const seq of seqs) {
+    if (!isCount(seq) || seq <= previous) return false
+    previous = seq
+  }
+  return true
 }

@@ -6,7 +6,6 @@ import { type Prompt, Visibility } from '../recall/visibility.ts'
 import type { SurfaceChange } from '../surface-fold/surface.ts'
 import type { HomeOptions, LocatedLog } from './locate.ts'
 import { gistOf, saidIn } from './parts.ts'
-import { feed } from './replay.ts'
 import type { Reading } from './reading.ts'
 import { salvageLog } from './salvage.ts'
 
@@ -55,13 +54,13 @@ export async function historyOf(
   options: HomeOptions = {},
 ): Promise<Reading & { readonly entries: HistoryEntry[] }> {
   const visibility = new Visibility()
-  const see = feed(visibility)
   const drafts: Draft[] = []
   const { reading } = await salvageLog(name, {
     ...options,
-    observe: () => (event, change, line) => {
-      see(event, change, line)
-      const draft = change && draftOf(event, change, visibility, drafts)
+    observe: () => (event, change) => {
+      if (!change) return
+      visibility.add(event)
+      const draft = draftOf(event, change, visibility, drafts)
       if (draft) drafts.push(draft)
     },
   })

@@ -1,6 +1,5 @@
 import type { Message } from '../log/events.ts'
-import { type Notice, Visibility, shapesVisibility } from '../recall/visibility.ts'
-import type { LoadObserver } from '../surface-fold/load.ts'
+import { type Notice, Visibility } from '../recall/visibility.ts'
 import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import type { HomeOptions, LocatedLog } from './locate.ts'
 import type { Reading } from './reading.ts'
@@ -26,10 +25,12 @@ export interface Replay extends Reading {
 
 /** What the model sees. The log is streamed, and only what is still on the surface is kept. */
 export async function replayLog(name: string | LocatedLog, options: ReplayOptions = {}): Promise<Replay> {
+  const { at = Infinity } = options
   const visibility = new Visibility()
   const { loaded, reading } = await salvageLog(name, {
     ...options,
-    observe: () => feed(visibility, options.at),
+    // Which recalls are in force follows from the messages alone.
+    observe: () => (event, change) => change && event.seq <= at && visibility.add(event),
   })
   const { header, eventCount, surface } = loaded
   return {
@@ -47,13 +48,5 @@ export async function replayLog(name: string | LocatedLog, options: ReplayOption
       removed,
       restored,
     })),
-  }
-}
-
-/** Passes on the events up to `at`, but for a message that the fold had to skip: that one hid nothing. */
-export function feed(visibility: Visibility, at = Infinity): LoadObserver {
-  return (event, change) => {
-    const counts = event.surfaceOp === undefined ? shapesVisibility(event) : change !== undefined
-    if (counts && event.seq <= at) visibility.add(event)
   }
 }
