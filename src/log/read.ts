@@ -33,7 +33,8 @@ export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array>
   if (typeof source !== 'string') return yield* source instanceof Uint8Array ? [source] : source
   const { size } = await stat(source)
   checkExpansion(size, size)
-  yield* createReadStream(source, { highWaterMark: READ_BYTES })
+  // Each read allocates this much, and most logs are small. A pipe has no size.
+  yield* createReadStream(source, { highWaterMark: Math.min(size || Infinity, READ_BYTES) })
 }
 
 /**

@@ -11,14 +11,17 @@ import { tryLock } from '../../src/log/lock.ts'
 import { recallInLog, repairLog } from '../../src/offline/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { histories } from '../../src/testing/index.ts'
-import { runs } from '../support/property.ts'
+import { SEED } from '../support/property.ts'
 import { seededRandom } from '../support/random.ts'
 import { FailingDisk } from './failing-disk.ts'
 import { useHomes } from './offline-session.ts'
 
 const store = useHomes()
 const NO_FAULT = { kind: 'none' }
+const WRITE = { write: true, dshStopped: true, discardQueued: true }
 const NO_TIME_LIMIT = 0
+/** For all tests together, each of which takes its share. */
+const HISTORIES = Number(process.env.HISTORIES ?? 400)
 
 const OPERATIONS = {
   recall: {
@@ -45,7 +48,7 @@ const scenarios = (encodings = ['zstd', 'plain']) =>
   })
 
 async function conversationIn(file) {
-  const { ok, surface } = await loadLog(file)
+  const { ok, surface } = await loadLog(readFileSync(file))
   return JSON.stringify([ok, deriveMessages(surface).map(({ role, content }) => [role, content])])
 }
 
@@ -66,7 +69,7 @@ async function rehearse({ script, operation, encoding, isTorn, seed }) {
 
   const attempt = async (fault, onCall) => {
     const disk = Object.assign(new FailingDisk(file, fault, random), onCall && { onCall })
-    const outcome = await run(file, { write: true, dshStopped: true, storage: disk }).catch((error) => error)
+    const outcome = await run(file, { ...WRITE, storage: disk }).catch((error) => error)
     return { disk, outcome }
   }
   const besides = (suffix) =>
@@ -104,14 +107,14 @@ async function rehearse({ script, operation, encoding, isTorn, seed }) {
   }
 }
 
-const forEachScenario = (arbitrary, count, check) =>
+const forEachScenario = (arbitrary, share, check) =>
   fc.assert(
     fc.asyncProperty(arbitrary, async (scenario) => {
       const stage = await rehearse(scenario)
       await check(stage)
       rmSync(stage.home, { recursive: true })
     }),
-    runs(count),
+    { seed: SEED, numRuns: Math.ceil(share * HISTORIES) },
   )
 
 async function expectOldOrNew(stage, fault) {
@@ -130,11 +133,10 @@ async function expectOldOrNew(stage, fault) {
   expect(isAppended || besides('.bak').length === 1, says).toBe(true)
 
   // Zeros in the place of an unsynced frame make DSH refuse the log. That is reported, and a repair mends it.
-  const { problems } = await loadLog(file)
+  const { problems } = await loadLog(readFileSync(file))
   if (outcome !== true && problems.some(({ message }) => message.includes('zero bytes'))) {
     await repairLog(file, {
-      write: true,
-      dshStopped: true,
+      ...WRITE,
       storage: new FailingDisk(file, NO_FAULT, stage.random),
     })
   }
@@ -142,43 +144,47 @@ async function expectOldOrNew(stage, fault) {
 }
 
 test('a crash at every boundary', { timeout: NO_TIME_LIMIT }, () =>
-  forEachScenario(scenarios(), 25, async (stage) => {
+  forEachScenario(scenarios(), 0.05, async (stage) => {
     for (const call of stage.calls.keys()) await expectOldOrNew(stage, { kind: 'crash', call })
   }),
 )
 
 test('a failed write, sync or rename, or a full disk', { timeout: NO_TIME_LIMIT }, () =>
-  forEachScenario(scenarios(), 100, async (stage) => {
+  forEachScenario(scenarios(), 0.35, async (stage) => {
     const { calls, random, bytes, written } = stage
     const needed = calls.includes('rename') ? bytes.length + written.length : written.length - bytes.length
-    await expectOldOrNew(stage, { kind: 'error', call: random(calls.length), forGood: random(2) === 0 })
-    await expectOldOrNew(stage, { kind: 'full', freeBytes: random(needed) })
+    const error = { kind: 'error', call: random(calls.length), forGood: random(2) === 0 }
+    await expectOldOrNew(stage, random(3) === 0 ? { kind: 'full', freeBytes: random(needed) } : error)
   }),
 )
 
 test('a second writer', { timeout: NO_TIME_LIMIT }, () =>
-  forEachScenario(scenarios(), 60, async ({ folder, file, bytes, later, calls, random, attempt, reset }) => {
-    reset()
-    const lockStates = new Set()
-    await attempt(NO_FAULT, async () => void lockStates.add((await tryLock(folder)).state))
-    expect([...lockStates]).toEqual(['busy'])
+  forEachScenario(
+    scenarios(),
+    0.15,
+    async ({ folder, file, bytes, later, calls, random, attempt, reset }) => {
+      reset()
+      const lockStates = new Set()
+      await attempt(NO_FAULT, async () => void lockStates.add((await tryLock(folder)).state))
+      expect([...lockStates]).toEqual(['busy'])
 
-    // DSH 0.1 knows no lock. What it writes up to our last look at the file is noticed, and stays.
-    const early = calls.includes('rename') ? ['open', 'write', 'sync', 'syncFolder'] : ['open']
-    let moment = early[random(early.length)]
-    reset()
-    const { outcome } = await attempt(NO_FAULT, async (name) => {
-      if (name !== moment) return
-      appendFileSync(file, later)
-      moment = undefined
-    })
-    expect(outcome).toMatchObject({ code: 'file-changed' })
-    expect(readFileSync(file).equals(Buffer.concat([bytes, later]))).toBe(true)
-  }),
+      // DSH 0.1 knows no lock. What it writes up to our last look at the file is noticed, and stays.
+      const early = calls.includes('rename') ? ['open', 'write', 'sync', 'syncFolder'] : ['open']
+      let moment = early[random(early.length)]
+      reset()
+      const { outcome } = await attempt(NO_FAULT, async (name) => {
+        if (name !== moment) return
+        appendFileSync(file, later)
+        moment = undefined
+      })
+      expect(outcome).toMatchObject({ code: 'file-changed' })
+      expect(readFileSync(file).equals(Buffer.concat([bytes, later]))).toBe(true)
+    },
+  ),
 )
 
 test('a flipped bit', { timeout: NO_TIME_LIMIT }, () =>
-  forEachScenario(scenarios(['zstd']), 100, async ({ file, written, random, attempt, besides, reset }) => {
+  forEachScenario(scenarios(['zstd']), 0.45, async ({ file, written, random, attempt, besides, reset }) => {
     const read = async (bytes) => {
       const events = new Map()
       const observe = () => (event) => events.set(event.seq, JSON.stringify(event))
