@@ -33,6 +33,7 @@ export function isTombstone({ kind }: Replacement): boolean {
 export class Replacements {
   readonly #bySeq = new Map<number, Replacement>()
   readonly #replacedBy = new Map<number, number>()
+  readonly #taken = new Map<number, readonly number[]>()
   /** The surface's last node, once an event has shown it. */
   #tail: number | undefined
 
@@ -45,10 +46,12 @@ export class Replacements {
 
     const replacement = this.#classify(event, range, message)
     const { seq } = replacement
+    const taken =
+      event.sourceEventSeqs?.filter((source) => this.#bySeq.has(source) && !this.#replacedBy.has(source)) ??
+      []
+    for (const source of taken) this.#replacedBy.set(source, seq)
+    this.#taken.set(seq, taken)
     this.#bySeq.set(seq, replacement)
-    for (const source of event.sourceEventSeqs ?? []) {
-      if (this.#bySeq.has(source) && !this.#replacedBy.has(source)) this.#replacedBy.set(source, seq)
-    }
     if (range.end === this.#tail || isTombstone(replacement)) this.#tail = seq
     return replacement
   }
@@ -61,6 +64,11 @@ export class Replacements {
     return this.#bySeq.values()
   }
 
+  /** The replacements that went directly into the one at `seq`. */
+  takenBy(seq: number): readonly number[] {
+    return this.#taken.get(seq) ?? []
+  }
+
   /** Whether the replacement at `seq` went into the one at `by`, directly or inside others. */
   wasTakenBy(seq: number, by: number): boolean {
     let holder: number | undefined = seq
@@ -70,7 +78,8 @@ export class Replacements {
 
   #classify(event: SessionEvent, range: NodeRange, message: Message): Replacement {
     const { seq, time } = event
-    const first = this.get(range.start)?.first ?? range.start
+    // A damaged log may name a later event, and a walk that jumped forward would never end.
+    const first = Math.min(this.get(range.start)?.first ?? range.start, seq)
     const last = this.get(range.end)?.last ?? range.end
     const facts = { seq, time, first, last, target: first }
 

@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../log/events.ts'
 import { isHumanMessage, messageOf } from '../log/messages.ts'
 import { Companions } from './companions.ts'
+import { Cuts } from './cuts.ts'
 import { type Replacement, Replacements, isTombstone } from './replacements.ts'
 import { type SeqSpan, countBelow, within } from './spans.ts'
 import { PLUGIN_NAME } from './tombstone.ts'
@@ -44,13 +45,14 @@ export class Visibility {
   readonly replacements = new Replacements()
   readonly #companions = new Companions()
   readonly #tombstones: Replacement[] = []
-  readonly #cuts: Replacement[] = []
+  readonly #cuts = new Cuts(this.replacements)
   readonly #summaries: Replacement[] = []
   /** For each recall, the summaries that it jumps over and the model keeps. */
   readonly #keptSummaries = new Map<number, readonly Replacement[]>()
   readonly #edited = new Set<number>()
   readonly #prompts: Prompt[] = []
-  #walked: Replacement[] | undefined
+  /** The tombstones that the walk meets, oldest first. */
+  readonly #walked: Replacement[] = []
 
   /** Takes the next event; seqs must ascend. */
   add(event: SessionEvent): void {
@@ -58,13 +60,13 @@ export class Visibility {
     if (isHumanMessage(event)) this.#prompts.push({ seq: event.seq, id: messageOf(event)?.id ?? '' })
     const replacement = this.replacements.add(event)
     if (!replacement) return
-    if (replacement.kind === 'cut') this.#cuts.push(replacement)
+    if (replacement.kind === 'cut') this.#cuts.add(replacement)
     if (replacement.kind === 'edit') for (const seq of event.sourceEventSeqs ?? []) this.#edited.add(seq)
     if (replacement.kind === 'summary') this.#summaries.push(replacement)
     if (!isTombstone(replacement)) return
     if (replacement.kind === 'recall') this.#noteKeptSummaries(replacement)
     this.#tombstones.push(replacement)
-    this.#walked = undefined
+    this.#walkFrom(replacement)
   }
 
   /** For the seq of an event, or the fractional anchor of a row beside one. */
@@ -75,15 +77,14 @@ export class Visibility {
 
   /** The tombstone or cut that hides the event at `seq`. An edited message has none: it lives on in its edit. */
   removerOf(seq: number): Replacement | undefined {
-    const walked = this.#walk()
-    const tombstone = walked[countBelow(walked, seq + 1)]
+    const tombstone = this.#walked[countBelow(this.#walked, seq + 1)]
     if (tombstone && tombstone.target <= seq && !this.#outlives(seq, tombstone)) return tombstone
     return this.#cutOver(seq)
   }
 
   /** The visible tombstones, oldest first. */
   get tombstones(): Replacement[] {
-    return this.#walk().filter(({ seq }) => !this.#cutOver(seq))
+    return this.#walked.filter(({ seq }) => !this.#cutOver(seq))
   }
 
   get notices(): Notice[] {
@@ -120,12 +121,15 @@ export class Visibility {
     return { leaving, removed: promptsIn(leaving), restored: promptsIn(then.passed.toReversed()) }
   }
 
-  /** The tombstones that the walk meets, oldest first. */
-  #walk(): Replacement[] {
-    if (this.#walked) return this.#walked
+  /** Walks back only until it meets the walk from the tombstone before, which it follows from there on. */
+  #walkFrom(newest: Replacement): void {
+    const walked = this.#walked
     const met: Replacement[] = []
-    for (let next = this.#tombstones.at(-1); next; next = this.#tombstoneBefore(next.target)) met.push(next)
-    return (this.#walked = met.reverse())
+    let next: Replacement | undefined = newest
+    for (; next && walked[countBelow(walked, next.seq)] !== next; next = this.#tombstoneBefore(next.target))
+      met.push(next)
+    walked.length = next ? countBelow(walked, next.seq) + 1 : 0
+    for (const tombstone of met.reverse()) walked.push(tombstone)
   }
 
   #tombstoneBefore(seq: number): Replacement | undefined {
@@ -151,12 +155,6 @@ export class Visibility {
 
   #cutOver(seq: number): Replacement | undefined {
     const replacement = this.replacements.get(seq)
-    const place = replacement && !isTombstone(replacement) ? replacement.first : seq
-    // In a tail the places of replacements may be unknown, but a cut always names those that it took.
-    return this.#cuts.find(
-      (cut) =>
-        seq < cut.seq &&
-        ((cut.first <= place && place <= cut.last) || this.replacements.wasTakenBy(seq, cut.seq)),
-    )
+    return this.#cuts.over(seq, replacement && !isTombstone(replacement) ? replacement.first : seq)
   }
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { messageOf, textOf } from '../../../src/log/index.ts'
+import { messageOf, replaceOp, textOf } from '../../../src/log/index.ts'
 import { shapesVisibility, visibility } from '../../../src/recall/index.ts'
 import { story } from '../../../src/testing/index.ts'
 
@@ -96,6 +96,28 @@ describe.for([4, 0] as const)('on v%i', (version) => {
 
   test("another plugin's cut in the middle hides only what it removed, whatever is undone", () => {
     expect(prompts(threeTurns().deleteTurn('two').recall('one').undo())).toEqual(['one', 'three'])
+  })
+
+  test('of cuts within cuts, the oldest is what removed a message', () => {
+    const told = threeTurns().turn('four').turn('five').deleteTurn('three')
+    const inner = told.events.at(-1)
+    const covered = told.nodes.filter(
+      ({ origin }) => origin >= told.seqOf('two') && origin < told.seqOf('five'),
+    )
+    const [start, end] = [covered[0].seq, covered.at(-1).seq]
+    const surfaceOp = replaceOp(told.history.format, { start, end })
+    told.append({
+      type: inner.type,
+      data: inner.data,
+      surfaceOp,
+      sourceEventSeqs: covered.map(({ seq }) => seq),
+    })
+    const outer = told.events.at(-1)
+
+    const removers = ['one', 'two', 'three', 'four', 'five', inner.seq, outer.seq].map(
+      (target) => told.history.visibility.removerOf(told.seqOf(target))?.seq,
+    )
+    expect(removers).toEqual([undefined, outer.seq, inner.seq, outer.seq, undefined, outer.seq, undefined])
   })
 
   test("another plugin's cut to the end can be undone", () => {
