@@ -1,4 +1,4 @@
-/** What is wrong with a log that DSH opens: it cannot compact, cannot be upgraded, or a provider refuses it. */
+/** What is wrong with a log that DSH opens: it cannot resume, compact or be upgraded, or a provider refuses it. */
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { NEWEST_VERSION } from '../log/formats.ts'
 import { type JsonObject, members, sameJson } from '../log/json.ts'
@@ -7,14 +7,16 @@ import { UpgradeCheck } from '../log/rules/upgrade.ts'
 import type { LoadObserver } from '../surface-fold/load.ts'
 import type { SurfaceChange, SurfaceNode } from '../surface-fold/surface.ts'
 import { RequestHarms } from './harms-requests.ts'
+import { Inbox } from './queue.ts'
 
 const NO_UPGRADE = 'DSH 0.2 will refuse to upgrade this log'
 
-/** Watches `loadLog` go through a log, and keeps no messages. Its findings hold only if DSH opens the log. */
+/** Watches `loadLog` go through a log, and keeps only the messages that wait in its inbox. Its findings hold only if DSH opens the log. */
 export class Harms {
   readonly #requests = new RequestHarms()
   readonly #firstByRule = new Map<string, Problem>()
   #upgrade: UpgradeCheck | undefined
+  #inbox: Inbox | undefined
   #step: JsonObject | undefined
   /** The event before this one, if it told the context meter what is about to be replaced. */
   #price: SessionEvent | undefined
@@ -22,6 +24,7 @@ export class Harms {
   /** For the `observe` option of `loadLog`. */
   readonly observe = (header: SessionHeader): LoadObserver => {
     if (header.version < NEWEST_VERSION) this.#upgrade = new UpgradeCheck(header)
+    this.#inbox = new Inbox(header)
     return (event, change, line) => this.#accept(event, change, line)
   }
 
@@ -40,6 +43,11 @@ export class Harms {
     if (!this.#fitsStep(event)) {
       const message = `${type} does not fit the open step, so DSH's token meter fails and the session can never compact`
       this.#report({ rule: 'H1', severity: 'warning', line, seq, message })
+    }
+    const misfit = this.#inbox?.accept(event)
+    if (misfit) {
+      const message = `${type} ${misfit}, so DSH's agent fails when the session is resumed`
+      this.#report({ rule: 'H6', severity: 'warning', line, seq, message })
     }
     if (this.#price && change?.kind === 'replace') this.#checkPrice(this.#price, change.shadowed, line - 1)
     this.#price = type === 'compaction/prune' || type === 'compaction/summary' ? event : undefined

@@ -39,8 +39,8 @@ export class BrokenLaw extends Error {
 }
 
 /** At each stage the log has to open, and be free of the harms that would show by then. */
-const STAGES: readonly { stage: Stage; act?: (story: Story) => void; harms?: RegExp }[] = [
-  { stage: 'a restart' },
+const STAGES: readonly { stage: Stage; act?: (story: Story) => void; harms: RegExp }[] = [
+  { stage: 'a restart', harms: /^H6$/ },
   // With no restart before it, the loop goes on from the turn number that it holds in memory.
   { stage: 'the next turn', act: (story) => story.turn('next turn'), harms: /^H[345]$/ },
   { stage: 'a compaction', act: (story) => story.compact({ keep: 2 }), harms: /^H/ },
@@ -56,7 +56,7 @@ export async function assertSurvives(story: Story): Promise<void> {
     attempt(stage, story, () => act?.(story))
     const watcher = new Harms()
     const { problems } = await loadLog(encodeLog(story.header, story.events, 'plain'), watcher)
-    const problem = problems[0] ?? watcher.finish().find(({ rule }) => harms?.test(rule))
+    const problem = problems[0] ?? watcher.finish().find(({ rule }) => harms.test(rule))
     if (problem) throw new BrokenLaw(stage, problem, story)
   }
 }

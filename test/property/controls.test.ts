@@ -77,6 +77,18 @@ describe('the laws catch', () => {
       'a restart',
       'S1',
     ],
+    [
+      'a claim on an empty queue',
+      4,
+      () => [
+        {
+          type: 'agent/inbox/spliced',
+          data: { target: 'next-turn', start: 0, removedCount: 1, inserted: [] },
+        },
+      ],
+      'a restart',
+      'H6',
+    ],
     ["a turn that takes the loop's next number", 4, ownTurn, 'the next turn', 'R11'],
     ['an empty user message', 0, appending({ content: [] }), 'the next turn', 'H3'],
     ['a tool call that loses its result', 4, overToolResult, 'the next turn', 'H5'],
