@@ -40,8 +40,13 @@ export class Output {
   }
 
   /** Whatever comes from a log must have been through `paint`, `oneLine` or `safe`. */
-  print(...lines: readonly string[]): Promise<void> {
-    return this.write(lines.map((line) => `${line}\n`).join(''))
+  print(lines: string | readonly string[]): Promise<void> {
+    return this.write(
+      [lines]
+        .flat()
+        .map((line) => `${line}\n`)
+        .join(''),
+    )
   }
 
   printJson(value: unknown): Promise<void> {

@@ -43,7 +43,7 @@ export async function runRecall(
   if (backup) await shell.warn(`the torn tail was cut off; the log as it was is in ${backup}`)
   await (flags.json
     ? shell.out.printJson({ boundary, seq, saved })
-    : shell.out.print(...describe(outcome.value, shell.out)))
+    : shell.out.print(describe(outcome.value, shell.out)))
 }
 
 function explain({ message, details }: Refusal): string {

@@ -11,5 +11,5 @@ export function safe(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return safe(text.replace(/\s*[\t\n\r]\s*/g, ' ').trim())
+  return safe(text.replace(/\s+/g, (space) => (/[\t\n\r]/.test(space) ? ' ' : space)).trim())
 }

@@ -1,6 +1,7 @@
 import type { SessionHeader } from './events.ts'
 import { type Format, formatOf } from './formats.ts'
 import { type JsonObject, isCount, isObject } from './json.ts'
+import { checkNesting } from './limits.ts'
 import { fail, show } from './problem.ts'
 
 type Field = { readonly wanted: string; readonly fits: (value: unknown) => boolean; readonly optional?: true }
@@ -64,6 +65,7 @@ export function encodeHeader(header: SessionHeader): string {
 }
 
 function parseObject(line: string): JsonObject {
+  checkNesting(line)
   let value: unknown
   try {
     value = JSON.parse(line)

@@ -36,6 +36,16 @@ export function items(value: unknown): readonly unknown[] {
   return isList(value) ? value : NO_ITEMS
 }
 
+/** The value if it is a string, else the empty one. `String` throws on some JSON objects. */
+export function asString(value: unknown): string {
+  return typeof value === 'string' ? value : ''
+}
+
+/** The value if it is a number, else `NaN`. `Number` throws on some JSON objects, and makes 0 of null. */
+export function asNumber(value: unknown): number {
+  return typeof value === 'number' ? value : NaN
+}
+
 export function hasExactly(value: unknown, ...keys: string[]): value is JsonObject {
   return isObject(value) && Object.keys(value).length === keys.length && keys.every((key) => key in value)
 }
@@ -47,5 +57,6 @@ export function sameJson(left: unknown, right: unknown): boolean {
   }
   if (!isObject(left)) return Object.is(left, right)
   const keys = Object.keys(left)
-  return hasExactly(right, ...keys) && keys.every((key) => sameJson(left[key], right[key]))
+  if (!isObject(right) || Object.keys(right).length !== keys.length) return false
+  return keys.every((key) => Object.hasOwn(right, key) && sameJson(left[key], right[key]))
 }

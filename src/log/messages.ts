@@ -1,6 +1,6 @@
 /** Questions about messages that have one answer in every format. None of them trusts its input's shape. */
 import type { Block, EventDraft, Message } from './events.ts'
-import { type JsonObject, isList, isObject, items, members } from './json.ts'
+import { asString, isList, isObject, items, members } from './json.ts'
 
 /** Where a surface event keeps its message. */
 export function messageSlot(event: EventDraft): unknown {
@@ -65,9 +65,9 @@ export function toolCallsOf(message: Message): ToolCall[] {
   return blocksOf(message.content)
     .filter(({ type }) => type === 'tool-call')
     .map((call) => ({
-      id: stringAt(call, 'id'),
-      name: stringAt(call, 'name'),
-      arguments: stringAt(call, 'arguments'),
+      id: asString(call.id),
+      name: asString(call.name),
+      arguments: asString(call.arguments),
     }))
 }
 
@@ -81,13 +81,8 @@ export function toolResultOf(message: Message): ToolResult | undefined {
   if (message.source.kind !== 'tool') return undefined
   const result = message.role === 'tool' ? message : members(message.content[0])
   return {
-    callId: stringAt(message.source, 'callId'),
+    callId: asString(message.source.callId),
     content: blocksOf(result.content),
     isError: result.isError === true,
   }
-}
-
-function stringAt(object: JsonObject, key: string): string {
-  const value = object[key]
-  return typeof value === 'string' ? value : ''
 }

@@ -138,7 +138,6 @@ class LogReader {
     if (text.startsWith('\uFEFF'))
       this.#refuse(error('F7', 1, 'the file begins with a byte order mark (BOM)'))
     if (text.trim() === '') return this.#refuse(error('F7', 1, 'the first line is blank'))
-    checkNesting(text)
     const header = decodeHeader(text.trim())
     this.#log = { header, rows: new RowScanner(header, this.#options, this.#onHeader(header)) }
 

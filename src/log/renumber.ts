@@ -1,7 +1,7 @@
 /** Every place where an event holds a seq of its own log. */
 import type { SessionEvent } from './events.ts'
 import { type Format, replaceOp, replacedRange } from './formats.ts'
-import { type JsonObject, isCount, isList, isObject, members } from './json.ts'
+import { type JsonObject, asString, isCount, isList, isObject, members } from './json.ts'
 import { FORKED_ID_PREFIX, closerNumber } from './rules/closers.ts'
 
 export type SeqMap = (seq: number) => number
@@ -26,8 +26,8 @@ const fields =
 /** The id of a fork's not-started closer ends in the closer's seq, and rule A16 compares the two. */
 const forkCloser: Remap = (message, map) => {
   const { id, toolCallId } = members(message)
-  const prefix = `${FORKED_ID_PREFIX}${String(toolCallId)}-`
-  const number = typeof id === 'string' ? closerNumber(id, prefix) : undefined
+  const prefix = `${FORKED_ID_PREFIX}${asString(toolCallId)}-`
+  const number = closerNumber(asString(id), prefix)
   return number === undefined ? message : { ...members(message), id: `${prefix}${map(number)}` }
 }
 

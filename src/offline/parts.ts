@@ -1,6 +1,6 @@
 /** A message as a reader wants it: the same in every format, and with nothing but what is shown. */
 import type { Block, Message } from '../log/events.ts'
-import { isText, members } from '../log/json.ts'
+import { asString, isText, members } from '../log/json.ts'
 import { blocksOf, producerOf, toolResultOf } from '../log/messages.ts'
 
 export type Part =
@@ -23,7 +23,7 @@ export function saidIn(message: Message): Said {
   const result = toolResultOf(message)
   const parts = (result?.content ?? blocksOf(message.content)).map(partOf)
   if (result) return { role: 'tool', from: result.callId, ...(result.isError && { isError: true }), parts }
-  if (message.role === 'assistant') return { role: 'assistant', from: text(message.source.model), parts }
+  if (message.role === 'assistant') return { role: 'assistant', from: asString(message.source.model), parts }
   if (message.role !== 'user') return { role: 'system', parts }
   return message.source.kind === 'user'
     ? { role: 'user', parts }
@@ -47,14 +47,10 @@ export function gistOf({ parts }: Said): string {
 
 function partOf(block: Block): Part {
   const { type } = block
-  if (type === 'text' || type === 'reasoning') return { type, text: text(block.text) }
+  if (type === 'text' || type === 'reasoning') return { type, text: asString(block.text) }
   if (type === 'tool-call')
-    return { type, id: text(block.id), name: text(block.name), arguments: text(block.arguments) }
+    return { type, id: asString(block.id), name: asString(block.name), arguments: asString(block.arguments) }
   const { name, mediaType } = members(block.attachment)
-  const label = text([name, mediaType, block.toolName].find(isText))
+  const label = asString([name, mediaType, block.toolName].find(isText))
   return { type: 'attachment', kind: type, name: label, ...(block.offloaded === true && { offloaded: true }) }
-}
-
-function text(value: unknown): string {
-  return typeof value === 'string' ? value : ''
 }

@@ -4,7 +4,7 @@ import { EarlyRows } from '../log/early-rows.ts'
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
 import { decodeHeader } from '../log/header.ts'
-import { checkNesting, overLimit } from '../log/limits.ts'
+import { overLimit } from '../log/limits.ts'
 import { LineSplitter } from '../log/lines.ts'
 import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from '../log/packed-rows.ts'
 import { LogError, type Place, fail, toProblem } from '../log/problem.ts'
@@ -117,7 +117,6 @@ class RowReader {
 
   #onRow(text: string, isEnded: boolean): void {
     if (!this.#log) {
-      checkNesting(text)
       const header = decodeHeader(text)
       this.#log = formatOf(header).hasChunkEvents
         ? { header, earlyRows: new EarlyRows(header.id) }

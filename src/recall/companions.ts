@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../log/events.ts'
-import { type JsonObject, items, members } from '../log/json.ts'
+import { type JsonObject, asString, items, members } from '../log/json.ts'
 import { isHumanMessage, isMessage, isReply, messageOf, textOf } from '../log/messages.ts'
 
 /**
@@ -22,8 +22,9 @@ export class Companions {
 
   /** The event that decides whether `seq` is shown: its leader, or itself. */
   leaderOf(seq: number): number {
-    const leader = this.#leaders.get(seq)
-    return leader === undefined ? seq : this.leaderOf(leader)
+    for (let leader = this.#leaders.get(seq); leader !== undefined; leader = this.#leaders.get(seq))
+      seq = leader
+    return seq
   }
 
   add(event: SessionEvent): void {
@@ -74,7 +75,7 @@ export class Companions {
     if (!message) return
     const [compaction] = this.#compactionSeqs
     if (compaction !== undefined && message.source.compactionId !== undefined) {
-      this.#follow([this.leaderOf(compaction)], event.seq)
+      this.#follow([this.leaderOf(compaction), compaction], event.seq)
     }
     if (isHumanMessage(event) || isReply(event)) this.#follow(this.#openers.splice(0), event.seq)
     this.#follow(this.#awaitingMessage.get(message.id) ?? [], event.seq)
@@ -89,5 +90,5 @@ export class Companions {
 
 /** A prompt can also be queued while an unrelated command, such as a slow `/compact`, is running. */
 function submits({ name, args }: JsonObject, text: string): boolean {
-  return name !== 'compact' && (typeof args === 'string' ? args : '').trim() === text.trim()
+  return name !== 'compact' && asString(args).trim() === text.trim()
 }

@@ -1,6 +1,6 @@
 /** How other DSH plugins cut or edit the model's history, told from the message that they leave. */
 import type { Message, SessionEvent } from '../log/events.ts'
-import { members } from '../log/json.ts'
+import { asString, members } from '../log/json.ts'
 import { producerOf, textOf } from '../log/messages.ts'
 import { markerLine } from './tombstone.ts'
 
@@ -48,7 +48,7 @@ function namedWriter(message: Message): string | undefined {
 /** These pose as the user, the model or the system prompt. */
 function unnamedWriter(event: SessionEvent, message: Message): string | undefined {
   const data = members(event.data)
-  const id = typeof message.id === 'string' ? message.id : ''
+  const id = asString(message.id)
   const text = textOf(message.content)
   if ('recall' in data || /^recall-\d+-\d+$/.test(id)) return 'dsh-recall'
   if (id.startsWith('message-editor-')) return 'dsh-message-editor'

@@ -3,10 +3,13 @@ import { constants, zstdCompressSync } from 'node:zlib'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { FRAME_MAGIC, scanFrame } from '../../src/log/frames.ts'
-import { LogError, encodeHeader, encodeLog, encodeRows, formatOf } from '../../src/log/index.ts'
+import { LogError, encodeLog } from '../../src/log/index.ts'
 import { History, planRecall, previewRecall } from '../../src/recall/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { histories } from '../../src/testing/index.ts'
+import { dshRecall } from '../support/cli.ts'
+import { scratchHome } from '../support/home.ts'
+import { oddValues, withOddValues } from '../support/odd-values.ts'
 import { runs } from '../support/property.ts'
 
 const stories = histories({ maxMoves: 5, otherPlugins: true })
@@ -74,40 +77,21 @@ test('damaged bytes', async () => {
 })
 
 test('rows with any value in any place', async () => {
-  const telling = fc.constantFrom(
-    undefined,
-    null,
-    'append',
-    'user',
-    '__proto__',
-    -1,
-    2 ** 53,
-    [[0, 3]],
-    [null],
-    { toString: 0 },
-  )
-  const edits = fc.array(fc.tuple(fc.nat(), fc.oneof(telling, fc.nat(30), fc.jsonValue({ maxDepth: 2 }))), {
-    minLength: 1,
-    maxLength: 6,
-  })
   const seen = new Set()
-  const property = fc.asyncProperty(stories, edits, fc.boolean(), async (script, edits, salvage) => {
-    const { header, events } = script.play()
-    const rows = [encodeHeader(header), ...encodeRows(events, formatOf(header))].map((line) =>
-      JSON.parse(line),
-    )
-    const slots = slotsIn(rows)
-    for (const [place, value] of edits) {
-      const [parent, key] = slots[place % slots.length]
-      parent[key] = value
-    }
-    seen.add(await outcomeOf(Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join('')), salvage))
+  const property = fc.asyncProperty(stories, oddValues(6), fc.boolean(), async (script, edits, salvage) => {
+    seen.add(await outcomeOf(withOddValues(script.play(), edits), salvage))
   })
   await fc.assert(property, runs(1000))
   expect(seen).toEqual(new Set(['opens', 'refused']))
 })
 
-function slotsIn(value) {
-  if (typeof value !== 'object' || value === null) return []
-  return Object.keys(value).flatMap((key) => [[value, key], ...slotsIn(value[key])])
-}
+test('no such row makes a command throw', async () => {
+  const { home, write } = scratchHome()
+  const commands = ['list', 'verify', 'replay story', 'history story', 'export story --format html']
+  const property = fc.asyncProperty(stories, oddValues(6), async (script, edits) => {
+    write('sessions/--project--/story/session.jsonl', withOddValues(script.play(), edits))
+    for (const command of commands)
+      expect((await dshRecall([...command.split(' '), '--home', home])).status).toBeOneOf([0, 1])
+  })
+  await fc.assert(property, runs(150))
+})

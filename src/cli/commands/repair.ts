@@ -41,10 +41,10 @@ export function addRepair(program: Command, shell: Shell): void {
 async function repair(shell: Shell, log: LocatedLog, options: Options, access: WriteOptions): Promise<void> {
   const { repairLog } = await import('../../offline/repair.ts')
   const { json, out, write } = options
-  const onPlan = json ? undefined : (plan: Repair) => shell.out.print(...describePlan(plan, shell.out))
+  const onPlan = json ? undefined : (plan: Repair) => shell.out.print(describePlan(plan, shell.out))
   const result = await repairLog(log, { ...access, onPlan, ...(out === undefined ? { write } : { out }) })
   if (!result.ok || result.obstacle) shell.status = EXIT.refused
-  await (json ? shell.out.printJson(result) : shell.out.print(...describeOutcome(result).map(oneLine)))
+  await (json ? shell.out.printJson(result) : shell.out.print(describeOutcome(result).map(oneLine)))
 }
 
 /** One log's failure does not keep the others from their repair. */

@@ -46,7 +46,7 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
       await progress.above(() =>
         options.json
           ? out.printJson(verdict)
-          : out.print(...describe(verdict, out, names.length === 0 && out.isTerminal)),
+          : out.print(describe(verdict, out, names.length === 0 && out.isTerminal)),
       )
     }
   } finally {
@@ -55,10 +55,10 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
   const total = tally.ok + tally.warning + tally.refused
   if (total === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
   if (total > 1 && !options.json)
-    await out.print(
+    await out.print([
       '',
       `${count(total, 'log')}: ${tally.ok} ok, ${tally.warning} with warnings, ${tally.refused} refused`,
-    )
+    ])
 }
 
 /** Someone who looks over a whole home needs a session's long path only if something is wrong with it. */

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events.ts'
-import { type JsonObject, members } from '../json.ts'
+import { type JsonObject, isCount, members } from '../json.ts'
 import { fail } from '../problem.ts'
 
 /** The chunks of one model call, as runs of seqs. */
@@ -35,8 +35,7 @@ export class Chunks {
     else if (type === 'step/start') this.#step = data
     else if (CLOSES_ATTEMPT.has(type)) this.#attempt = undefined
     else if (event.sourceEventSeqs) this.#checkSources(event.sourceEventSeqs)
-    else if (type === 'command/done')
-      this.#checkSources([Number(data.sourceEventSeq)].filter(Number.isInteger))
+    else if (type === 'command/done') this.#checkSources([data.sourceEventSeq].filter(isCount))
   }
 
   #add(first: number, last: number, { turn, step }: JsonObject): Attempt {

@@ -1,7 +1,7 @@
 /** Some plugins open a turn or step of their own around a marker, and DSH's loop never learns of it. */
 import type { SessionEvent } from '../../log/events.ts'
 import { replacedRange } from '../../log/formats.ts'
-import { members } from '../../log/json.ts'
+import { asNumber, members } from '../../log/json.ts'
 import { messageOf } from '../../log/messages.ts'
 import type { Remedy } from './fix.ts'
 
@@ -38,7 +38,7 @@ export const clearFrames: Remedy = ({ header, events }, note) => {
         note({ kind: 'turn-frame', seq, message: `clear the start and end of ${name}` })
       return { type: 'agent/inbox/spliced', seq, time, data: NOTHING }
     }
-    if (type === 'turn/start') lastTurn = Number(data.turn)
+    if (type === 'turn/start') lastTurn = asNumber(data.turn)
     if (type.startsWith('turn/')) isTurnOpen = type === 'turn/start'
     if (type !== 'turn/end' || data.reason !== undefined) return event
     note({ kind: 'turn-frame', seq, message: 'give the end of the turn the reason that it lacks' })
@@ -62,7 +62,8 @@ function endOfMarkerTurn(events: readonly SessionEvent[], start: number): number
 function nextRealTurn(events: readonly SessionEvent[], from: number): number {
   for (let seq = from; seq < events.length; seq++) {
     const { type, data } = events[seq] as SessionEvent
-    if (type === 'turn/start' && endOfMarkerTurn(events, seq) === undefined) return Number(members(data).turn)
+    if (type === 'turn/start' && endOfMarkerTurn(events, seq) === undefined)
+      return asNumber(members(data).turn)
   }
   return Infinity
 }

@@ -1,7 +1,7 @@
 /** A reply has to stand in a step. Plugins that edit replies have appended them between turns. */
 import type { SessionEvent, SessionHeader } from '../../log/events.ts'
 import { formatOf } from '../../log/formats.ts'
-import { members } from '../../log/json.ts'
+import { asNumber, members } from '../../log/json.ts'
 import { renumber } from '../../log/renumber.ts'
 import type { Remedy } from './fix.ts'
 
@@ -32,7 +32,7 @@ export const houseStrays: Remedy = ({ header, events }, note) => {
   for (const event of events) {
     const { type, seq, time } = event
     const next = events[seq + 1]
-    if (type === 'turn/start') lastTurn = Number(members(event.data).turn)
+    if (type === 'turn/start') lastTurn = asNumber(members(event.data).turn)
     if (type === 'turn/start' || type === 'turn/end') isTurnOpen = type === 'turn/start'
     const leadsStray = type === 'compaction/prune' && needsStep(next)
     if (!isTurnOpen && !at && (needsStep(event) || leadsStray)) {

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../log/events.ts'
 import { formatOf, replacedRange } from '../../log/formats.ts'
-import { members } from '../../log/json.ts'
+import { asNumber, members } from '../../log/json.ts'
 import { show } from '../../log/problem.ts'
 import type { Remedy } from './fix.ts'
 
@@ -21,7 +21,7 @@ export const countTurns: Remedy = ({ header, events }, note) => {
         const message = `make turn ${show(data.turn)} turn ${turnCount}, and count the later ones on from there`
         note({ kind: 'turn-numbers', seq, message })
       }
-      shift = turnCount - Number(data.turn)
+      shift = turnCount - asNumber(data.turn)
     }
     // A rewritten tool result has to repeat the turn of the one that it replaces.
     const replaced = type === 'tool/result' ? counted[replacedRange(event)?.start ?? -1] : undefined
