@@ -1,6 +1,6 @@
 import type { SessionEvent } from './events.ts'
 import { replacedRange } from './formats.ts'
-import { type JsonObject, isObject, members } from './json.ts'
+import { type JsonObject, hasExactly, isInteger, isObject, members } from './json.ts'
 
 /**
  * The first DSH releases wrote v0 messages with no id and no wrapper. Like DSH, we give them today's shape
@@ -20,7 +20,10 @@ export class EarlyRows {
     if (!isObject(data)) return event
     switch (event.type) {
       case 'steering/message': {
-        const { turn: _turn, message, ...bare } = data
+        const { turn, message, ...bare } = data
+        const isWrapped = hasExactly(data, 'turn', 'message') && isObject(message)
+        // A malformed one keeps its type, and rule S13 refuses that.
+        if (!isInteger(turn) || !(isWrapped || hasExactly(data, 'turn', 'content', 'source'))) return event
         return { ...event, type: 'user/message', data: message ?? this.#userMessage(event, bare) }
       }
       case 'user/message':

@@ -18,6 +18,9 @@ const ALWAYS = list(`
 
 export const RETIRED_SUB_CALL_TYPES = list('tool/code-dispatch tool/code-dispatch-start')
 
+/** DSH 0.1 refuses these whether they are marked ignorable or not. */
+export const RETIRED_EARLY_TYPES: ReadonlySet<string> = new Set(list('request/header-delta mode/set'))
+
 const SINCE_V2 = list('assistant/attempt feedback/message-put feedback/message-delete')
 
 const SINCE_V3 = list(`

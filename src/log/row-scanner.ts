@@ -74,7 +74,9 @@ export class RowScanner {
     try {
       row = parseRow(text)
     } catch (error) {
-      return this.doubt(lossAt(error, line))
+      // DSH 0.1 looks into whatever it could parse, and throws on null wherever that stands.
+      const isFatal = this.#format.hasChunkEvents && text.trim() === 'null'
+      return isFatal ? this.refuse(lossAt(error, line)) : this.doubt(lossAt(error, line))
     }
     if (this.#format.checksRelationships) this.#admit(row, line)
     if (!this.#held && !this.isDone) this.#decode(row, line)

@@ -29,10 +29,16 @@ function isReason(reason: JsonObject): boolean {
 
 function isEarlyError({ kind: _kind, step, ...rest }: JsonObject): boolean {
   if (!isCount(step)) return false
-  if (hasExactly(rest, 'failure')) {
-    const { message, code } = members(rest.failure)
-    return typeof message === 'string' && typeof code === 'string'
-  }
+  if (hasExactly(rest, 'failure')) return isEarlyFailure(members(rest.failure))
   const { message, code = '', ...others } = members(rest)
   return typeof message === 'string' && typeof code === 'string' && hasExactly(others)
+}
+
+function isEarlyFailure(failure: JsonObject): boolean {
+  const { message, code, requestId = '', status = 0, providerRetryAfterMs = 0, ...others } = failure
+  return (
+    [message, code, requestId].every((value) => typeof value === 'string') &&
+    [status, providerRetryAfterMs].every((value) => typeof value === 'number') &&
+    hasExactly(others)
+  )
 }

@@ -1,4 +1,5 @@
 /** Layer S: what DSH demands of each stored event on its own. */
+import { RETIRED_EARLY_TYPES } from '../event-types.ts'
 import type { SessionEvent } from '../events.ts'
 import type { Format } from '../formats.ts'
 import { type JsonObject, hasExactly, isCount, isList, isObject, isText, members } from '../json.ts'
@@ -15,6 +16,7 @@ export function checkStoredEvent(event: SessionEvent, format: Format): void {
     return checkMessage(type, members(messageSlot(event)), role, format)
   }
   if (!format.knownTypes.has(type)) {
+    if (format.hasChunkEvents) refuseEarlyType(type)
     if (!event.ignorable)
       fail('S1', `DSH does not know the event type ${show(type)}, and it is not marked ignorable`)
     if (!format.hasChunkEvents) return
@@ -24,6 +26,12 @@ export function checkStoredEvent(event: SessionEvent, format: Format): void {
   if (event.surfaceOp !== undefined || event.sourceEventSeqs) {
     fail('S4', `${show(type)} is no surface event, so it can have neither surfaceOp nor sourceEventSeqs`)
   }
+}
+
+function refuseEarlyType(type: string): void {
+  if (RETIRED_EARLY_TYPES.has(type)) fail('S2', `the event type ${show(type)} is retired`)
+  if (type === 'steering/message')
+    fail('S13', 'steering/message must hold a turn, its message and nothing else')
 }
 
 function checkRequest({ header, reason }: JsonObject, format: Format): void {

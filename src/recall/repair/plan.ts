@@ -1,3 +1,4 @@
+import { RETIRED_EARLY_TYPES } from '../../log/event-types.ts'
 import { formatOf } from '../../log/formats.ts'
 import { show } from '../../log/problem.ts'
 import type { Fix, Remedy, WholeLog } from './fix.ts'
@@ -13,14 +14,11 @@ export interface RepairPlan extends WholeLog {
   readonly fixes: readonly Fix[]
 }
 
-/** DSH refuses these whether they are ignorable or not. */
-const RETIRED_TYPES = new Set(['request/header-delta', 'mode/set'])
-
 const ignoreForeignTypes: Remedy = ({ header, events }, note) => {
   const { knownTypes } = formatOf(header)
   const marked = events.map((event) => {
     const { type, seq, ignorable, surfaceOp } = event
-    if (ignorable || knownTypes.has(type) || RETIRED_TYPES.has(type)) return event
+    if (ignorable || knownTypes.has(type) || RETIRED_EARLY_TYPES.has(type)) return event
     // One that changes the surface cannot be passed over without changing what the model sees.
     if (surfaceOp !== undefined) return event
     note({
