@@ -1,7 +1,7 @@
 /** DSH 0.1 has no lock, so two processes could append to one log, each counting seqs on its own. */
 import { type SessionEvent, isInheritedMarker } from '../../log/events.ts'
 import { formatOf, replacedRange } from '../../log/formats.ts'
-import { members, sameJson } from '../../log/json.ts'
+import { asString, members, sameJson } from '../../log/json.ts'
 import { messageOf } from '../../log/messages.ts'
 import { LogError } from '../../log/problem.ts'
 import { renumber } from '../../log/renumber.ts'
@@ -12,14 +12,14 @@ import type { Remedy } from './fix.ts'
 interface View {
   /** For each seq that it knew, the seq in the merged log. */
   readonly places: number[]
-  /** From this merged seq on, the log holds events that it never saw. */
-  blindFrom: number
+  /** From this merged seq on, it wrote every event itself. It may not have seen those before. */
+  aloneFrom: number
 }
 
 export const mergeWriters: Remedy = ({ header, events }, note) => {
   const format = formatOf(header)
   const merged: SessionEvent[] = []
-  let view: View = { places: [], blindFrom: Infinity }
+  let view: View = { places: [], aloneFrom: 0 }
   const views = [view]
 
   for (let index = 0; index < events.length; index++) {
@@ -39,12 +39,14 @@ export const mergeWriters: Remedy = ({ header, events }, note) => {
         merged.length = from
         places.length = seq
       } else {
-        view.blindFrom = Math.min(view.blindFrom, merged.length)
         view = switchWriter(views, view, event, merged)
         const message = `keep the turns of both writers, and count this one's events on from seq ${merged.length}`
         note({ kind: 'two-writers', seq, message })
       }
     }
+    // Where two processes have counted to the same seq, either of them may be the one that goes on.
+    const hasRival = views.some((other) => other !== view && other.places.length === seq)
+    if (hasRival && !endsInTurn(merged)) view.aloneFrom = merged.length
     view.places.push(merged.length)
     merged.push(views.length === 1 ? event : renumber(event, placeIn(view, event), format))
   }
@@ -59,7 +61,7 @@ function isResumption(event: SessionEvent): boolean {
     case 'session/end-seed':
       return !isInheritedMarker(event)
     case 'tool/result':
-      return String(messageOf(event)?.id).startsWith(INTERRUPTED_ID_PREFIX)
+      return asString(messageOf(event)?.id).startsWith(INTERRUPTED_ID_PREFIX)
     case 'turn/end':
       return members(members(event.data).reason).kind === 'interrupted'
     default:
@@ -83,23 +85,26 @@ function countIdle(
 
 function switchWriter(views: View[], current: View, { seq }: SessionEvent, merged: SessionEvent[]): View {
   const known = views.find(({ places }) => places.length === seq)
-  const blindFrom = current.places[seq]
-  const view =
-    known ?? (blindFrom === undefined ? undefined : { places: current.places.slice(0, seq), blindFrom })
-  if (!view)
-    throw new LogError('D5', `the events from seq ${current.places.length} to ${seq - 1} are missing`, {
-      seq,
-    })
-  if (merged.findLast(({ type }) => type === 'turn/start' || type === 'turn/end')?.type === 'turn/start')
+  const { length } = current.places
+  if (!known && seq > length)
+    throw new LogError('D5', `the events from seq ${length} to ${seq - 1} are missing`, { seq })
+  if (endsInTurn(merged))
     throw new LogError('D5', 'two processes wrote into one turn, and its order cannot be told', { seq })
+  const view = known ?? { places: current.places.slice(0, seq), aloneFrom: 0 }
   if (!known) views.push(view)
+  view.aloneFrom = merged.length
   return view
 }
 
-function placeIn({ places, blindFrom }: View, event: SessionEvent): (seq: number) => number {
+function endsInTurn(events: readonly SessionEvent[]): boolean {
+  return events.findLast(({ type }) => type === 'turn/start' || type === 'turn/end')?.type === 'turn/start'
+}
+
+/** A tombstone hides all from its target on, so it must not reach back over what another process wrote. */
+function placeIn({ places, aloneFrom }: View, event: SessionEvent): (seq: number) => number {
   const place = (seq: number): number => places[seq] ?? seq
   const range = event.type === 'user/message' ? replacedRange(event) : undefined
-  if (range && blindFrom !== Infinity && place(range.start) < blindFrom) {
+  if (range && place(range.start) < aloneFrom) {
     throw new LogError('D5', "one process replaced messages without having seen the other's", {
       seq: event.seq,
     })

@@ -111,6 +111,29 @@ describe.each([0, 4])('format v%i', (version) => {
       expect(result).toMatchObject({ kinds: [], obstacle: expect.stringContaining(reason) })
     })
 
+    test('the log is left if a recall would hide a turn that the other wrote since', async () => {
+      const [first, second] = [twoTurns().turn('three'), twoTurns().turn('four', { tools: [{}] })]
+      const events = [...first.events, ...added(second)]
+      const [firstCount, secondCount] = [first.events.length, second.events.length]
+      events.push(...first.turn('five').events.slice(firstCount))
+      events.push(...second.recall('four').events.slice(secondCount))
+      expect(await repaired({ header, events })).toMatchObject({
+        kinds: [],
+        obstacle: expect.stringContaining('without having seen'),
+      })
+    })
+
+    test('the log is left if either of them may have written a recall', async () => {
+      const [first, second] = [twoTurns().turn('three'), twoTurns().turn('four')]
+      expect(second.events).toHaveLength(first.events.length)
+      const events = [...first.events, ...added(second)]
+      events.push(...first.recall('three').events.slice(second.events.length))
+      expect(await repaired({ header, events })).toMatchObject({
+        kinds: [],
+        obstacle: expect.stringContaining('without having seen'),
+      })
+    })
+
     test('missing events are not papered over', async () => {
       const result = await repaired({ header, events: clean.events.toSpliced(1, 1) })
       expect(result).toMatchObject({
