@@ -35,7 +35,7 @@ export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<He
   try {
     const rows = await readRows(stored, limits)
     const { writable, version } = formatOf(rows.header)
-    if (!writable) return await leave(`only formats v0 and v4 are written, and this is v${version}`)
+    if (!writable) return await leave(notWritten(version))
     const plan = planRepair(rows)
     const encoding = named?.encoding ?? rows.encoding
     const recoding: Fix = { kind: 'framing', message: `store the log as ${encoding}, as its name says` }
@@ -50,6 +50,13 @@ export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<He
     if (problem.rule === LIMIT) throw error
     return leave(noRemedy(problem))
   }
+}
+
+function notWritten(version: number): string {
+  return (
+    `only formats v0 and v4 are written, and this is v${version}. If DSH 0.2 opens the session, it upgrades ` +
+    'the log to v4, which can be repaired. If not, "dsh-recall export" saves the conversation'
+  )
 }
 
 function noRemedy(problem: Problem): string {

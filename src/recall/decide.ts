@@ -32,7 +32,7 @@ export function decide(history: History, request: Request, options: SizeOptions)
     const { version } = history.format
     return reject(
       'unsupported-format',
-      `Only formats v0 and v4 are written, and this is v${version}. DSH 0.2 upgrades it.`,
+      `Only formats v0 and v4 are written, and this is v${version}. Open the session in DSH 0.2, which upgrades it.`,
     )
   }
   const found = findTarget(history, request)

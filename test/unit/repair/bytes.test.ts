@@ -78,11 +78,11 @@ describe.each([0, 4])('format v%i', (version) => {
   })
 })
 
-test('a format that we do not write is left, with the reason', async () => {
+test('a format that we do not write is left, with the reason and what to do', async () => {
   const log = join('\uFEFF', encodeLog({ ...story(4).header, version: 3 }, [], 'plain'))
   expect(await repaired(log)).toMatchObject({
     ok: false,
     kinds: [],
-    obstacle: expect.stringContaining('this is v3'),
+    obstacle: expect.stringMatching(/this is v3.*DSH 0\.2 opens.*dsh-recall export/),
   })
 })
