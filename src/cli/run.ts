@@ -1,9 +1,6 @@
 import { Command, CommanderError } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
-import { LogError } from '../log/problem.ts'
-import { WriteError } from '../log/write-error.ts'
 import { LocateError } from '../offline/locate.ts'
-import { isSystemError } from '../offline/verdict.ts'
 import { addExport } from './commands/export.ts'
 import { addHistory } from './commands/history.ts'
 import { addList } from './commands/list.ts'
@@ -12,6 +9,7 @@ import { addRepair } from './commands/repair.ts'
 import { addReplay } from './commands/replay.ts'
 import { addUndo } from './commands/undo.ts'
 import { addVerify } from './commands/verify.ts'
+import { failureOf } from './failure.ts'
 import { PipeClosed } from './output.ts'
 import { EXIT, type Host, Shell, UsageError } from './shell.ts'
 import { safe } from './text.ts'
@@ -65,9 +63,5 @@ async function explain(error: unknown, shell: Shell): Promise<void> {
   if (error instanceof CommanderError) shell.status = error.exitCode === 0 ? EXIT.fine : EXIT.usage
   else if (error instanceof UsageError || error instanceof LocateError)
     await shell.fail(error.message, EXIT.usage)
-  else if (error instanceof WriteError && error.code === 'dsh-may-be-running')
-    await shell.fail(`${error.message}. Stop DSH, then pass --dsh-stopped`)
-  else if (error instanceof LogError || error instanceof WriteError || isSystemError(error))
-    await shell.fail(error.message)
-  else throw error
+  else await shell.fail(failureOf(error).advice)
 }

@@ -5,7 +5,7 @@ import { fail, show } from './problem.ts'
 
 export const NEWEST_VERSION = 4
 
-/** How one version of the log differs from the others. Code elsewhere asks this, never the number. */
+/** How one version of the log differs from the others. Apart from the upgrade's rules, code asks this and not the number. */
 export interface Format {
   readonly version: number
   /** We know every rule of this format's own loader, so we can give DSH's verdict and may write to it. */
@@ -43,10 +43,6 @@ const FORMATS = Array.from({ length: NEWEST_VERSION + 1 }, (_, version): Format 
   wrapsToolResults: version < 4,
   hasPluginKind: version < 4,
 }))
-
-export function isKnownVersion(version: number): boolean {
-  return version in FORMATS
-}
 
 /** Throws F1 for a version that we do not read. */
 export function formatOf({ version }: { readonly version: number }): Format {

@@ -5,6 +5,11 @@ export interface Place {
   readonly byteOffset?: number
 }
 
+/** Events that were never stored have no line. */
+export function placeOf({ seq }: { readonly seq: number }, line: number | undefined): Place {
+  return line === undefined ? { seq } : { line, seq }
+}
+
 /** Something wrong with a stored log. */
 export interface Problem extends Place {
   /** The id of the load rule, as listed in docs/load-rules.md. */

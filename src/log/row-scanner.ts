@@ -131,7 +131,7 @@ export class RowScanner {
     try {
       admitRow(row)
     } catch (error) {
-      this.refuse(toProblem(error, placeOf(row, line)))
+      this.refuse(toProblem(error, placeOfRow(row, line)))
     }
   }
 
@@ -188,13 +188,13 @@ function keyOf({ rule, line, byteOffset }: Problem): string {
   return `${rule} ${line} ${byteOffset}`
 }
 
-function placeOf({ seq }: JsonObject, line: number): { line: number; seq?: number } {
+function placeOfRow({ seq }: JsonObject, line: number): { line: number; seq?: number } {
   return typeof seq === 'number' ? { line, seq } : { line }
 }
 
 /** Input past a limit is no fault of one row to read around: it ends the read. */
 function lossAt(error: unknown, line: number, row: JsonObject = {}): Problem {
-  const problem = toProblem(error, placeOf(row, line))
+  const problem = toProblem(error, placeOfRow(row, line))
   if (problem.rule === LIMIT) throw LogError.from(problem)
   return { ...problem, lost: true }
 }

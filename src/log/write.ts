@@ -35,7 +35,7 @@ export async function appendToFile(
         .catch(() => Promise.reject(unconfirmed(seen.path, cause)))
       throw cause
     }
-  }).catch((error: unknown) => Promise.reject(failed(seen.path, error)))
+  }).catch((error: unknown) => Promise.reject(writeFailed(seen.path, error)))
 }
 
 /** Swaps in new content, and returns the path of a byte-exact backup, under a name that DSH ignores. */
@@ -58,7 +58,7 @@ export async function replaceFile(
     await storage.rename(draft, path)
   } catch (error) {
     await Promise.allSettled([storage.remove(draft), storage.remove(backup)])
-    throw failed(path, error)
+    throw writeFailed(path, error)
   }
   await storage.syncFolder(dirname(path)).catch((cause: unknown) => Promise.reject(unconfirmed(path, cause)))
   return backup
@@ -131,7 +131,8 @@ async function needUnchanged({ path, stats }: SeenFile): Promise<void> {
   )
 }
 
-function failed(path: string, cause: unknown): WriteError {
+/** The error of a write that left the file as it was. */
+export function writeFailed(path: string, cause: unknown): WriteError {
   if (cause instanceof WriteError) return cause
   return new WriteError('write-failed', `${path} is unchanged: ${(cause as Error).message}`, { cause })
 }

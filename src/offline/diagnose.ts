@@ -3,7 +3,7 @@ import type { LogSource, ReadResult } from '../log/read.ts'
 import { checkIdentity, checkSuffix } from '../log/rules/places.ts'
 import { Harms } from '../recall/harms.ts'
 import { checkLog } from '../surface-fold/load.ts'
-import type { LocatedLog } from './locate.ts'
+import { type LocatedLog, bindingName } from './locate.ts'
 
 export interface Diagnosis {
   readonly format: number
@@ -16,9 +16,8 @@ export interface Diagnosis {
 
 /** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `checkLog` does. */
 export async function diagnose(log: LocatedLog, content: LogSource): Promise<Diagnosis> {
-  const version = log.session?.root === undefined ? undefined : log.session.version
   const harms = new Harms()
-  const loaded = await checkLog(content, { version, observe: harms.observe })
+  const loaded = await checkLog(content, { version: bindingName(log)?.version, observe: harms.observe })
   const ofPlace = checkPlace(log, loaded)
   return {
     format: loaded.header.version,
@@ -28,7 +27,7 @@ export async function diagnose(log: LocatedLog, content: LogSource): Promise<Dia
   }
 }
 
-function checkPlace({ file, session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
+function checkPlace({ session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
   if (session?.root === undefined) return []
-  return [...checkSuffix(file, encoding), ...checkIdentity(header, session.root, session.folder)]
+  return [...checkSuffix(session.encoding, encoding), ...checkIdentity(header, session.root, session.folder)]
 }

@@ -1,15 +1,13 @@
 /** A repair in memory, from the bytes of a log to bytes that have passed the whole load path. */
-import { basename } from 'node:path'
 import { encodeLog } from '../log/encode.ts'
 import { formatOf } from '../log/formats.ts'
 import { overLimit } from '../log/limits.ts'
-import { parseLogName } from '../log/names.ts'
 import { LIMIT, LogError, type Problem, describeProblem, toProblem } from '../log/problem.ts'
 import { openSource } from '../log/read.ts'
 import type { Fix } from '../recall/repair/fix.ts'
 import { planRepair } from '../recall/repair/plan.ts'
 import { type Diagnosis, diagnose } from './diagnose.ts'
-import { type LocatedLog, openLog } from './locate.ts'
+import { type LocatedLog, bindingName, openLog } from './locate.ts'
 import { type RepairLimits, readRows } from './repair-read.ts'
 import type { Finding } from './verdict.ts'
 
@@ -25,8 +23,6 @@ export interface Healing extends Diagnosis {
 /** Throws a `LogError` only if the file has no header that we can read or is past a limit. */
 export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<Healing> {
   const stored = await readWhole(log, limits)
-  // Only under a home does DSH go by the file's name.
-  const named = log.session?.root === undefined ? undefined : parseLogName(basename(log.file))
   const leave = async (obstacle: string): Promise<Healing> => {
     const diagnosis = await diagnose(log, stored)
     return { ...diagnosis, bytes: stored, fixes: [], ...(diagnosis.problems.length > 0 && { obstacle }) }
@@ -37,7 +33,7 @@ export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<He
     const { writable, version } = formatOf(rows.header)
     if (!writable) return await leave(notWritten(version))
     const plan = planRepair(rows)
-    const encoding = named?.encoding ?? rows.encoding
+    const encoding = bindingName(log)?.encoding ?? rows.encoding
     const recoding: Fix = { kind: 'framing', message: `store the log as ${encoding}, as its name says` }
     const fixes = [...rows.fixes, ...(encoding === rows.encoding ? [] : [recoding]), ...plan.fixes]
     const bytes = fixes.length > 0 ? encodeLog(plan.header, plan.events, encoding) : stored

@@ -2,7 +2,7 @@
 import { type Stats, closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, posix, relative, resolve, sep } from 'node:path'
 import { type StoredSession, generationsIn, hasSqliteStore, listRoot, rootOf } from '../log/home.ts'
-import { parseLogName } from '../log/names.ts'
+import { type LogName, parseLogName } from '../log/names.ts'
 import { LogError } from '../log/problem.ts'
 import type { LogSource } from '../log/read.ts'
 import type { ZipEntry } from '../log/zip.ts'
@@ -27,10 +27,9 @@ export interface LocatedLog {
   readonly session?: SessionPlace
 }
 
-export interface SessionPlace {
+/** The version and the encoding are those in the file's name. */
+export interface SessionPlace extends LogName {
   readonly folder: string
-  /** The version in the file's name. */
-  readonly version: number
   /** The path of the generation that DSH reads. */
   readonly highest: string
   readonly isHighest: boolean
@@ -87,22 +86,27 @@ export function locateSessions(options: HomeOptions): LocatedLog[] {
   throw new LocateError(`there is no folder ${root}. Name DSH's home with --home`)
 }
 
+/** What the file's name promises, if DSH goes by it. That is so only under a home. */
+export function bindingName({ session }: LocatedLog): LogName | undefined {
+  return session?.root === undefined ? undefined : session
+}
+
 export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {
   return zip ? (await import('../log/zip.ts')).readZipEntry(zip.file, zip.entry) : file
 }
 
 function locateEach(sessions: readonly StoredSession[], root: string): LocatedLog[] {
   const besideSqlite = hasSqliteStore(root)
-  return sessions.map(({ folder, generations: [{ file, version }] }) => ({
+  return sessions.map(({ folder, generations: [{ file, ...named }] }) => ({
     file,
     isFile: true,
-    bytes: sizeOf(file),
-    session: { folder, version, highest: file, isHighest: true, besideSqlite, root },
+    bytes: fileBytesOf(file),
+    session: { folder, ...named, highest: file, isHighest: true, besideSqlite, root },
   }))
 }
 
 /** A link may lead nowhere, which is for whoever reads it to report. */
-function sizeOf(file: string): number {
+function fileBytesOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }
 
@@ -110,14 +114,14 @@ function atFile(file: string, root: string): LocatedLog {
   // Only the native call corrects the case of a name, where the file system ignores it.
   const real = realpathSync.native(file)
   const named = parseLogName(basename(real))
-  const log = { file, isFile: true, bytes: sizeOf(real) }
+  const log = { file, isFile: true, bytes: fileBytesOf(real) }
   if (!named) return log
   const folder = dirname(real)
   const above = dirname(dirname(folder))
   const [highest = { file: real, ...named }] = generationsIn(folder)
   const session = {
     folder,
-    version: named.version,
+    ...named,
     highest: highest.file,
     isHighest: highest.version === named.version,
     besideSqlite: hasSqliteStore(above),

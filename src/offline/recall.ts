@@ -12,8 +12,8 @@ import { planRecall } from '../recall/plan.ts'
 import { type Preview, previewRecall } from '../recall/preview.ts'
 import { queuedPrompts } from '../recall/queue.ts'
 import { type Outcome, type Request, refuse } from '../recall/request.ts'
-import { type LoadedLog, loadLog } from '../surface-fold/load.ts'
-import { type HomeOptions, type LocatedLog, locateLog, openLog } from './locate.ts'
+import { type CheckedLog, checkLog } from '../surface-fold/load.ts'
+import { type HomeOptions, type LocatedLog, bindingName, locateLog, openLog } from './locate.ts'
 import type { Reading } from './reading.ts'
 import { count } from './words.ts'
 import { type WriteOptions, withWriteAccess } from './write-access.ts'
@@ -69,14 +69,14 @@ export async function recallInLog(
 }
 
 interface Stored {
-  readonly loaded: LoadedLog
+  readonly loaded: CheckedLog
   readonly history: History
 }
 
-async function loadWhole(source: LogSource, { session }: LocatedLog): Promise<Stored> {
+async function loadWhole(source: LogSource, log: LocatedLog): Promise<Stored> {
   let history!: History
-  const loaded = await loadLog(source, {
-    version: session?.root === undefined ? undefined : session.version,
+  const loaded = await checkLog(source, {
+    version: bindingName(log)?.version,
     observe(header) {
       history = new History(header)
       return (event) => history.append(event)

@@ -3,8 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import { rootOf } from '../log/home.ts'
 import type { Problem } from '../log/problem.ts'
 import { diskStorage } from '../log/storage.ts'
-import { WriteError } from '../log/write-error.ts'
-import { type SeenFile, createFile, replaceFile, seeFile } from '../log/write.ts'
+import { type SeenFile, createFile, replaceFile, seeFile, writeFailed } from '../log/write.ts'
 import type { Fix } from '../recall/repair/fix.ts'
 import { healLog } from './heal.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from './locate.ts'
@@ -76,7 +75,5 @@ async function forgetProjections(
   // A profile that moves the root leaves the cache in the home.
   const home = dirname(session.root && place.root ? rootOf(place.home) : dirname(dirname(session.folder)))
   const record = join(home, 'storages', 'session_projcache', 'sessions', `${basename(session.folder)}.json`)
-  await storage.remove(record).catch((cause: unknown) => {
-    throw new WriteError('write-failed', `${path} is unchanged: ${(cause as Error).message}`, { cause })
-  })
+  await storage.remove(record).catch((cause: unknown) => Promise.reject(writeFailed(path, cause)))
 }

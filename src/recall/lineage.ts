@@ -37,6 +37,11 @@ export class Lineage {
       this.#carried.set(node.seq, this.cut(shadowed, target).carried)
   }
 
+  /** The messages that the tombstone at `seq` quotes; none for any other event. */
+  carriedBy(seq: number): readonly SurfaceNode[] {
+    return this.#carried.get(seq) ?? []
+  }
+
   /** Makes `nodes` what they were just before `target`. */
   cut(nodes: readonly SurfaceNode[], target: number): Cut {
     const holder = this.#holderOf(nodes, target)
@@ -95,7 +100,7 @@ export class Lineage {
   #quotable(node: SurfaceNode): readonly SurfaceNode[] {
     const replacement = this.#replacements.get(node.seq)
     if (replacement && (isTombstone(replacement) || replacement.kind === 'cut'))
-      return this.#carried.get(node.seq) ?? []
+      return this.carriedBy(node.seq)
     return isWorthQuoting(node) ? [node] : []
   }
 
@@ -103,7 +108,7 @@ export class Lineage {
     const imagesOf = ({ message }: SurfaceNode) =>
       attachmentsOf(message).filter(({ type }) => type === 'image')
     const images = imagesOf(tombstone).values()
-    for (const node of this.#carried.get(tombstone.seq) ?? []) {
+    for (const node of this.carriedBy(tombstone.seq)) {
       const offloaded = this.#offloaded.get(node.seq) ?? new Set()
       for (const index of imagesOf(node).keys())
         if (images.next().value?.offloaded === true) offloaded.add(index)

@@ -1,6 +1,6 @@
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { type Format, formatOf } from '../log/formats.ts'
-import { type Place, type Problem, toProblem } from '../log/problem.ts'
+import { type Problem, placeOf, toProblem } from '../log/problem.ts'
 import { Lifecycle } from '../log/rules/lifecycle.ts'
 import { Ownership } from '../log/rules/ownership.ts'
 import { checkRestoredEvent } from '../log/rules/restore.ts'
@@ -92,8 +92,4 @@ export class LoadRules {
     else if (type !== 'session/end-seed') return
     this.#crossing = undefined
   }
-}
-
-function placeOf({ seq }: SessionEvent, line: number | undefined): Place {
-  return line === undefined ? { seq } : { line, seq }
 }

@@ -1,11 +1,10 @@
 import { type Command, Option } from 'commander'
 import { LogError, describeProblem } from '../../log/problem.ts'
-import { WriteError } from '../../log/write-error.ts'
 import { type LocatedLog, locateLogs } from '../../offline/locate.ts'
 import type { Repair } from '../../offline/repair.ts'
-import { isSystemError } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
 import type { WriteOptions } from '../../offline/write-access.ts'
+import { failureOf } from '../failure.ts'
 import type { Output } from '../output.ts'
 import { EXIT, type Shell, UsageError } from '../shell.ts'
 import { oneLine } from '../text.ts'
@@ -49,11 +48,9 @@ async function repair(shell: Shell, log: LocatedLog, options: Options, access: W
 
 /** One log's failure does not keep the others from their repair. */
 async function giveUp(shell: Shell, { file }: LocatedLog, error: unknown, { json }: Options): Promise<void> {
-  if (!(error instanceof LogError || error instanceof WriteError || isSystemError(error))) throw error
-  const code = error instanceof LogError ? error.rule : error.code
-  const advice = code === 'dsh-may-be-running' ? '. Stop DSH, then pass --dsh-stopped' : ''
-  if (json) await shell.out.printJson({ file, ok: false, error: { code, message: error.message } })
-  await shell.fail(`${error instanceof LogError ? `${file}: ` : ''}${error.message}${advice}`)
+  const { code, message, advice } = failureOf(error)
+  if (json) await shell.out.printJson({ file, ok: false, error: { code, message } })
+  await shell.fail(error instanceof LogError ? `${file}: ${advice}` : advice)
 }
 
 function describePlan({ file, fixes, problems, obstacle }: Repair, out: Output): string[] {

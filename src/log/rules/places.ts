@@ -4,7 +4,7 @@ import { basename, join } from 'node:path'
 import type { Encoding } from '../container.ts'
 import type { SessionHeader } from '../events.ts'
 import type { RootListing, StoredSession } from '../home.ts'
-import { idOfFolder, parseLogName, sessionPath } from '../names.ts'
+import { idOfFolder, sessionPath } from '../names.ts'
 import { type Problem, show } from '../problem.ts'
 
 /** What the rest of a root does to the sessions in it. */
@@ -50,8 +50,7 @@ function checkStrays({ strays }: RootListing): Problem[] {
 }
 
 /** DSH goes by a log's suffix, where we go by its content. */
-export function checkSuffix(file: string, encoding: Encoding): Problem[] {
-  const named = parseLogName(basename(file))?.encoding ?? encoding
+export function checkSuffix(named: Encoding, encoding: Encoding): Problem[] {
   if (named === encoding) return []
   return [
     error(

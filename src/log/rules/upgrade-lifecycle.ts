@@ -60,7 +60,7 @@ export class UpgradedLifecycle {
 }
 
 /** The upgrade closes a turn that was left open only if such an event comes directly before the next. */
-export function queuesPrompt({ type, data }: SessionEvent): boolean {
+function queuesPrompt({ type, data }: SessionEvent): boolean {
   const { target, inserted } = members(data)
   return type === 'agent/inbox/spliced' && target === 'next-turn' && items(inserted).length > 0
 }

@@ -1,7 +1,7 @@
 /** Layer M: what makes DSH 0.2 refuse to upgrade a log that the DSH which wrote it opens. */
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import { type Format, NEWEST_VERSION, formatOf } from '../formats.ts'
-import { type Place, type Problem, toProblem } from '../problem.ts'
+import { type Place, type Problem, placeOf, toProblem } from '../problem.ts'
 import { Chunks } from './upgrade-chunks.ts'
 import { HEADER_KEYS } from './upgrade-keys.ts'
 import { UpgradedLifecycle } from './upgrade-lifecycle.ts'
@@ -87,8 +87,4 @@ export function checkUpgrade(header: SessionHeader, events: Iterable<SessionEven
   const check = new UpgradeCheck(header)
   for (const event of events) check.accept(event)
   return check.finish()
-}
-
-function placeOf({ seq }: SessionEvent, line: number | undefined): Place {
-  return line === undefined ? { seq } : { line, seq }
 }

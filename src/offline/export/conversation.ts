@@ -82,9 +82,7 @@ export class ConversationBuilder {
     const replacement = this.#visibility.replacements.get(event.seq)
     if (change.kind === 'append' || !replacement) return
     for (const { seq } of change.shadowed) (this.#seen.get(seq) as Seen).until = event.seq
-    const carried = hasCarry(change.node.message)
-      ? this.#lineage.cut(change.shadowed, replacement.target).carried
-      : []
+    const carried = this.#lineage.carriedBy(event.seq)
     const { kind, writer } = changeOf(replacement) ?? { kind: 'rewrite', writer: 'dsh' }
     seen.replaces = { kind, writer, count: change.shadowed.length, carried: carried.map(({ seq }) => seq) }
   }
