@@ -14,9 +14,8 @@ import { histories } from '../../src/testing/index.ts'
 import { SEED } from '../support/property.ts'
 import { seededRandom } from '../support/random.ts'
 import { FailingDisk } from './failing-disk.ts'
-import { useHomes } from './offline-session.ts'
+import { store } from './offline-session.ts'
 
-const store = useHomes()
 const NO_FAULT = { kind: 'none' }
 const WRITE = { write: true, dshStopped: true, discardQueued: true }
 const NO_TIME_LIMIT = 0

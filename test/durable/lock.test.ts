@@ -6,9 +6,8 @@ import { expect, onTestFinished, test } from 'vitest'
 import { diskStorage } from '../../src/log/index.ts'
 import { recallInLog } from '../../src/offline/index.ts'
 import { story } from '../../src/testing/index.ts'
-import { promptsIn, useHomes } from './offline-session.ts'
+import { promptsIn, store } from './offline-session.ts'
 
-const store = useHomes()
 const threeTurns = () => story(4).turn('one').turn('two').turn('three')
 
 /** Another process tries the lock as DSH does, with DSH's addon, and keeps it for as long as it lives. */

@@ -19,9 +19,8 @@ import { story } from '../../src/testing/index.ts'
 import { dshRecall } from '../support/cli.ts'
 import { seededRandom } from '../support/random.ts'
 import { FailingDisk } from './failing-disk.ts'
-import { promptsIn, useHomes } from './offline-session.ts'
+import { promptsIn, store } from './offline-session.ts'
 
-const store = useHomes()
 const threeTurns = (version = 4) => story(version).turn('one').turn('two').turn('three')
 const WRITE = { write: true, dshStopped: true }
 

@@ -1,23 +1,13 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { afterAll } from 'vitest'
+import { dirname } from 'node:path'
 import { encodeLog, textOf } from '../../src/log/index.ts'
-import { logName, sessionPath } from '../../src/log/names.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
+import { scratchHome } from '../support/home.ts'
 
-/** Gives a function that stores a story as the only session of a new home. */
-export function useHomes() {
-  const scratch = mkdtempSync(join(tmpdir(), 'dsh-recall-'))
-  afterAll(() => rmSync(scratch, { recursive: true }))
-  return ({ header, events }, encoding = 'zstd', bytes = encodeLog(header, events, encoding)) => {
-    const home = mkdtempSync(join(scratch, 'home-'))
-    const folder = join(home, 'sessions', sessionPath(header))
-    const file = join(folder, logName({ version: header.version, encoding }))
-    mkdirSync(folder, { recursive: true })
-    writeFileSync(file, bytes)
-    return { home, folder, file, bytes }
-  }
+/** Stores a story, or these bytes in its place, as the only session of a new home. */
+export function store(story, encoding = 'zstd', bytes = encodeLog(story.header, story.events, encoding)) {
+  const { home, store } = scratchHome()
+  const file = store(story, { encoding, bytes })
+  return { home, folder: dirname(file), file, bytes }
 }
 
 /** What people typed that the model still has as messages. Throws unless DSH opens the log with no complaint. */

@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict'
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
-import { onTestFinished } from 'vitest'
-import { encodeBatch, encodeLog } from '../../src/log/index.ts'
-import { logName, sessionPath } from '../../src/log/names.ts'
+import { appendFileSync, truncateSync } from 'node:fs'
+import { join } from 'node:path'
+import { encodeBatch } from '../../src/log/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { loadPublished } from '../support/dsh/published.ts'
+import { scratchHome } from '../support/home.ts'
 
 export const LAYOUTS = [
   { version: 4, encoding: 'zstd' },
@@ -17,18 +15,17 @@ export const LAYOUTS = [
 
 /** A log file where DSH would keep it, in a sessions folder that goes when the test ends. */
 export class StoredLog {
-  readonly root = mkdtempSync(join(tmpdir(), 'dsh-recall-durable-'))
+  readonly root: string
   readonly path: string
   readonly header
   readonly encoding
 
   constructor(header, encoding) {
-    onTestFinished(() => rmSync(this.root, { recursive: true }))
+    const { home, store } = scratchHome()
+    this.root = join(home, 'sessions')
     this.header = header
     this.encoding = encoding
-    this.path = join(this.root, sessionPath(header), logName({ version: header.version, encoding }))
-    mkdirSync(dirname(this.path), { recursive: true })
-    writeFileSync(this.path, encodeLog(header, [], encoding))
+    this.path = store({ header, events: [] }, { encoding })
   }
 
   /** One write, which in zstd is one frame. */

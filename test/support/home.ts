@@ -17,9 +17,11 @@ export function scratchHome() {
     writeFileSync(file, content)
     return file
   }
-  /** Stores a session where DSH would, or else in `folder` below the root. */
-  const store = ({ header, events }, { encoding = 'zstd', folder = sessionPath(header) } = {}) =>
-    write(join('sessions', folder, logName({ ...header, encoding })), encodeLog(header, events, encoding))
+  /** Stores a session where DSH would, or else in `folder` below the root. `bytes` take the place of its own. */
+  const store = (
+    { header, events },
+    { encoding = 'zstd', folder = sessionPath(header), bytes = encodeLog(header, events, encoding) } = {},
+  ) => write(join('sessions', folder, logName({ ...header, encoding })), bytes)
   return { home, write, store }
 }
 

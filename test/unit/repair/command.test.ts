@@ -1,32 +1,20 @@
 import { existsSync } from 'node:fs'
-import { mkdir, mkdtemp, readFile, readdir, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
+import { readFile, readdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { afterEach, beforeEach, expect, test } from 'vitest'
+import { beforeEach, expect, test } from 'vitest'
 import { encodeLog } from '../../../src/log/index.ts'
 import { tryLock } from '../../../src/log/lock.ts'
-import { logName, parseLogName, sessionPath } from '../../../src/log/names.ts'
+import { parseLogName, sessionPath } from '../../../src/log/names.ts'
 import { repairLog } from '../../../src/offline/index.ts'
 import { story } from '../../../src/testing/index.ts'
 import { dshRecall, jsonLines } from '../../support/cli.ts'
 import { disguise, shapesFor } from '../../support/harms.ts'
+import { plainText, scratchHome } from '../../support/home.ts'
 
-let home: string
-beforeEach(async () => void (home = await mkdtemp(join(tmpdir(), 'dsh-recall-'))))
-afterEach(() => rm(home, { recursive: true }))
+let home, write, store
+beforeEach(() => void ({ home, write, store } = scratchHome()))
 
 const run = (args: string, options = {}) => dshRecall([...args.split(' '), '--home', home], options)
-
-async function put(file: string, content) {
-  await mkdir(dirname(file), { recursive: true })
-  await writeFile(file, content)
-  return file
-}
-
-function store({ header, events }, content = 'zstd') {
-  const name = logName({ version: header.version, encoding: 'zstd' })
-  return put(join(home, 'sessions', sessionPath(header), name), encodeLog(header, events, content))
-}
 
 function harmed(version, id = 'harmed') {
   const log = story(version, { id }).turn('one').turn('two').rewind('two')
@@ -34,7 +22,7 @@ function harmed(version, id = 'harmed') {
 }
 
 test('without --write it shows the plan and changes nothing', async () => {
-  const file = await store(harmed(4))
+  const file = store(harmed(4))
   const { status, stdout } = await run('repair harmed')
   expect(status).toBe(0)
   expect(stdout).toMatch(
@@ -44,7 +32,7 @@ test('without --write it shows the plan and changes nothing', async () => {
 })
 
 test('--write heals what verify said it would, and keeps a backup that DSH ignores', async () => {
-  const old = await readFile(await store(harmed(4)))
+  const old = await readFile(store(harmed(4)))
   expect(await run('verify')).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('"dsh-recall repair" heals R5'),
@@ -59,9 +47,9 @@ test('--write heals what verify said it would, and keeps a backup that DSH ignor
 })
 
 test("--write drops DSH's cached projections of that session, and of no other", async () => {
-  await store(harmed(4))
-  const cached = (id) => put(join(home, 'storages/session_projcache/sessions', `${id}.json`), '{}')
-  const records = [await cached('harmed'), await cached('other')]
+  store(harmed(4))
+  const cached = (id) => write(`storages/session_projcache/sessions/${id}.json`, '{}')
+  const records = [cached('harmed'), cached('other')]
   await run('repair harmed')
   expect(records.map(existsSync)).toEqual([true, true])
   await run('repair harmed --write')
@@ -71,14 +59,17 @@ test("--write drops DSH's cached projections of that session, and of no other", 
 test('the cached projections are dropped from the home when the root lies elsewhere', async () => {
   const { header, events } = harmed(4)
   const root = join(home, 'elsewhere', 'logs')
-  await put(join(root, sessionPath(header), 'session.v4.jsonl.zstd'), encodeLog(header, events, 'zstd'))
-  const record = await put(join(home, 'storages/session_projcache/sessions/harmed.json'), '{}')
+  write(
+    join('elsewhere/logs', sessionPath(header), 'session.v4.jsonl.zstd'),
+    encodeLog(header, events, 'zstd'),
+  )
+  const record = write('storages/session_projcache/sessions/harmed.json', '{}')
   await repairLog('harmed', { home, root, write: true })
   expect(existsSync(record)).toBe(false)
 })
 
 test('on v0 the plan comes before the question whether DSH is stopped', async () => {
-  const file = await store(harmed(0))
+  const file = store(harmed(0))
   const old = await readFile(file)
   expect(await run('repair harmed --write')).toMatchObject({
     status: 1,
@@ -91,8 +82,8 @@ test('on v0 the plan comes before the question whether DSH is stopped', async ()
 })
 
 test('a log that DSH holds is refused, and the next one is still repaired', async () => {
-  const lock = await tryLock(dirname(await store(harmed(4, 'held'))))
-  await store(harmed(4, 'free'))
+  const lock = await tryLock(dirname(store(harmed(4, 'held'))))
+  store(harmed(4, 'free'))
   const { status, stdout } = await run('repair held free --write --json')
   await lock.release()
   expect(status).toBe(1)
@@ -103,7 +94,7 @@ test('a log that DSH holds is refused, and the next one is still repaired', asyn
 })
 
 test('a log that grows after the plan was made is not replaced', async () => {
-  const file = await store(harmed(4))
+  const file = store(harmed(4))
   const onPlan = () => writeFile(file, 'more', { flag: 'a' })
   await expect(repairLog(file, { write: true, onPlan })).rejects.toMatchObject({ code: 'file-changed' })
   expect((await readFile(file)).toString('latin1')).toMatch(/more$/)
@@ -112,7 +103,7 @@ test('a log that grows after the plan was made is not replaced', async () => {
 test.each(['plain', 'zstd'])('--out writes a %s copy, and never over a file', async (encoding) => {
   const { header, events } = harmed(0)
   const old = encodeLog(header, events, encoding)
-  const [file, out] = [await put(join(home, 'in'), old), join(home, 'out')]
+  const [file, out] = [write('in', old), join(home, 'out')]
 
   expect((await dshRecall(['repair', file, '--out', out])).status).toBe(0)
   expect((await readFile(out))[0]).toBe(old[0])
@@ -126,7 +117,7 @@ test.each(['plain', 'zstd'])('--out writes a %s copy, and never over a file', as
 
 test('what cannot be healed is explained, and no copy is made', async () => {
   const { header, events } = story(4).turn('one')
-  await store({ header, events: events.slice(1) })
+  store({ header, events: events.slice(1) })
   const { status, stdout } = await dshRecall(['repair', 'story', '--home', home, '--out', join(home, 'out')])
   expect(status).toBe(1)
   expect(stdout).toMatch(/^cannot repair .*\n {2}stays: D5 .*\n {2}left untouched: .*are missing\n$/)
@@ -136,13 +127,13 @@ test('what cannot be healed is explained, and no copy is made', async () => {
 
 test('a log that was decompressed under its old name is compressed again', async () => {
   const log = story(4).turn('one')
-  const file = await store(log, 'plain')
+  const file = store(log, { bytes: plainText(log) })
   await run('repair story --write')
   expect(await readFile(file)).toEqual(encodeLog(log.header, log.events, 'zstd'))
 })
 
 test('a file that is no log fails with its name and the cause', async () => {
-  const { status, stderr } = await dshRecall(['repair', await put(join(home, 'notes.txt'), 'Dear diary\n')])
+  const { status, stderr } = await dshRecall(['repair', write('notes.txt', 'Dear diary\n')])
   expect(status).toBe(1)
   expect(stderr).toMatch(/notes\.txt: F7.*no DSH session log/)
 })
@@ -150,7 +141,7 @@ test('a file that is no log fails with its name and the cause', async () => {
 test.each(['repair', 'repair a b --out c', 'repair a --out c --write'])(
   '"%s" is wrong usage',
   async (args) => {
-    await Promise.all([store(harmed(4, 'a')), store(harmed(4, 'b'))])
+    for (const id of ['a', 'b']) store(harmed(4, id))
     expect((await run(args)).status).toBe(2)
   },
 )
