@@ -93,7 +93,7 @@ test('v4 takes what DSH added to it later', () => {
   const events = [
     event(0, 'job/registered'),
     event(1, 'subagent/catalog', { ...child, version: 2, mode: 'external' }),
-    event(2, 'subagent/catalog', { version: 3, kind: 'name', name: 'scout', childId: 'c' }),
+    event(2, 'subagent/catalog', { version: 3, kind: 'name', name: 'scout', childId: 'descendant' }),
     say(3),
   ]
   expect(rebuild(header(4), events).nodes).toHaveLength(1)
