@@ -1,5 +1,5 @@
 /** Seeded logs, framed as DSH frames them. */
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import { type SessionEvent, encodeHeader, encodeRows, formatOf } from '../src/log/index.ts'
 import { logName, sessionPath } from '../src/log/names.ts'
@@ -40,23 +40,26 @@ const WORDS =
   )
 
 export function writeLog(home: string, spec: LogSpec): StoredLog {
-  const { header, events } = tell(spec)
-  const format = formatOf(header)
+  const { header, events, batches } = plainLog(spec)
   const folder = join(home, 'sessions', sessionPath(header))
   const file = join(folder, logName({ version: header.version, encoding: 'zstd' }))
   mkdirSync(folder, { recursive: true })
-  writeFileSync(file, compressFrame(encodeHeader(header)))
 
-  const log = { ...spec, home, file, events: events.length, frames: 1, plainBytes: 0, storedBytes: 0 }
-  for (const batch of batchesOf(events)) {
-    const plain = Buffer.from(encodeRows(batch, format).join(''))
-    const frame = compressFrame(plain)
-    appendFileSync(file, frame)
-    log.frames++
-    log.plainBytes += plain.length
-    log.storedBytes += frame.length
+  const descriptor = openSync(file, 'w')
+  const log = { ...spec, home, file, events, frames: batches.length, plainBytes: 0, storedBytes: 0 }
+  for (const batch of batches) {
+    log.plainBytes += Buffer.byteLength(batch)
+    log.storedBytes += writeSync(descriptor, compressFrame(batch))
   }
+  closeSync(descriptor)
   return log
+}
+
+/** The events are let go before compressing starts, which would otherwise spend most of its time collecting garbage. */
+function plainLog(spec: LogSpec) {
+  const { header, events } = tell(spec)
+  const batches = Array.from(batchesOf(events), (batch) => encodeRows(batch, formatOf(header)).join(''))
+  return { header, events: events.length, batches: [encodeHeader(header), ...batches] }
 }
 
 function tell({ id, cwd, version, events, streamed, uncompacted, rewrites }: LogSpec): Story {
