@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { verifyLog } from '../../src/offline/index.ts'
-import { checkLog } from '../../src/surface-fold/index.ts'
 import { histories } from '../../src/testing/index.ts'
 import { importPublished, loadPublished } from '../support/dsh/published.ts'
 import { oddValues, withOddValues } from '../support/odd-values.ts'
@@ -14,10 +13,8 @@ import { StoredLog } from './stored-log.ts'
 async function verdictsOn(stored, text) {
   const { root, path } = new StoredLog(stored, 'plain')
   writeFileSync(path, text)
-  const ours = await checkLog(path).then(
-    ({ ok, problems }) => ok || problems[0].message,
-    (error) => error.message,
-  )
+  const { ok, problems } = await verifyLog(path, { root })
+  const ours = ok || problems[0].message
   const theirs = await loadPublished(root, stored.id, { compression: 'none' }).then(
     () => true,
     (error) => error.message,

@@ -8,7 +8,8 @@ import { logName, sessionPath } from '../../src/log/names.ts'
 /** An empty DSH home that lasts as long as the current test. */
 export function scratchHome() {
   const home = mkdtempSync(join(tmpdir(), 'dsh-recall-'))
-  onTestFinished(() => rmSync(home, { recursive: true }))
+  // A test that makes very many homes may remove each one itself.
+  onTestFinished(() => rmSync(home, { recursive: true, force: true }))
 
   /** Writes a file below the home, and gives its path. */
   const write = (name: string, content: string | Uint8Array) => {
