@@ -1,9 +1,8 @@
-import { createWriteStream } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { extname } from 'node:path'
-import { pipeline } from 'node:stream/promises'
+import { Readable } from 'node:stream'
 import { type Command, Option } from 'commander'
 import type { ExportFormat } from '../../offline/export/export.ts'
-import { isSystemError } from '../../offline/verdict.ts'
 import { type CommonOptions, type Shell, UsageError } from '../shell.ts'
 import { safe } from '../text.ts'
 
@@ -42,9 +41,7 @@ function* madeSafe(text: Iterable<string>): Generator<string> {
 }
 
 async function writeNew(file: string, text: Iterable<string>): Promise<void> {
-  try {
-    await pipeline(text, createWriteStream(file, { flags: 'wx' }))
-  } catch (error) {
-    throw isSystemError(error) && error.code === 'EEXIST' ? new UsageError(`${file} exists already`) : error
-  }
+  if (existsSync(file)) throw new UsageError(`${file} exists already`)
+  const { createFile } = await import('../../log/write.ts')
+  await createFile(file, Readable.from(text, { objectMode: false }))
 }
