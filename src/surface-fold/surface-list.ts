@@ -36,9 +36,10 @@ export class SurfaceList implements SurfaceView {
       case 'append':
         return this.#insert(change.node, this.#tail, undefined)
       case 'replace': {
-        const links = change.shadowed.map(({ seq }) => this.#links.get(seq))
-        for (const { seq } of change.shadowed) this.#links.delete(seq)
-        return this.#insert(change.node, links[0]?.previous, links.at(-1)?.next)
+        const links = change.shadowed.map(({ seq }) => this.#links.get(seq) as Link)
+        const [previous, next] = [links[0]?.previous, links.at(-1)?.next]
+        for (const link of links) this.#retire(link, change.node)
+        return this.#insert(change.node, previous, next)
       }
       case 'project':
         for (const node of change.nodes) (this.#links.get(node.seq) as Link).node = node
@@ -52,6 +53,13 @@ export class SurfaceList implements SurfaceView {
     else this.#head = link
     if (next) next.previous = link
     else this.#tail = link
+  }
+
+  /** Until a full collection, V8 takes an old link for alive. It must not hold its text, or every later link. */
+  #retire(link: Link, successor: SurfaceNode): void {
+    this.#links.delete(link.node.seq)
+    link.node = successor
+    link.previous = link.next = undefined
   }
 }
 
