@@ -13,6 +13,7 @@ export {
 } from './events.ts'
 export { type Format, type NodeRange, formatOf, pluginSource, replaceOp, replacedRange } from './formats.ts'
 export { decodeHeader, encodeHeader } from './header.ts'
+export type { JsonObject } from './json.ts'
 export { LIMITS } from './limits.ts'
 export {
   type ToolCall,
