@@ -32,7 +32,7 @@ export function checkExpansion(expandedBytes: number, storedBytes: number): void
 
 /** Runs before `JSON.parse`, which would build any depth and leave the overflow to the next reader. */
 export function checkNesting(json: string): void {
-  if (json.length <= 2 * LIMITS.nestingDepth) return
+  if (json.length <= 2 * LIMITS.nestingDepth || hasFewBrackets(json)) return
   let depth = 0
   for (let index = 0; index < json.length; index++) {
     const char = json[index]
@@ -42,6 +42,17 @@ export function checkNesting(json: string): void {
       overLimit("the row's nesting", LIMITS.nestingDepth, 'levels')
     }
   }
+}
+
+/** Counting them, inside strings too, is much quicker than finding where each string ends. */
+function hasFewBrackets(json: string): boolean {
+  let count = 0
+  for (const bracket of ['{', '[']) {
+    for (let at = json.indexOf(bracket); at !== -1; at = json.indexOf(bracket, at + 1)) {
+      if (++count > LIMITS.nestingDepth) return false
+    }
+  }
+  return true
 }
 
 function endOfString(json: string, start: number): number {

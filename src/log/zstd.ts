@@ -14,10 +14,15 @@ interface Part {
   readonly engine: { readonly bytesWritten: number }
 }
 
+const decompress = promisify(zstdDecompress)
+
 const CHUNK_BYTES = 2 ** 20
-const USUAL_EXPANSION = 8
+const SPARE_ROOM = 1.25
 /** Output past this is streamed, so that a frame of any size is read in bounded memory. */
 export const MOST_BYTES_AT_ONCE = 32 * CHUNK_BYTES
+
+/** Of the last run, as a guess at the next. Room that is never filled still costs full garbage collections. */
+let expansion = 8
 
 /** One frame as DSH writes it: with a checksum. */
 export function compressFrame(plain: Buffer | string): Buffer {
@@ -32,8 +37,9 @@ export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
   const options = { info: true, maxOutputLength: MOST_BYTES_AT_ONCE }
   try {
     // With room for all the output, the other thread never has to wait for this one.
-    const chunkSize = Math.min(run.length * USUAL_EXPANSION, MOST_BYTES_AT_ONCE)
-    let part = (await promisify(zstdDecompress)(run, { ...options, chunkSize })) as unknown as Part
+    const room = Math.ceil(run.length * expansion * SPARE_ROOM)
+    const chunkSize = Math.min(room + constants.Z_DEFAULT_CHUNK, MOST_BYTES_AT_ONCE)
+    let part = (await decompress(run, { ...options, chunkSize })) as unknown as Part
     const parts = [part.buffer]
     // Older Node versions stop after one frame, silently, so go on from where each call stopped.
     for (let offset = 0; (offset += part.engine.bytesWritten) < run.length;) {
@@ -41,7 +47,9 @@ export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
       part = zstdDecompressSync(run.subarray(offset), options) as unknown as Part
       parts.push(part.buffer)
     }
-    return parts.length === 1 ? part.buffer : Buffer.concat(parts)
+    const content = parts.length === 1 ? part.buffer : Buffer.concat(parts)
+    expansion = content.length / (run.length || 1)
+    return content
   } catch {
     return undefined
   }

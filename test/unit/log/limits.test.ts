@@ -56,7 +56,14 @@ test('ranges count across the whole log', async () => {
   await expect(read(HEADER + lines(...padding, ...citing))).rejects.toMatchObject({ kind: 'too-large' })
 })
 
+test('one level too many is refused, with lists and objects counted together', async () => {
+  const pairs = LIMITS.nestingDepth / 2
+  const row = noteWith(`${'[{"a":'.repeat(pairs)}0${'}]'.repeat(pairs)}`)
+  await expect(read(HEADER + row)).rejects.toMatchObject({ kind: 'too-large' })
+})
+
 test.for([
+  ['many lists side by side', noteWith(`[${Array(5000).fill('[]').join()}]`)],
   ['nesting at the limit', noteWith(nested(LIMITS.nestingDepth - 1))],
   ['brackets inside a string', noteWith(JSON.stringify(`\\"${'['.repeat(5000)}\\`))],
 ])('%s is read', async ([, row]) => {
