@@ -103,20 +103,27 @@ export function home(bench: Workbench): void {
     ),
   )
   const command = (...args: string[]) => bench.ours(...args, '--json', '--home', logs[0].home)
-  const costs = compare({ verify: command('verify'), list: command('list') }, bench.rounds)
+  const costs = compare(
+    {
+      '`verify`': command('verify'),
+      '`list`': command('list'),
+      'Decompressing alone': bench.homeFloor(logs[0].home),
+    },
+    bench.rounds,
+  )
   const events = logs.reduce((total, log) => total + log.events, 0)
   const row = table(
     `500 sessions, ${whole(events)} events`,
-    'Command',
+    'Work',
     'Cost',
     "Share of verify's time",
     'Cores in use',
   )
   for (const [name, each] of Object.entries(costs)) {
     row(
-      `\`${name}\``,
+      name,
       cost(each),
-      `${whole((100 * each.ms) / costs.verify.ms)}%`,
+      `${whole((100 * each.ms) / costs['`verify`'].ms)}%`,
       (each.cpuMs / each.ms).toFixed(1),
     )
   }

@@ -22,7 +22,7 @@ export class Workbench {
   async build(): Promise<void> {
     this.prepared = await prepare(this.#folder)
     symlinkSync(join(PROJECT, 'node_modules'), join(this.#folder, 'node_modules'))
-    const rivals = ['bench/rivals/floor.ts', 'bench/rivals/dsh.ts']
+    const rivals = ['floor', 'home-floor', 'dsh'].map((name) => `bench/rivals/${name}.ts`)
     await run('tsup', [
       ...rivals,
       '--no-config',
@@ -47,6 +47,10 @@ export class Workbench {
 
   floor({ file }: StoredLog): () => Cost {
     return this.#program('floor', 'rivals/floor.js', file)
+  }
+
+  homeFloor(home: string): () => Cost {
+    return this.#program('floor', 'rivals/home-floor.js', home)
   }
 
   dsh({ home, id }: StoredLog): () => Cost {

@@ -3,14 +3,14 @@ import { readFileSync } from 'node:fs'
 import { zstdDecompressSync } from 'node:zlib'
 import { scanFrame } from '../../src/log/frames.ts'
 
-const RUN_BYTES = 256 * 1024
+const RUN_BYTES = 512 * 1024
 const bytes = readFileSync(process.argv[2])
 
 let rows = 0
 for (let start = 0, end = 0; start < bytes.length; start = end) {
   while (end < bytes.length && end - start < RUN_BYTES) end = scanFrame(bytes, end).end
   // The project's Node takes several frames in one call.
-  const text = zstdDecompressSync(bytes.subarray(start, end), { chunkSize: 4 * RUN_BYTES })
+  const text = zstdDecompressSync(bytes.subarray(start, end), { chunkSize: 3 * RUN_BYTES })
   for (let from = 0, to; (to = text.indexOf(0x0a, from)) !== -1; from = to + 1) {
     if (JSON.parse(text.toString('utf8', from, to))) rows++
   }
