@@ -1,6 +1,7 @@
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { type Format, formatOf } from '../log/formats.ts'
 import { type Problem, placeOf, toProblem } from '../log/problem.ts'
+import { Crossing } from '../log/rules/crossing.ts'
 import { Lifecycle } from '../log/rules/lifecycle.ts'
 import { Ownership } from '../log/rules/ownership.ts'
 import { checkRestoredEvent } from '../log/rules/restore.ts'
@@ -25,8 +26,7 @@ export class LoadRules {
   readonly #lifecycle = new Lifecycle()
   readonly #faults: Partial<Record<Pass, Problem>> = {}
   readonly #skipped: Problem[] = []
-  /** An R6 fault that a restart may still excuse. */
-  #crossing: Problem | undefined
+  readonly #crossing = new Crossing()
 
   constructor(header: SessionHeader) {
     this.#format = formatOf(header)
@@ -40,7 +40,8 @@ export class LoadRules {
 
   /** Judges the next event, and says what it does to the surface. An event that cannot be folded does nothing. */
   accept(surface: SurfaceView, event: SessionEvent, line?: number): SurfaceChange | undefined {
-    if (this.#crossing) this.#settleCrossing(event)
+    const crossed = this.#crossing.settle(event)
+    if (crossed) this.#faults.lifecycle = crossed
     for (const pass of PASSES) {
       try {
         if (!this.#faults[pass]) this.#run(pass, surface, event, line)
@@ -65,7 +66,7 @@ export class LoadRules {
     } catch (error) {
       this.#faults.ownership ??= toProblem(error)
     }
-    const faults = { ...this.#faults, lifecycle: this.#crossing ?? this.#faults.lifecycle }
+    const faults = { ...this.#faults, lifecycle: this.#crossing.pending ?? this.#faults.lifecycle }
     const bySeq = new Map<number | undefined, Problem>()
     for (const problem of [...PASSES.flatMap((pass) => faults[pass] ?? []), ...this.#skipped]) {
       bySeq.set(problem.seq, { ...(bySeq.get(problem.seq) ?? problem), ...(problem.lost && { lost: true }) })
@@ -80,16 +81,7 @@ export class LoadRules {
     if (!format.checksRelationships) return
     if (pass === 'ownership') return this.#ownership.accept(event, line)
 
-    if (this.#lifecycle.crossesCompaction(event)) {
-      const message = `${event.type} comes while a compaction is open`
-      this.#crossing ??= { rule: 'R6', severity: 'error', ...placeOf(event, line), message }
-    }
+    if (this.#lifecycle.crossesCompaction(event)) this.#crossing.note(event, line)
     this.#lifecycle.accept(event, (_, data) => checkAgainstSurface(surface, event, data, format))
-  }
-
-  #settleCrossing({ type }: SessionEvent): void {
-    if (type === 'compaction/start' || type === 'compaction/end') this.#faults.lifecycle = this.#crossing
-    else if (type !== 'session/end-seed') return
-    this.#crossing = undefined
   }
 }

@@ -2,6 +2,7 @@
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import { type Format, NEWEST_VERSION, formatOf } from '../formats.ts'
 import { type Place, type Problem, placeOf, toProblem } from '../problem.ts'
+import { Crossing } from './crossing.ts'
 import { Chunks } from './upgrade-chunks.ts'
 import { HEADER_KEYS } from './upgrade-keys.ts'
 import { UpgradedLifecycle } from './upgrade-lifecycle.ts'
@@ -19,8 +20,7 @@ export class UpgradeCheck {
   readonly #chunks: Chunks | undefined
   /** Dropped at its first fault, since every later verdict would follow from that one. */
   #lifecycle: UpgradedLifecycle | undefined
-  /** An R6 fault that a restart may still excuse. */
-  #crossing: Problem | undefined
+  readonly #crossing = new Crossing()
 
   constructor(header: SessionHeader) {
     this.#format = formatOf(header)
@@ -59,26 +59,24 @@ export class UpgradeCheck {
 
   /** At most one problem for an event, in the order of the log. Any one of them stops the upgrade. */
   finish(): Problem[] {
-    return this.#crossing ? [...this.#problems, this.#crossing] : this.#problems
+    return this.#problems
+      .concat(this.#crossing.pending ?? [])
+      .map((problem) => ({ ...problem, severity: 'warning' }))
   }
 
   #relate(event: SessionEvent, line: number | undefined): void {
-    const { type } = event
-    if (type === 'session/end-seed') this.#crossing = undefined
-    if (this.#crossing && (type === 'compaction/start' || type === 'compaction/end')) {
-      this.#problems.push(this.#crossing)
-      this.#crossing = this.#lifecycle = undefined
+    const crossed = this.#crossing.settle(event)
+    if (crossed) {
+      this.#problems.push(crossed)
+      this.#lifecycle = undefined
     }
-    if (this.#lifecycle?.crossesCompaction(event)) {
-      const message = `${type} comes while a compaction is open`
-      this.#crossing ??= { rule: 'R6', severity: 'warning', ...placeOf(event, line), message }
-    }
+    if (this.#lifecycle?.crossesCompaction(event)) this.#crossing.note(event, line)
     this.#lifecycle?.accept(event)
   }
 
   #report(error: unknown, place: Place): void {
     const problem = toProblem(error, place)
-    if (this.#problems.length < MOST_PROBLEMS) this.#problems.push({ ...problem, severity: 'warning' })
+    if (this.#problems.length < MOST_PROBLEMS) this.#problems.push(problem)
   }
 }
 
