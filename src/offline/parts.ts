@@ -33,8 +33,11 @@ export function saidIn(message: Message): Said {
 /** A part as plain text. */
 export function describePart(part: Part): string {
   if (part.type === 'tool-call') return `${part.name} ${part.arguments}`
-  if (part.type !== 'attachment') return part.text
-  return `[${part.kind}${part.name && `: ${part.name}`}${part.offloaded ? ', no longer sent' : ''}]`
+  return part.type === 'attachment' ? `[${describeAttachment(part)}]` : part.text
+}
+
+export function describeAttachment({ kind, name, offloaded }: Extract<Part, { type: 'attachment' }>): string {
+  return `${kind}${name && `: ${name}`}${offloaded ? ', no longer sent' : ''}`
 }
 
 /** What a message says, leaving out the model's reasoning. */

@@ -1,5 +1,5 @@
 /** A log's text goes in fences, where no viewer reads it as markup or loads what it points to. */
-import { type Part, describePart } from '../parts.ts'
+import { type Part, describeAttachment } from '../parts.ts'
 import { count, timeOf } from '../words.ts'
 import type { Conversation, Entry } from './conversation.ts'
 import { isMarker, readingOrder, titleOf } from './reading-order.ts'
@@ -32,7 +32,7 @@ function describeIn(part: Part): string {
     case 'tool-call':
       return `Calls ${inline(part.name)} (${inline(part.id)}):\n\n${fenced(part.arguments, 'json')}`
     case 'attachment':
-      return `Attached: ${inline(describePart(part).slice(1, -1))}`
+      return `Attached: ${inline(describeAttachment(part))}`
   }
 }
 

@@ -1,27 +1,22 @@
-import { type Part, describePart, gistOf } from '../parts.ts'
+import { type Part, describeAttachment, gistOf } from '../parts.ts'
 import { count, timeOf } from '../words.ts'
 import type { Entry } from './conversation.ts'
 import { type Markup, markup } from './markup.ts'
-import { isMarker, titleOf } from './reading-order.ts'
+import { changeMadeBy, isMarker, titleOf } from './reading-order.ts'
 
 const GIST_LENGTH = 160
 const LEFT_OUT = 'Removed later, and left out of this export.'
 
 /** What colours an entry: the change that it made, or else its role. */
-export function toneOf({ role, replaces }: Entry): string {
-  return replaces && replaces.kind !== 'rewrite' ? replaces.kind : role
+export function toneOf(entry: Entry): string {
+  return changeMadeBy(entry) ?? entry.role
 }
 
 /** Without the script, the page shows the history as it is at the end of the log. */
 export function entryMarkup(entry: Entry, bySeq: ReadonlyMap<number, Entry>): Markup {
   const { seq, time, until, said, replaces } = entry
   const remover = until === undefined ? undefined : bySeq.get(until)?.replaces?.kind
-  const classes = [
-    'entry',
-    toneOf(entry),
-    replaces && replaces.kind !== 'rewrite' && 'change',
-    remover && `gone by-${remover}`,
-  ]
+  const classes = ['entry', toneOf(entry), changeMadeBy(entry) && 'change', remover && `gone by-${remover}`]
   const isSent =
     said?.parts.length !== 0 || entry.role === 'user' || entry.role === 'context' || entry.role === 'tool'
   const data = markup`data-seq="${seq}"${until !== undefined && markup` data-until="${until}"`}${!isSent && markup` data-unsent`}`
@@ -65,7 +60,7 @@ function partMarkup(part: Part, offloadedAt: number | undefined): Markup {
     case 'attachment': {
       const later =
         offloadedAt !== undefined && markup` <span data-seq="${offloadedAt}">no longer sent</span>`
-      return markup`<p class="attachment">${describePart(part).slice(1, -1)}${later}</p>`
+      return markup`<p class="attachment">${describeAttachment(part)}${later}</p>`
     }
   }
 }

@@ -3,7 +3,7 @@ import { count } from '../words.ts'
 import type { Conversation, Entry } from './conversation.ts'
 import { type Markup, markup } from './markup.ts'
 import { toneOf } from './page-entry.ts'
-import { titleOf } from './reading-order.ts'
+import { changeMadeBy, titleOf } from './reading-order.ts'
 
 const LANE_HEIGHT = 20
 const MOST_LANES = 4
@@ -28,7 +28,7 @@ export function timelineMarkup({ entries, moments }: Conversation): Markup | fal
   const top = LANE_HEIGHT * bands.reduce((most, { lane }) => Math.max(most, lane + 1), 0)
 
   const ticks = entries.map((entry) => {
-    const height = toneOf(entry) === entry.role ? TICK_HEIGHTS[entry.role] : TICK_HEIGHTS.user
+    const height = TICK_HEIGHTS[changeMadeBy(entry) ? 'user' : entry.role]
     const until = entry.until !== undefined && markup` data-until="${entry.until}"`
     const box = markup`x="${share(indexOf(entry.seq) + 0.2)}" width="${share(0.6)}" y="${top + TRACK_HEIGHT - height}" height="${height}"`
     return markup`<rect class="tick ${toneOf(entry)}" data-seq="${entry.seq}"${until} ${box}/>`
@@ -59,7 +59,7 @@ export function timelineMarkup({ entries, moments }: Conversation): Markup | fal
 function bandsOf(entries: readonly Entry[], indexOf: (seq: number) => number): Band[] {
   const laneEnds: number[] = []
   return entries
-    .filter(({ replaces }) => replaces && replaces.kind !== 'rewrite')
+    .filter(changeMadeBy)
     .map((entry) => {
       const [first, last] = [indexOf(entry.origin), indexOf(entry.seq)]
       const free = laneEnds.findIndex((end) => end < first)

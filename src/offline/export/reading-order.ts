@@ -1,5 +1,6 @@
+import type { ChangeKind } from '../history.ts'
 import type { Said } from '../parts.ts'
-import type { Conversation, Entry, Replaced } from './conversation.ts'
+import type { Conversation, Entry } from './conversation.ts'
 
 /** The conversation as people read it: each message once, an edit in its original's place, and a notice for each change. */
 export function readingOrder({ entries, includesRecalled }: Conversation): Entry[] {
@@ -13,13 +14,12 @@ export function readingOrder({ entries, includesRecalled }: Conversation): Entry
     .sort((a, b) => placeOf(a) - placeOf(b))
 }
 
-const CHANGE_TITLES: Record<Replaced['kind'], string> = {
+const CHANGE_TITLES: Record<ChangeKind, string> = {
   recall: 'Recall',
   undo: 'Undo',
   compaction: 'Compaction',
   cut: 'Cut',
   edit: 'Edit',
-  rewrite: 'Rewrite',
 }
 const ROLE_TITLES: Record<Said['role'], string> = {
   user: 'User',
@@ -29,8 +29,14 @@ const ROLE_TITLES: Record<Said['role'], string> = {
   system: 'System',
 }
 
-export function titleOf({ role, replaces }: Entry): string {
-  return replaces && replaces.kind !== 'rewrite' ? CHANGE_TITLES[replaces.kind] : ROLE_TITLES[role]
+/** Undefined for a message, also for one that is a rewrite of another. */
+export function changeMadeBy({ replaces }: Entry): ChangeKind | undefined {
+  return replaces?.kind === 'rewrite' ? undefined : replaces?.kind
+}
+
+export function titleOf(entry: Entry): string {
+  const change = changeMadeBy(entry)
+  return change ? CHANGE_TITLES[change] : ROLE_TITLES[entry.role]
 }
 
 /** It only marks a removal: its text, if it has any, is for the model. */
