@@ -4,7 +4,7 @@ export const FRAME_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
 const MAGIC_NUMBER = FRAME_MAGIC.readUInt32LE()
 
 const BLOCK_HEADER_BYTES = 3
-const CHECKSUM_BYTES = 4
+export const CHECKSUM_BYTES = 4
 const REPEAT_BLOCK = 1
 const RESERVED_BLOCK = 3
 

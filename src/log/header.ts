@@ -1,7 +1,7 @@
 import type { SessionHeader } from './events.ts'
 import { type Format, formatOf } from './formats.ts'
 import { type JsonObject, isCount, isObject } from './json.ts'
-import { checkNesting } from './limits.ts'
+import { parseJson } from './limits.ts'
 import { fail, show } from './problem.ts'
 
 type Field = { readonly wanted: string; readonly fits: (value: unknown) => boolean; readonly optional?: true }
@@ -65,13 +65,8 @@ export function encodeHeader(header: SessionHeader): string {
 }
 
 function parseObject(line: string): JsonObject {
-  checkNesting(line)
-  let value: unknown
-  try {
-    value = JSON.parse(line)
-  } catch {
-    fail('F7', whyNotJson(line))
-  }
+  const value = parseJson(line)
+  if (value === undefined) fail('F7', whyNotJson(line))
   return isObject(value)
     ? value
     : fail('F7', 'the first line is not a JSON object, so this is no DSH session log')

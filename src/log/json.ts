@@ -23,6 +23,11 @@ export function isCount(value: unknown): value is number {
   return isInteger(value) && value >= 0 && !Object.is(value, -0)
 }
 
+/** A safe integer from 1 up. */
+export function isPositive(value: unknown): value is number {
+  return isInteger(value) && value > 0
+}
+
 const NO_MEMBERS: JsonObject = Object.freeze({})
 const NO_ITEMS: readonly unknown[] = Object.freeze([])
 

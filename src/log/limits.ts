@@ -30,8 +30,18 @@ export function checkExpansion(expandedBytes: number, storedBytes: number): void
   }
 }
 
+/** The value of a line of a log; undefined if it is not JSON. Throws if it is nested past the limit. */
+export function parseJson(line: string): unknown {
+  checkNesting(line)
+  try {
+    return JSON.parse(line)
+  } catch {
+    return undefined
+  }
+}
+
 /** Runs before `JSON.parse`, which would build any depth and leave the overflow to the next reader. */
-export function checkNesting(json: string): void {
+function checkNesting(json: string): void {
   if (json.length <= 2 * LIMITS.nestingDepth || hasFewBrackets(json)) return
   let depth = 0
   for (let index = 0; index < json.length; index++) {

@@ -29,6 +29,11 @@ export function isReply(event: EventDraft): boolean {
   return event.type === 'assistant/message' && event.surfaceOp === 'append'
 }
 
+/** What a person and the model said to each other. */
+export function isDialogue(event: EventDraft): boolean {
+  return isHumanMessage(event) || isReply(event)
+}
+
 const RENAMED_PRODUCERS = new Map([
   ['compact', 'compact-checkpoint'],
   ['dsh-compaction-basic', 'compact-basic'],

@@ -4,7 +4,7 @@ import type { ByteStream } from './byte-window.ts'
 import { type Encoding, type Piece, readContainer } from './container.ts'
 import type { SessionHeader } from './events.ts'
 import { decodeHeader } from './header.ts'
-import { checkExpansion, checkNesting } from './limits.ts'
+import { checkExpansion, parseJson } from './limits.ts'
 import { LineSplitter } from './lines.ts'
 import { LogError, type Problem, fail, toProblem } from './problem.ts'
 import { type EventListener, RowScanner, type ScanOptions } from './row-scanner.ts'
@@ -178,7 +178,7 @@ class LogReader {
     const { rows } = this.#log
     this.#markTornTail(this.#lines.byteOffset)
     // DSH never parses this line, so it cannot show that an earlier fault had been committed.
-    const isWhole = isJson(text)
+    const isWhole = parseJson(text) !== undefined
     if (isWhole && this.#options.salvage) rows.scan(text, this.line)
     const problem = error(
       'F10',
@@ -195,14 +195,4 @@ class LogReader {
 
 function error(rule: string, line: number, message: string): Problem {
   return { rule, severity: 'error', line, message }
-}
-
-function isJson(text: string): boolean {
-  checkNesting(text)
-  try {
-    JSON.parse(text)
-    return true
-  } catch {
-    return false
-  }
 }

@@ -2,7 +2,7 @@
 import type { SessionEvent } from './events.ts'
 import type { Format } from './formats.ts'
 import { type JsonObject, isCount, isInteger, isObject } from './json.ts'
-import { checkNesting } from './limits.ts'
+import { parseJson } from './limits.ts'
 import { packRows } from './packed-rows.ts'
 import { fail, show } from './problem.ts'
 import { type SeqBudget, decodeSeqs, encodeSeqs } from './seq-ranges.ts'
@@ -12,13 +12,8 @@ const ENVELOPE_KEYS = new Set([...REQUIRED_KEYS, 'surfaceOp', 'sourceEventSeqs',
 
 /** D1, and the part of D2 that says a row is an object. */
 export function parseRow(line: string): JsonObject {
-  checkNesting(line)
-  let row: unknown
-  try {
-    row = JSON.parse(line)
-  } catch {
-    fail('D1', `the line is not JSON: it begins ${show(line.slice(0, 40))}`)
-  }
+  const row = parseJson(line)
+  if (row === undefined) fail('D1', `the line is not JSON: it begins ${show(line.slice(0, 40))}`)
   return isObject(row) ? row : fail('D2', `a row must be a JSON object, but this is ${show(row)}`)
 }
 

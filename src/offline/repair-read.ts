@@ -3,6 +3,7 @@ import { type Encoding, type Piece, readContainer } from '../log/container.ts'
 import { EarlyRows } from '../log/early-rows.ts'
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
+import { CHECKSUM_BYTES } from '../log/frames.ts'
 import { decodeHeader } from '../log/header.ts'
 import { overLimit } from '../log/limits.ts'
 import { LineSplitter } from '../log/lines.ts'
@@ -24,8 +25,6 @@ export interface StoredRows extends WholeLog {
   readonly encoding: Encoding
   readonly fixes: readonly Fix[]
 }
-
-const CHECKSUM_BYTES = 4
 
 /** Throws a `LogError` if any part of the file that may hold an event cannot be read, a torn tail apart. */
 export async function readRows(bytes: Buffer, limits: RepairLimits): Promise<StoredRows> {

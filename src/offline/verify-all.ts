@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { listRoot } from '../log/home.ts'
-import type { Problem } from '../log/problem.ts'
+import { LogError, type Problem } from '../log/problem.ts'
 import { RootRules } from '../log/rules/places.ts'
 import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from './locate.ts'
 import { staleness } from './reading.ts'
@@ -72,7 +72,6 @@ export async function* verifyLocated(
 /** A log outside any session folder is no session, but it must not go unmentioned. */
 function verifyStrays(root: string): Verdict[] {
   const message = "the log lies directly in a project's folder, where DSH wants session folders only"
-  const problems = [{ rule: 'F3', severity: 'error', message }] as const
   const strays = existsSync(root) ? listRoot(root).strays : []
-  return strays.map((file) => ({ file, format: null, ok: false, events: 0, problems }))
+  return strays.map((file) => unreadable(file, new LogError('F3', message)))
 }

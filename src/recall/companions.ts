@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../log/events.ts'
 import { type JsonObject, asString, items, members } from '../log/json.ts'
-import { isHumanMessage, isMessage, isReply, messageOf, textOf } from '../log/messages.ts'
+import { isDialogue, isMessage, messageOf, textOf } from '../log/messages.ts'
 
 /**
  * Events that are shown or hidden with another one, their leader, wherever they stand in the log:
@@ -77,7 +77,7 @@ export class Companions {
     if (compaction !== undefined && message.source.compactionId !== undefined) {
       this.#follow([this.leaderOf(compaction), compaction], event.seq)
     }
-    if (isHumanMessage(event) || isReply(event)) this.#follow(this.#openers.splice(0), event.seq)
+    if (isDialogue(event)) this.#follow(this.#openers.splice(0), event.seq)
     this.#follow(this.#awaitingMessage.get(message.id) ?? [], event.seq)
     this.#awaitingMessage.delete(message.id)
   }

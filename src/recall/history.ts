@@ -1,7 +1,7 @@
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { type Format, formatOf } from '../log/formats.ts'
 import { items, members } from '../log/json.ts'
-import { isHumanMessage, isMessage, isReply, messageOf } from '../log/messages.ts'
+import { isDialogue, isMessage, messageOf } from '../log/messages.ts'
 import { LogError } from '../log/problem.ts'
 import { planChange } from '../surface-fold/change.ts'
 import { publish } from '../surface-fold/fold.ts'
@@ -106,7 +106,7 @@ export class History {
         this.#queuedCopies.set(id, content)
     }
     const isEdit = this.visibility.replacements.get(event.seq)?.kind === 'edit'
-    const message = isHumanMessage(event) || isReply(event) || isEdit ? messageOf(event) : undefined
+    const message = isDialogue(event) || isEdit ? messageOf(event) : undefined
     if (message) this.#messageSeqs.set(message.id, event.seq)
   }
 }

@@ -1,4 +1,4 @@
-import { isHumanMessage, isReply } from '../log/messages.ts'
+import { isDialogue } from '../log/messages.ts'
 import { show } from '../log/problem.ts'
 import type { History } from './history.ts'
 import {
@@ -28,7 +28,7 @@ function findMessage(history: History, request: RecallRequest): Outcome<number> 
   const seq = replacement?.kind === 'edit' ? replacement.first : named
   const event = seq === undefined ? undefined : history.eventAt(seq)
 
-  if (!event || !(isHumanMessage(event) || isReply(event))) {
+  if (!event || !isDialogue(event)) {
     const name =
       'messageId' in request ? `with the id ${show(request.messageId)}` : `at seq ${request.boundary}`
     return refuse({ code: 'message-not-found', message: `There is no human or assistant message ${name}.` })

@@ -1,6 +1,6 @@
 import { type EventDraft, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
-import { isHumanMessage, isReply, messageOf, textOf } from '../log/messages.ts'
+import { isDialogue, messageOf, textOf } from '../log/messages.ts'
 import { History } from '../recall/history.ts'
 import { type Plan, type PlanOptions, planRecall } from '../recall/plan.ts'
 import type { Outcome, Request } from '../recall/request.ts'
@@ -76,7 +76,7 @@ export class Story {
   seqOf(target: Target): number {
     if (typeof target === 'number') return target
     const found = this.events.findLast(
-      (event) => (isHumanMessage(event) || isReply(event)) && textOf(messageOf(event)?.content) === target,
+      (event) => isDialogue(event) && textOf(messageOf(event)?.content) === target,
     )
     if (!found) throw new RangeError(`No message has the text ${JSON.stringify(target)}.`)
     return found.seq

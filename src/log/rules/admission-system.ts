@@ -1,4 +1,4 @@
-import { type JsonObject, isCount, isList, isText, members } from '../json.ts'
+import { type JsonObject, isCount, isList, isPositive, isText, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 
 const IMAGE_TYPES = new Set<unknown>(['image/png', 'image/jpeg', 'image/webp', 'image/gif'])
@@ -44,8 +44,4 @@ function isImage(attachment: JsonObject): boolean {
 
 function hasSize({ width, height }: JsonObject): boolean {
   return isPositive(width) && isPositive(height)
-}
-
-function isPositive(value: unknown): boolean {
-  return isCount(value) && value > 0
 }

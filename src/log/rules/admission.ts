@@ -1,6 +1,6 @@
 /** Layer A: what format v4 demands of a single row, on reading and on writing. A fault here is never recovered. */
 import { RETIRED_SUB_CALL_TYPES } from '../event-types.ts'
-import { type JsonObject, isCount, isList, isObject, isText, items, members } from '../json.ts'
+import { type JsonObject, isCount, isList, isObject, isPositive, isText, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { admitSystemMessage } from './admission-system.ts'
 import { admitToolResult } from './admission-tool.ts'
@@ -83,7 +83,7 @@ function admitRequestHeader({ header }: JsonObject): void {
 function admitDeveloperMessage({ turn, step, message, headerSeq }: JsonObject): void {
   const { id, role, content } = members(message)
   const { kind } = sourceOf(message)
-  if (role !== 'developer' || !isCount(turn) || !isCount(step) || turn === 0 || step === 0) {
+  if (role !== 'developer' || !isPositive(turn) || !isPositive(step)) {
     fail('A1', 'developer/message needs a turn and a step from 1, and a message with the role developer')
   }
   if (!isText(id) || !isList(content) || !isText(kind) || kind === 'plugin') {

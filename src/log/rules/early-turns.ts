@@ -1,6 +1,6 @@
 /** S13. DSH 0.1 converts the turn events of its first releases as it loads, and refuses one that fits no shape it knows. */
 import type { SessionEvent } from '../events.ts'
-import { type JsonObject, hasExactly, isCount, isObject, isText, members } from '../json.ts'
+import { type JsonObject, hasExactly, isCount, isObject, isPositive, isText, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 
 const BARE_REASONS = new Set(['completed', 'blocked', 'max-tokens', 'interrupted', 'disposed'])
@@ -16,7 +16,7 @@ export function checkEarlyTurn({ type, data }: SessionEvent): void {
 }
 
 function isTurnWith(key: string, data: JsonObject): boolean {
-  return hasExactly(data, 'turn', key) && isCount(data.turn) && data.turn > 0
+  return hasExactly(data, 'turn', key) && isPositive(data.turn)
 }
 
 function isReason(reason: JsonObject): boolean {

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'react'
-import { isHumanMessage, isReply } from '../../log/messages.ts'
+import { isDialogue } from '../../log/messages.ts'
 import type { Visibility } from '../../recall/visibility.ts'
 import type { SessionProps, Sessions } from './dsh.ts'
 import type { Tail } from './tail.ts'
@@ -26,9 +26,7 @@ function isShort({ events, seen, notices }: Tail): boolean {
   if (first === undefined || notices.size === 0) return false
   // A notice can count and show only the turns that are loaded.
   if ([...notices.keys()].some((seq) => reachOf(seq, seen) < first.seq)) return true
-  const messages = events.filter(
-    (event) => (isHumanMessage(event) || isReply(event)) && seen.isVisible(event.seq),
-  )
+  const messages = events.filter((event) => isDialogue(event) && seen.isVisible(event.seq))
   return messages.length < ENOUGH_MESSAGES
 }
 

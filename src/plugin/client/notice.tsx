@@ -2,7 +2,7 @@
 import { useState, type ReactNode } from 'react'
 import type { SessionEvent } from '../../log/events.ts'
 import { isText } from '../../log/json.ts'
-import { isHumanMessage, isReply, messageOf, toolCallsOf, type ToolCall } from '../../log/messages.ts'
+import { type ToolCall, isDialogue, messageOf, toolCallsOf } from '../../log/messages.ts'
 import { parseInput } from '../../recall/side-effects.ts'
 import { within } from '../../recall/spans.ts'
 import type { Notice } from '../../recall/visibility.ts'
@@ -67,7 +67,7 @@ function countsOf({ removed, restored }: Notice): Phrase[] {
 
 /** Plain text, so that nothing of a recalled turn can be clicked, branched from or rated. */
 function linesOf(event: SessionEvent): ReactNode[] {
-  const message = isHumanMessage(event) || isReply(event) ? messageOf(event) : undefined
+  const message = isDialogue(event) ? messageOf(event) : undefined
   if (message === undefined) return []
   const calls = toolCallsOf(message).map((call) => ({ role: 'tool', text: summarise(call) }))
   return [{ role: message.role, text: asPlainText(message.content) }, ...calls]

@@ -1,7 +1,7 @@
 /** The to-do bar and 0.2's turn rail come from the host's projections, which know nothing of a recall. */
 import { useMemo, type FunctionComponent, type ReactNode } from 'react'
 import { isList, members } from '../../log/json.ts'
-import { isHumanMessage, isReply } from '../../log/messages.ts'
+import { isDialogue } from '../../log/messages.ts'
 import { within } from '../../recall/spans.ts'
 import { decorate } from './decorate.ts'
 import type { Context, SessionProps } from './dsh.ts'
@@ -30,9 +30,7 @@ function visibleTodos(todos: unknown, { events, seen }: Tail): unknown {
 /** A turn that is only partly recalled loses its previews, and DSH then makes them from the rows that are left. */
 function visibleTurns(outline: unknown, { events, seen }: Tail): unknown {
   if (!isList(outline)) return outline
-  const hidden = events.filter(
-    (event) => (isHumanMessage(event) || isReply(event)) && !seen.isVisible(event.seq),
-  )
+  const hidden = events.filter((event) => isDialogue(event) && !seen.isVisible(event.seq))
   const startOf = (index: number): number => Number(members(outline[index]).seq ?? Infinity)
   return outline.flatMap((turn, index) => {
     if (!seen.isVisible(startOf(index))) return []

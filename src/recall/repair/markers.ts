@@ -2,7 +2,7 @@
 import type { Message, SessionEvent } from '../../log/events.ts'
 import { type Format, formatOf, pluginSource, replacedRange } from '../../log/formats.ts'
 import { type JsonObject, isText, members, sameJson } from '../../log/json.ts'
-import { isMessage, messageOf, producerOf } from '../../log/messages.ts'
+import { isMessage, isReply, messageOf, producerOf } from '../../log/messages.ts'
 import { LogError, toProblem } from '../../log/problem.ts'
 import { planChange } from '../../surface-fold/change.ts'
 import { SurfaceList } from '../../surface-fold/surface-list.ts'
@@ -15,7 +15,6 @@ import { actionOf, markerLine, pruneEvent, tombstoneEvent } from '../tombstone.t
 import type { Fix, Remedy } from './fix.ts'
 import { isCleared } from './frames.ts'
 import { isSound } from './soundness.ts'
-import { isStrayReply } from './strays.ts'
 
 const UNKNOWN: ForeignChange = { writer: 'another plugin', kind: 'cut', mayKeepTail: true }
 
@@ -121,7 +120,7 @@ class MarkerHealer {
     // No later format lets a reply replace anything.
     if (event.type === 'assistant/message') return true
     // The marker of an edited reply moves into a turn together with that reply.
-    if (!this.#step) return !next || !isStrayReply(next)
+    if (!this.#step) return !next || !isReply(next)
     const { turn, step } = members(event.data)
     return turn !== this.#step.turn || step !== this.#step.step
   }

@@ -7,10 +7,6 @@ import type { Remedy } from './fix.ts'
 
 const NEEDS_STEP = /^(?:(?:assistant|system|developer)\/message|assistant\/(?:chunk|attempt)|tool\/call)$/
 
-export function isStrayReply({ type, surfaceOp }: SessionEvent): boolean {
-  return type === 'assistant/message' && surfaceOp === 'append'
-}
-
 function needsStep(event: SessionEvent | undefined): boolean {
   if (!event) return false
   return NEEDS_STEP.test(event.type) || (event.type === 'tool/result' && event.surfaceOp === 'append')
