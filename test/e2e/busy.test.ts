@@ -66,8 +66,7 @@ describe('queued messages', () => {
     await chat.begin('slow fig')
     await chat.send('queued grape')
     await chat.send('steering hazel', 'steer')
-    await chat.call('cancel')
-    await chat.idle()
+    await chat.cancel()
 
     const { queued } = (await chat.preview('fig')).value
     expect(queued.map(({ text }) => text)).toEqual(['steering hazel', 'queued grape'])
@@ -82,8 +81,7 @@ describe('queued messages', () => {
     const chat = await dsh.conversation('apple')
     await chat.begin('slow lemon')
     await chat.send('queued mango')
-    await chat.call('cancel')
-    await chat.idle()
+    await chat.cancel()
 
     expect(await chat.post('/recall', { messageId: 'nobody', discardQueued: true })).toMatchObject({
       ok: false,

@@ -62,9 +62,7 @@ test('a recall can be made, or called off, with the keyboard alone', async () =>
 test('while the agent runs the button is disabled and says why; a steering message has one too', async () => {
   const chat = await dsh.conversation('apple')
   const tab = await open(chat)
-  const turn = dsh.model.hold('slowly')
-  await chat.send('slowly')
-  await turn.reached
+  const turn = await chat.begin('slowly')
   const button = tab.button('Recall this turn', tab.row('apple'))
   await expect.poll(() => button.isDisabled()).toBe(true)
   await button.click({ force: true })

@@ -55,8 +55,7 @@ test('it names the jobs, subagents and goal that go on, and stops none of them',
   const round = dsh.model.hold(({ kind, sessionId }) => kind === 'chat' && sessionId === chat.id)
   await chat.command('/goal ripen every pear')
   await round.reached
-  await chat.call('cancel')
-  await chat.idle()
+  await chat.cancel()
   const tab = await open(chat)
 
   const stillThere = async () => {
@@ -74,12 +73,9 @@ test('it names the jobs, subagents and goal that go on, and stops none of them',
 test('it lists queued messages, asks again if one joins them, and confirming discards them', async () => {
   const chat = await dsh.conversation('apple')
   const stopWithQueued = async (running, ...queued) => {
-    const turn = dsh.model.hold(running)
-    await chat.send(running)
-    await turn.reached
+    await chat.begin(running)
     for (const text of queued) await chat.send(text)
-    await chat.call('cancel')
-    await chat.idle()
+    await chat.cancel()
   }
   await stopWithQueued('mistake', 'stale follow-up', 'second thought')
   const tab = await open(chat)

@@ -59,6 +59,12 @@ export class Conversation {
     return { release }
   }
 
+  /** Stops the running turn, as the Stop button does, and waits for its end. */
+  async cancel() {
+    await this.call('cancel')
+    await this.idle()
+  }
+
   /** Runs `/compact`, and throws unless a summary came of it. */
   async compact() {
     const before = this.requests('compaction').length
