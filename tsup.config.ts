@@ -6,7 +6,7 @@ export default defineConfig([
       index: 'src/plugin/host/index.ts',
       log: 'src/log/index.ts',
       'surface-fold': 'src/surface-fold/index.ts',
-      recall: 'src/recall/index.ts',
+      recall: 'src/repair/index.ts',
       offline: 'src/offline/index.ts',
       cli: 'src/cli/main.ts',
       thread: 'src/offline/thread.ts',

@@ -2,8 +2,8 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import { type SessionEvent, encodeHeader, encodeRows, formatOf } from '../src/log/index.ts'
-import { logName, sessionPath } from '../src/log/names.ts'
-import { compressFrame } from '../src/log/zstd.ts'
+import { logName, sessionPath } from '../src/log/store/names.ts'
+import { compressFrame } from '../src/log/codec/zstd.ts'
 import { type Story, story } from '../src/testing/index.ts'
 import { seededRandom } from '../test/support/random.ts'
 

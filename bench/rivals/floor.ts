@@ -1,7 +1,7 @@
 /** The least that any reader does with Node's public API: decompress, and parse each line. */
 import { readFileSync } from 'node:fs'
 import { zstdDecompressSync } from 'node:zlib'
-import { scanFrame } from '../../src/log/frames.ts'
+import { scanFrame } from '../../src/log/codec/frames.ts'
 
 const RUN_BYTES = 512 * 1024
 const bytes = readFileSync(process.argv[2])

@@ -1,5 +1,5 @@
 import { LogError } from '../log/problem.ts'
-import { WriteError } from '../log/write-error.ts'
+import { WriteError } from '../log/store/write-error.ts'
 import { isSystemError } from '../offline/verdict.ts'
 
 interface Failure {

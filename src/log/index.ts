@@ -1,6 +1,6 @@
-export type { ByteStream } from './byte-window.ts'
-export type { Encoding } from './container.ts'
-export { encodeBatch, encodeLog } from './encode.ts'
+export type { ByteStream } from './codec/byte-window.ts'
+export type { Encoding } from './codec/container.ts'
+export { encodeBatch, encodeLog } from './codec/encode.ts'
 export {
   type Block,
   type EventDraft,
@@ -12,7 +12,7 @@ export {
   stamp,
 } from './events.ts'
 export { type Format, type NodeRange, formatOf, pluginSource, replaceOp, replacedRange } from './formats.ts'
-export { decodeHeader, encodeHeader } from './header.ts'
+export { decodeHeader, encodeHeader } from './codec/header.ts'
 export type { JsonObject } from './json.ts'
 export { LIMITS } from './limits.ts'
 export {
@@ -26,10 +26,10 @@ export {
   toolResultOf,
 } from './messages.ts'
 export { LogError, type Place, type Problem, describeProblem } from './problem.ts'
-export { type LogSource, type ReadOptions, type ReadResult, readHeader, readLog } from './read.ts'
+export { type LogSource, type ReadOptions, type ReadResult, readHeader, readLog } from './codec/read.ts'
 export { type SeqMap, renumber } from './renumber.ts'
-export { decodeRow, encodeRows, parseRow } from './rows.ts'
+export { decodeRow, encodeRows, parseRow } from './codec/rows.ts'
 export { UpgradeCheck, checkUpgrade } from './rules/upgrade.ts'
-export { decodeSeqs, encodeSeqs } from './seq-ranges.ts'
-export { type Storage, type StorageFile, diskStorage } from './storage.ts'
-export { WriteError, type WriteErrorCode } from './write-error.ts'
+export { decodeSeqs, encodeSeqs } from './codec/seq-ranges.ts'
+export { type Storage, type StorageFile, diskStorage } from './store/storage.ts'
+export { WriteError, type WriteErrorCode } from './store/write-error.ts'

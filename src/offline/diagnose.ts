@@ -1,7 +1,7 @@
 import type { Problem } from '../log/problem.ts'
-import type { LogSource, ReadResult } from '../log/read.ts'
+import type { LogSource, ReadResult } from '../log/codec/read.ts'
 import { checkIdentity, checkSuffix } from '../log/rules/places.ts'
-import { Harms } from '../recall/harms.ts'
+import { Harms } from '../repair/harms.ts'
 import { checkLog } from '../surface-fold/load.ts'
 import { type LocatedLog, bindingName } from './locate.ts'
 

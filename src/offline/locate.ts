@@ -1,11 +1,11 @@
 /** From what a person calls a log to the bytes that are meant. */
 import { type Stats, closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, posix, relative, resolve, sep } from 'node:path'
-import { type StoredSession, generationsIn, hasSqliteStore, listRoot, rootOf } from '../log/home.ts'
-import { type LogName, parseLogName } from '../log/names.ts'
+import { type StoredSession, generationsIn, hasSqliteStore, listRoot, rootOf } from '../log/store/home.ts'
+import { type LogName, parseLogName } from '../log/store/names.ts'
 import { LogError } from '../log/problem.ts'
-import type { LogSource } from '../log/read.ts'
-import type { ZipEntry } from '../log/zip.ts'
+import type { LogSource } from '../log/codec/read.ts'
+import type { ZipEntry } from '../log/store/zip.ts'
 
 export interface HomeOptions {
   /** DSH's home. The default is `$DSH_HOME`, else `~/.dsh`. */
@@ -92,7 +92,7 @@ export function bindingName({ session }: LocatedLog): LogName | undefined {
 }
 
 export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {
-  return zip ? (await import('../log/zip.ts')).readZipEntry(zip.file, zip.entry) : file
+  return zip ? (await import('../log/store/zip.ts')).readZipEntry(zip.file, zip.entry) : file
 }
 
 function locateEach(sessions: readonly StoredSession[], root: string): LocatedLog[] {
@@ -149,7 +149,7 @@ function byId(prefix: string, root: string): LocatedLog {
 }
 
 async function inZip(file: string, fileBytes: number, inner: string): Promise<[LocatedLog, ...LocatedLog[]]> {
-  const { ZIP, listZip } = await import('../log/zip.ts')
+  const { ZIP, listZip } = await import('../log/store/zip.ts')
   const within = `${inner.replaceAll(sep, '/')}/`
   const depthOf = ({ name }: ZipEntry): number => name.split('/').length
   const logs = (await listZip(file, fileBytes))

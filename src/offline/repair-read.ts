@@ -1,17 +1,17 @@
 /** Reads every row of a log for a repair. Unlike salvage, it loses none: it gives up instead. */
-import { type Encoding, type Piece, readContainer } from '../log/container.ts'
-import { EarlyRows } from '../log/early-rows.ts'
+import { type Encoding, type Piece, readContainer } from '../log/codec/container.ts'
+import { EarlyRows } from '../log/codec/early-rows.ts'
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
-import { CHECKSUM_BYTES } from '../log/frames.ts'
-import { decodeHeader } from '../log/header.ts'
+import { CHECKSUM_BYTES } from '../log/codec/frames.ts'
+import { decodeHeader } from '../log/codec/header.ts'
 import { overLimit } from '../log/limits.ts'
-import { LineSplitter } from '../log/lines.ts'
-import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from '../log/packed-rows.ts'
+import { LineSplitter } from '../log/codec/lines.ts'
+import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from '../log/codec/packed-rows.ts'
 import { LogError, type Place, fail, toProblem } from '../log/problem.ts'
-import { decodeRow, parseRow } from '../log/rows.ts'
-import { newSeqBudget } from '../log/seq-ranges.ts'
-import type { Fix, FixKind, WholeLog } from '../recall/repair/fix.ts'
+import { decodeRow, parseRow } from '../log/codec/rows.ts'
+import { newSeqBudget } from '../log/codec/seq-ranges.ts'
+import type { Fix, FixKind, WholeLog } from '../repair/fix.ts'
 
 export interface RepairLimits {
   /** Of the log's plain text. */

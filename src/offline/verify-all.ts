@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { listRoot } from '../log/home.ts'
+import { listRoot } from '../log/store/home.ts'
 import { LogError, type Problem } from '../log/problem.ts'
 import { RootRules } from '../log/rules/places.ts'
 import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from './locate.ts'

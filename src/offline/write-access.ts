@@ -1,11 +1,11 @@
 /** Who may change a stored log in place, and when. */
 import { realpath } from 'node:fs/promises'
 import { formatOf } from '../log/formats.ts'
-import { tryLock } from '../log/lock.ts'
-import { readHeader } from '../log/read.ts'
-import type { Storage } from '../log/storage.ts'
-import { WriteError } from '../log/write-error.ts'
-import { type SeenFile, seeFile } from '../log/write.ts'
+import { tryLock } from '../log/store/lock.ts'
+import { readHeader } from '../log/codec/read.ts'
+import type { Storage } from '../log/store/storage.ts'
+import { WriteError } from '../log/store/write-error.ts'
+import { type SeenFile, seeFile } from '../log/store/write.ts'
 import { type LocatedLog, locateLog } from './locate.ts'
 
 export interface WriteOptions {

@@ -1,5 +1,6 @@
 /** What the plugin's two halves, and any other HTTP client, say to each other. */
 import type { Block } from '../log/events.ts'
+import type { Result } from '../log/result.ts'
 import type { Preview } from '../recall/preview.ts'
 import type { BusyReason, Refusal, Request } from '../recall/request.ts'
 
@@ -66,5 +67,4 @@ export type Failure =
       readonly details?: undefined
     }
 
-export type Reply<Value> =
-  { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly error: Failure }
+export type Reply<Value> = Result<Value, Failure>

@@ -1,11 +1,8 @@
 export type { SizeOptions } from './decide.ts'
 export { type Fork, missedRecalls } from './fork.ts'
-export { Harms } from './harms.ts'
 export { History } from './history.ts'
 export { type Plan, type PlanOptions, planRecall } from './plan.ts'
 export { type Preview, previewRecall } from './preview.ts'
-export type { Fix, FixKind, WholeLog } from './repair/fix.ts'
-export { type RepairPlan, planRepair } from './repair/plan.ts'
 export { type Replacement, type ReplacementKind, isTombstone } from './replacements.ts'
 export type {
   BusyReason,

@@ -1,3 +1,5 @@
+import type { Result } from '../log/result.ts'
+
 /** A human or assistant message, by id or by seq. */
 export type RecallRequest = Expectation &
   ({ readonly messageId: string } | { readonly boundary: number }) & { readonly undo?: false }
@@ -40,8 +42,7 @@ export type Refusal = { readonly message: string } & (
     }
 )
 
-export type Outcome<Value> =
-  { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly error: Refusal }
+export type Outcome<Value> = Result<Value, Refusal>
 
 export function refuse(error: Refusal): Outcome<never> {
   return { ok: false, error }

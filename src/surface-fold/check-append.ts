@@ -1,7 +1,7 @@
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
 import { type Problem, toProblem } from '../log/problem.ts'
-import { decodeRow, encodeRows, parseRow } from '../log/rows.ts'
+import { decodeRow, encodeRows, parseRow } from '../log/codec/rows.ts'
 import { admitRow } from '../log/rules/admission.ts'
 import { evolve, viewOf } from './fold.ts'
 import { LoadRules } from './load-rules.ts'

@@ -1,10 +1,10 @@
 /** DSH checks little when a plugin appends. These laws ask what it will say later. */
 import * as fc from 'fast-check'
-import { encodeLog } from '../log/encode.ts'
+import { encodeLog } from '../log/codec/encode.ts'
 import type { EventDraft } from '../log/events.ts'
 import { sameJson } from '../log/json.ts'
 import { type Problem, describeProblem, fail, toProblem } from '../log/problem.ts'
-import { Harms } from '../recall/harms.ts'
+import { Harms } from '../repair/harms.ts'
 import { loadLog } from '../surface-fold/load.ts'
 import { type HistoryOptions, histories } from './arbitraries.ts'
 import type { Story } from './story.ts'

@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path'
 import { zipSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
-import { scanFrame } from '../../src/log/frames.ts'
+import { scanFrame } from '../../src/log/codec/frames.ts'
 import { encodeBatch, encodeLog } from '../../src/log/index.ts'
 import { recallInLog } from '../../src/offline/index.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'

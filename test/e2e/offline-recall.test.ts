@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { compressFrame } from '../../src/log/zstd.ts'
+import { compressFrame } from '../../src/log/codec/zstd.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
 import { dshRecall } from '../support/cli.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'

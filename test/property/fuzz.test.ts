@@ -2,7 +2,7 @@
 import { constants, zstdCompressSync } from 'node:zlib'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { FRAME_MAGIC, scanFrame } from '../../src/log/frames.ts'
+import { FRAME_MAGIC, scanFrame } from '../../src/log/codec/frames.ts'
 import { LogError, encodeLog } from '../../src/log/index.ts'
 import { History, planRecall, previewRecall } from '../../src/recall/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'

@@ -2,7 +2,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { type SessionEvent, checkUpgrade, encodeLog } from '../../src/log/index.ts'
-import { Harms, type WholeLog } from '../../src/recall/index.ts'
+import { Harms, type WholeLog } from '../../src/repair/index.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
 import { histories, story } from '../../src/testing/index.ts'
 import { upgradePublished } from '../support/dsh/upgrade.ts'

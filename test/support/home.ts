@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { encodeLog } from '../../src/log/index.ts'
-import { logName, sessionPath } from '../../src/log/names.ts'
+import { logName, sessionPath } from '../../src/log/store/names.ts'
 
 /** An empty DSH home that lasts as long as the current test. */
 export function scratchHome() {

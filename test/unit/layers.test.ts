@@ -5,17 +5,19 @@ import { expect, test } from 'vitest'
 
 const SOURCE = join(import.meta.dirname, '../../src')
 const CORE = ['log/', 'surface-fold/', 'recall/']
+const TERMINAL = ['commander', 'cli-truncate', 'string-width', 'wrap-ansi']
 
 /** What each folder may import besides itself, by prefix. docs/architecture.md draws it. */
 const MAY_IMPORT = {
-  'log/': ['node:', '@deepseek-ai/node-addon-system/'],
+  'log/': ['node:', '@deepseek-ai/node-addon-system/', 'yauzl'],
   'surface-fold/': ['log/', 'immer'],
   'recall/': ['log/', 'surface-fold/'],
-  'offline/': [...CORE, 'node:'],
-  'cli/': [...CORE, 'offline/', 'node:', 'commander', 'string-width', '../package.json'],
-  'testing/': [...CORE, 'fast-check'],
+  'repair/': CORE,
+  'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool'],
+  'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
+  'testing/': [...CORE, 'repair/', 'fast-check'],
   'plugin/protocol.ts': CORE,
-  'plugin/host/': [...CORE, 'plugin/protocol.ts', 'node:'],
+  'plugin/host/': [...CORE, 'plugin/protocol.ts', 'node:', 'valibot'],
   'plugin/client/': [...CORE, 'plugin/protocol.ts', 'react', '@deepseek-ai/dsh-client-ui-primitives'],
 }
 
@@ -53,8 +55,8 @@ test('each folder imports only from those below it', () => {
   expect(strays).toEqual([])
 })
 
-test('src/recall loads nothing of Node, and reads no clock, random source, network or page', () => {
-  const recall = files.filter((file) => file.startsWith('recall/'))
+test('src/recall and src/repair load nothing of Node, and read no clock, random source, network or page', () => {
+  const recall = files.filter((file) => /^(recall|repair)\//.test(file))
   expect(loadedBy(recall).filter((name) => !files.includes(name))).toEqual(['immer'])
   const impure = /\b(?:Date|crypto|performance|process|document|window)\.\w|Math\.random|new Date|fetch\(/
   expect(recall.filter((file) => impure.test(textOf(file)))).toEqual([])

@@ -42,6 +42,6 @@ function* madeSafe(text: Iterable<string>): Generator<string> {
 
 async function writeNew(file: string, text: Iterable<string>): Promise<void> {
   if (existsSync(file)) throw new UsageError(`${file} exists already`)
-  const { createFile } = await import('../../log/write.ts')
+  const { createFile } = await import('../../log/store/write.ts')
   await createFile(file, Readable.from(text, { objectMode: false }))
 }

@@ -1,10 +1,10 @@
 /** The rules on names and places (F2 to F4, F9). They hold only for sessions under a root. */
 import { existsSync, realpathSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import type { Encoding } from '../container.ts'
+import type { Encoding } from '../codec/container.ts'
 import type { SessionHeader } from '../events.ts'
-import type { RootListing, StoredSession } from '../home.ts'
-import { idOfFolder, sessionPath } from '../names.ts'
+import type { RootListing, StoredSession } from '../store/home.ts'
+import { idOfFolder, sessionPath } from '../store/names.ts'
 import { type Problem, show } from '../problem.ts'
 
 /** What the rest of a root does to the sessions in it. */

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import manifest from '../../../package.json' with { type: 'json' }
 import { encodeLog } from '../../../src/log/index.ts'
-import { sessionPath } from '../../../src/log/names.ts'
+import { sessionPath } from '../../../src/log/store/names.ts'
 import { story } from '../../../src/testing/index.ts'
 import { Dsh } from '../../support/dsh/dsh.ts'
 import { DSH_BIN, PROJECT, addPlugin, run } from '../../support/dsh/install.ts'

@@ -1,5 +1,5 @@
 /** The composer and the image reader, in each of the forms that DSH has had since 0.1.2. */
-import { createStore } from '../../../src/plugin/client/store.ts'
+import { createStore } from '../../../src/plugin/client/state/store.ts'
 
 export function createComposer({ drafts: form }) {
   const state = createStore({ draft: '', phase: 'plain' })

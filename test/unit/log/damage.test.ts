@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { compressFrame } from '../../../src/log/zstd.ts'
+import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { TURN, event, headerLine, lines, read, say } from './rows.ts'
 
 const HEADER = headerLine(4)

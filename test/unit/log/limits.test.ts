@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { afterAll, expect, test } from 'vitest'
 import { LIMITS } from '../../../src/log/index.ts'
-import { compressFrame } from '../../../src/log/zstd.ts'
+import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { event, headerLine, lines, read, say } from './rows.ts'
 
 const MIB = 2 ** 20

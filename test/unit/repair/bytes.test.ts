@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { encodeBatch, encodeLog } from '../../../src/log/index.ts'
-import { compressFrame } from '../../../src/log/zstd.ts'
+import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { readRows } from '../../../src/offline/repair-read.ts'
 import { story } from '../../../src/testing/index.ts'
 import { repaired } from '../../support/repair.ts'

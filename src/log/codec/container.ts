@@ -1,0 +1,147 @@
+/** From the bytes of a log file, plain or zstd, to its plain text, a piece at a time. */
+import { type ByteStream, ByteWindow } from './byte-window.ts'
+import { FRAME_MAGIC, scanFrame } from './frames.ts'
+import { checkExpansion } from '../limits.ts'
+import type { Problem } from '../problem.ts'
+import { MOST_BYTES_AT_ONCE, decompressRun, streamFrame } from './zstd.ts'
+
+export type Encoding = 'plain' | 'zstd'
+
+/** In file order: the `encoding`, then `text` with marks for what the frames say about it. */
+export type Piece =
+  | { readonly kind: 'encoding'; readonly encoding: Encoding }
+  | { readonly kind: 'text'; readonly bytes: Buffer }
+  | { readonly kind: 'end-of-first-frame' }
+  /** Any text after this comes from the torn frame. */
+  | { readonly kind: 'torn-frame'; readonly problem: Problem & { readonly byteOffset: number } }
+  | { readonly kind: 'damage'; readonly problem: Problem }
+
+type Stretch = AsyncIterable<Piece> | Iterable<Piece>
+
+const RUN_BYTES = 512 * 1024
+
+export async function* readContainer(source: ByteStream): AsyncGenerator<Piece> {
+  const window = new ByteWindow(source)
+  try {
+    while (window.bytes.length < FRAME_MAGIC.length && (await window.grow()));
+    const isZstd = window.bytes[0] === FRAME_MAGIC[0] && window.bytes[1] === FRAME_MAGIC[1]
+    yield { kind: 'encoding', encoding: isZstd ? 'zstd' : 'plain' }
+    let expandedBytes = 0
+    for await (const piece of isZstd ? readFrames(window) : readPlain(window)) {
+      if (piece.kind === 'text') checkExpansion((expandedBytes += piece.bytes.length), window.byteOffset)
+      yield piece
+    }
+  } finally {
+    await window.close()
+  }
+}
+
+async function* readPlain(window: ByteWindow): AsyncGenerator<Piece> {
+  do yield { kind: 'text', bytes: window.take(window.bytes.length) }
+  while (await window.grow())
+}
+
+/** Stays one stretch ahead of its reader, so that decompressing and parsing overlap. */
+async function* readFrames(window: ByteWindow): AsyncGenerator<Piece> {
+  let previous: Stretch = []
+  for await (const stretch of stretchesOf(window)) {
+    yield* previous
+    previous = stretch
+  }
+  yield* previous
+}
+
+async function* stretchesOf(window: ByteWindow): AsyncGenerator<Stretch> {
+  while (window.bytes.length > 0 || (await window.grow())) {
+    const { byteOffset } = window
+    const scan = scanFrame(window.bytes, 0)
+    if (scan.state === 'corrupt') {
+      yield [await skipDamage(window, scan.reason)]
+    } else if (scan.state === 'whole') {
+      const run = window.take(byteOffset === 0 ? scan.end : endOfRun(window.bytes, scan.end))
+      yield readRun(run, byteOffset, decompressRun(run))
+      if (byteOffset === 0) yield [{ kind: 'end-of-first-frame' }]
+    } else if (!(await window.grow())) {
+      yield readTornFrame(window.take(window.bytes.length), byteOffset)
+    }
+  }
+}
+
+async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Piece> {
+  const tail = `the last ${frame.length} bytes`
+  const fault = hidesWholeFrame(frame)
+    ? {
+        rule: 'F5',
+        message: `a zstd frame has a wrong length, so DSH will drop ${tail}, whole frames among them`,
+        lost: true as const,
+      }
+    : { rule: 'F10', message: `${tail} are an unfinished zstd frame; DSH keeps the whole rows in it` }
+  yield { kind: 'torn-frame', problem: { ...fault, severity: 'warning', byteOffset } }
+  for await (const piece of readFrame(frame, byteOffset)) if (piece.kind === 'text') yield piece
+}
+
+/** A crash tears only the last frame. One that seems to run over the next has a damaged length. */
+function hidesWholeFrame(torn: Buffer): boolean {
+  const start = torn.indexOf(FRAME_MAGIC, 1)
+  return start !== -1 && scanFrame(torn, start).state === 'whole'
+}
+
+/** Logs hold a frame per append, and one call for many frames is much faster than a call for each. */
+function endOfRun(bytes: Buffer, end: number): number {
+  while (end < RUN_BYTES) {
+    const scan = scanFrame(bytes, end)
+    if (scan.state !== 'whole') break
+    end = scan.end
+  }
+  return end
+}
+
+async function* readRun(
+  run: Buffer,
+  byteOffset: number,
+  content: Promise<Buffer | undefined>,
+): AsyncGenerator<Piece> {
+  const bytes = await content
+  if (bytes) return yield { kind: 'text', bytes }
+  for (let start = 0, scan = scanFrame(run, 0); scan.state === 'whole'; scan = scanFrame(run, start)) {
+    yield* readFrame(run.subarray(start, scan.end), byteOffset + start)
+    start = scan.end
+  }
+}
+
+/** A frame's checksum comes last, so its text is held back until then, unless there is too much of it. */
+async function* readFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Piece> {
+  const held: Piece[] = []
+  let byteCount = 0
+  try {
+    for await (const bytes of streamFrame(frame)) {
+      held.push({ kind: 'text', bytes })
+      if ((byteCount += bytes.length) > MOST_BYTES_AT_ONCE) yield* held.splice(0)
+    }
+  } catch (error) {
+    const message = `a zstd frame is damaged: ${(error as Error).message}`
+    return yield {
+      kind: 'damage',
+      problem: { rule: 'F5', severity: 'error', byteOffset, message, lost: true },
+    }
+  }
+  yield* held
+}
+
+/** Moves on to the next frame, if there is one. */
+async function skipDamage(window: ByteWindow, reason: string): Promise<Piece> {
+  const { byteOffset } = window
+  let onlyZeros = window.take(1)[0] === 0
+  for (let isLast = false; ; isLast = !(await window.grow())) {
+    const next = window.bytes.indexOf(FRAME_MAGIC)
+    const mayBeginMagic = isLast ? 0 : FRAME_MAGIC.length - 1
+    const skipped = window.take(next === -1 ? Math.max(0, window.bytes.length - mayBeginMagic) : next)
+    onlyZeros &&= skipped.every((byte) => byte === 0)
+    if (next !== -1 || isLast) break
+  }
+  const byteCount = window.byteOffset - byteOffset
+  const damage = onlyZeros
+    ? { message: `${byteCount} zero bytes stand where a zstd frame should` }
+    : { message: `${reason} (${byteCount} bytes cannot be read)`, lost: true as const }
+  return { kind: 'damage', problem: { rule: 'F5', severity: 'error', byteOffset, ...damage } }
+}

@@ -1,0 +1,200 @@
+import { EarlyRows } from './early-rows.ts'
+import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
+import { type Format, formatOf } from '../formats.ts'
+import type { JsonObject } from '../json.ts'
+import { LIMITS, overLimit } from '../limits.ts'
+import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from './packed-rows.ts'
+import { LIMIT, LogError, type Problem, fail, show, toProblem } from '../problem.ts'
+import { decodeRow, parseRow } from './rows.ts'
+import { admitRow } from '../rules/admission.ts'
+import { newSeqBudget } from './seq-ranges.ts'
+
+export interface ScanOptions {
+  /**
+   * Get what there is to get, where DSH would drop a harmless row or refuse the log. Without it, the events
+   * are those that DSH keeps, up to the first fault.
+   */
+  readonly salvage?: boolean
+  /** Hand on the stream deltas in packed rows as well. They say nothing that the reply does not. */
+  readonly unpack?: boolean
+}
+
+export type EventListener = (event: SessionEvent, line: number) => void
+
+const MOST_PROBLEMS = 100
+
+/**
+ * Turns rows into events (layers A and D), and tells a torn tail from corruption as DSH does. After a row that
+ * it cannot decode, DSH drops the rest of the log, unless a `turn/end` follows: that turn had been committed, so
+ * the log is refused.
+ */
+export class RowScanner {
+  /** One more than the last seq that was handed on. */
+  eventCount = 0
+  /** `doubtful`: there is a fault, but it may still turn out to be a torn tail. */
+  #state: 'sound' | 'doubtful' | 'refused' = 'sound'
+  /** By rule and place, so that salvaging a row replaces what was first said about it. */
+  #problems = new Map<string, Problem>()
+  /** Rows behind a doubtful fault. They are dropped with a torn tail, and salvaged from a refused log. */
+  #held: { row: JsonObject; line: number }[] | undefined
+  #rowCount = 0
+  #faultCount = 0
+  #lastType: string | undefined
+  #hasInheritedMarker = false
+  readonly #budget = newSeqBudget()
+  readonly #header: SessionHeader
+  readonly #format: Format
+  readonly #earlyRows: EarlyRows | undefined
+  readonly #options: ScanOptions
+  readonly #onEvent: EventListener
+
+  constructor(header: SessionHeader, options: ScanOptions, onEvent: EventListener) {
+    this.#header = header
+    this.#format = formatOf(header)
+    this.#earlyRows = this.#format.hasChunkEvents ? new EarlyRows(header.id) : undefined
+    this.#options = options
+    this.#onEvent = onEvent
+  }
+
+  /** True until the first row that DSH would not keep. */
+  get isSound(): boolean {
+    return this.#state === 'sound'
+  }
+
+  /** True once nothing more can be learnt from the log. */
+  get isDone(): boolean {
+    return this.#state === 'refused' && !this.#options.salvage
+  }
+
+  scan(text: string, line: number): void {
+    if (this.isDone) return
+    if (text.trim() === '')
+      return this.doubt({ rule: 'D1', severity: 'error', line, message: 'the line is blank' })
+    let row: JsonObject
+    try {
+      row = parseRow(text)
+    } catch (error) {
+      // DSH 0.1 looks into whatever it could parse, and throws on null wherever that stands.
+      const isFatal = this.#format.hasChunkEvents && text.trim() === 'null'
+      return isFatal ? this.refuse(lossAt(error, line)) : this.doubt(lossAt(error, line))
+    }
+    if (this.#format.checksRelationships) this.#admit(row, line)
+    if (!this.#held && !this.isDone) this.#decode(row, line)
+    if (this.#options.salvage) this.#held?.push({ row, line })
+    if (row.type === 'turn/end') this.commit()
+  }
+
+  /** Takes note of a fault that DSH survives if it lies in the tail. */
+  doubt(problem: Problem): void {
+    if (++this.#faultCount > LIMITS.faultyLines + this.#rowCount) {
+      overLimit('the number of lines that are blank or unreadable', LIMITS.faultyLines, 'lines')
+    }
+    if (this.isSound || this.#options.salvage) this.#report(problem)
+    if (this.#state === 'refused') return
+    this.#state = 'doubtful'
+    if (problem.lost || !this.#options.salvage) this.#held ??= []
+  }
+
+  /** Everything so far is known to have been written whole, so a fault in it is no torn tail. */
+  commit(): void {
+    if (this.#state === 'doubtful') this.refuse()
+  }
+
+  refuse(problem?: Problem): void {
+    // DSH reports a fault that it never survives even behind a doubtful one, so that comes first.
+    if (problem && this.#state !== 'refused')
+      this.#problems = new Map([[keyOf(problem), problem], ...this.#problems])
+    else if (problem) this.#report(problem)
+    const held = this.#held ?? []
+    this.#state = 'refused'
+    this.#held = undefined
+    for (const { row, line } of held) this.#decode(row, line)
+  }
+
+  /** The problems of the whole log. Those of a torn tail are warnings. */
+  finish(): Problem[] {
+    const { isSeeded } = this.#header
+    if (this.#format.marksSeed && this.#state !== 'refused' && isSeeded !== this.#hasInheritedMarker) {
+      const message = `the header says isSeeded: ${isSeeded}, but the log has ${isSeeded ? 'no' : 'an'} inherited marker`
+      this.refuse({ rule: 'D7', severity: 'error', message })
+    }
+    const problems = [...this.#problems.values()]
+    if (this.#state === 'refused') return problems
+    return problems.map((problem, index) => ({
+      ...problem,
+      severity: 'warning',
+      message: index === 0 ? `${problem.message}; DSH drops the log from here on` : problem.message,
+    }))
+  }
+
+  #admit(row: JsonObject, line: number): void {
+    try {
+      admitRow(row)
+    } catch (error) {
+      this.refuse(toProblem(error, placeOfRow(row, line)))
+    }
+  }
+
+  #decode(row: JsonObject, line: number): void {
+    let decoded: SessionEvent | PackedRow
+    try {
+      decoded =
+        (this.#format.hasChunkEvents && asPackedRow(row)) || decodeRow(row, this.#format, this.#budget)
+      this.#checkSeq('seq0' in decoded ? decoded.seq0 : decoded.seq, line)
+    } catch (error) {
+      // The first formats check an event's envelope only when they rebuild the session, where nothing is dropped.
+      const isEnvelope = this.#format.hasChunkEvents && row.seq === this.eventCount
+      const problem = lossAt(error, line, row)
+      return isEnvelope ? this.refuse(problem) : this.doubt(problem)
+    }
+    this.#rowCount++
+    this.#lastType = decoded.type
+    if ('seq0' in decoded) {
+      this.eventCount = decoded.seq0 + packedEventCount(decoded)
+      if (this.#options.unpack) for (const event of unpackRow(decoded)) this.#onEvent(event, line)
+    } else {
+      this.eventCount = decoded.seq + 1
+      this.#hasInheritedMarker ||= isInheritedMarker(decoded)
+      this.#onEvent(this.#earlyRows?.modernise(decoded) ?? decoded, line)
+    }
+  }
+
+  /** Only salvage reads on after a gap. */
+  #checkSeq(seq: number, line: number): void {
+    if (seq === this.eventCount) return
+    const message = `seq ${this.eventCount} should come next, but the row has seq ${show(seq)}`
+    // Where two processes wrote at once, one of them left only a resume marker, which holds nothing.
+    const overwritesMarker = seq === this.eventCount - 1 && this.#lastType === 'session/end-seed'
+    if (this.#state !== 'refused' || (seq < this.eventCount && !overwritesMarker)) fail('D5', message)
+    this.#report({
+      rule: 'D5',
+      severity: 'error',
+      line,
+      seq,
+      message,
+      ...(!overwritesMarker && { lost: true }),
+    })
+  }
+
+  #report(problem: Problem): void {
+    const key = keyOf(problem)
+    const hasRoom = this.#problems.size < MOST_PROBLEMS || this.#problems.has(key)
+    // However many problems there are, one of them has to show that something was lost.
+    if (hasRoom || problem.lost) this.#problems.set(hasRoom ? key : 'the last loss', problem)
+  }
+}
+
+function keyOf({ rule, line, byteOffset }: Problem): string {
+  return `${rule} ${line} ${byteOffset}`
+}
+
+function placeOfRow({ seq }: JsonObject, line: number): { line: number; seq?: number } {
+  return typeof seq === 'number' ? { line, seq } : { line }
+}
+
+/** Input past a limit is no fault of one row to read around: it ends the read. */
+function lossAt(error: unknown, line: number, row: JsonObject = {}): Problem {
+  const problem = toProblem(error, placeOfRow(row, line))
+  if (problem.rule === LIMIT) throw LogError.from(problem)
+  return { ...problem, lost: true }
+}

@@ -1,0 +1,47 @@
+/** The row codec: one event to and from one line of JSON. */
+import type { SessionEvent } from '../events.ts'
+import type { Format } from '../formats.ts'
+import { type JsonObject, isCount, isInteger, isObject } from '../json.ts'
+import { parseJson } from '../limits.ts'
+import { packRows } from './packed-rows.ts'
+import { fail, show } from '../problem.ts'
+import { type SeqBudget, decodeSeqs, encodeSeqs } from './seq-ranges.ts'
+
+const REQUIRED_KEYS = ['type', 'seq', 'time', 'data']
+const ENVELOPE_KEYS = new Set([...REQUIRED_KEYS, 'surfaceOp', 'sourceEventSeqs', 'ignorable'])
+
+/** D1, and the part of D2 that says a row is an object. */
+export function parseRow(line: string): JsonObject {
+  const row = parseJson(line)
+  if (row === undefined) fail('D1', `the line is not JSON: it begins ${show(line.slice(0, 40))}`)
+  return isObject(row) ? row : fail('D2', `a row must be a JSON object, but this is ${show(row)}`)
+}
+
+/** Checks a row's envelope and expands its seq ranges (D2 to D6). That seqs run on is the caller's to check. */
+export function decodeRow(row: JsonObject, format: Format, budget?: SeqBudget): SessionEvent {
+  for (const key of REQUIRED_KEYS) if (row[key] === undefined) fail('D2', `the row has no ${key}`)
+  for (const key in row) if (!ENVELOPE_KEYS.has(key)) fail('D2', `the row has the unknown key ${show(key)}`)
+
+  const { type, seq, time, ignorable, sourceEventSeqs } = row
+  if (typeof type !== 'string') fail('D3', `type must be a string, but is ${show(type)}`)
+  if (!isInteger(time)) fail('D3', `time must be a whole number, but is ${show(time)}`)
+  if (ignorable !== undefined && ignorable !== true) fail('D3', 'ignorable must be true or left out')
+  if (seq !== 0 && !isCount(seq)) fail('D5', `seq must be a whole number from 0, but is ${show(seq)}`)
+  if (format.marksSeed && type === 'session/end-seed' && !isObject(row.data)) {
+    fail('D6', 'the data of session/end-seed must be an object')
+  }
+  const event = row as unknown as SessionEvent
+  const seqs = sourceEventSeqs === undefined ? undefined : decodeSeqs(sourceEventSeqs, seq, budget)
+  return seqs === sourceEventSeqs ? event : { ...event, sourceEventSeqs: seqs }
+}
+
+/** The lines that DSH would store for these events, each with its line end. Nothing is checked. */
+export function encodeRows(events: readonly SessionEvent[], format: Format): string[] {
+  // DSH 0.1 cannot read seq ranges, so the formats that pack chunks keep plain lists.
+  const rows = format.hasChunkEvents ? packRows(events) : events.map(withSeqRanges)
+  return rows.map((row) => `${JSON.stringify(row)}\n`)
+}
+
+function withSeqRanges(event: SessionEvent): object {
+  return event.sourceEventSeqs ? { ...event, sourceEventSeqs: encodeSeqs(event.sourceEventSeqs) } : event
+}

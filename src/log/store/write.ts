@@ -1,0 +1,143 @@
+/** Changing a log file so that, whatever fails and whenever, it holds either its old content or its new one. */
+import { randomUUID } from 'node:crypto'
+import { type BigIntStats, createReadStream } from 'node:fs'
+import { stat } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import type { ByteStream } from '../codec/byte-window.ts'
+import { type Storage, type StorageFile, diskStorage } from './storage.ts'
+import { WriteError } from './write-error.ts'
+
+/** A file as it was before it was read. A write names it, and fails if the file has changed since. */
+export interface SeenFile {
+  readonly path: string
+  readonly stats: BigIntStats
+}
+
+export async function seeFile(path: string): Promise<SeenFile> {
+  return { path, stats: await stat(path, { bigint: true }) }
+}
+
+/** Appends and syncs. On failure the file is cut back to its old size. */
+export async function appendToFile(
+  seen: SeenFile,
+  bytes: Uint8Array,
+  storage: Storage = diskStorage,
+): Promise<void> {
+  await withFile(storage, seen.path, 'a', async (file) => {
+    await needUnchanged(seen)
+    try {
+      await writeAll(file, [bytes])
+      await file.sync()
+    } catch (cause) {
+      await storage
+        .truncate(seen.path, Number(seen.stats.size))
+        .then(() => file.sync())
+        .catch(() => Promise.reject(unconfirmed(seen.path, cause)))
+      throw cause
+    }
+  }).catch((error: unknown) => Promise.reject(writeFailed(seen.path, error)))
+}
+
+/** Swaps in new content, and returns the path of a byte-exact backup, under a name that DSH ignores. */
+export async function replaceFile(
+  seen: SeenFile,
+  content: ByteStream,
+  storage: Storage = diskStorage,
+): Promise<string> {
+  const { path, stats } = seen
+  const unique = randomUUID().slice(0, 8)
+  const draft = `${path}.${unique}.tmp`
+  const backup = `${path}.${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-${unique}.bak`
+  try {
+    // Until it is whole, the backup has a name that nobody would restore from.
+    await writeNew(storage, draft, readBytes(path), stats)
+    await storage.rename(draft, backup)
+    await writeNew(storage, draft, content, stats)
+    await storage.syncFolder(dirname(path))
+    await needUnchanged(seen)
+    await storage.rename(draft, path)
+  } catch (error) {
+    await Promise.allSettled([storage.remove(draft), storage.remove(backup)])
+    throw writeFailed(path, error)
+  }
+  await storage.syncFolder(dirname(path)).catch((cause: unknown) => Promise.reject(unconfirmed(path, cause)))
+  return backup
+}
+
+/** Writes a file that must not exist yet. On failure, nothing is left of it. */
+export async function createFile(
+  path: string,
+  content: ByteStream,
+  storage: Storage = diskStorage,
+): Promise<void> {
+  try {
+    await writeNew(storage, path, content)
+  } catch (cause) {
+    const reason =
+      (cause as NodeJS.ErrnoException).code === 'EEXIST' ? 'it exists already' : (cause as Error).message
+    throw new WriteError('write-failed', `${path} was not written: ${reason}`, { cause })
+  }
+}
+
+/** The first `byteCount` bytes of a file, by default all. It is opened when they are first asked for. */
+export async function* readBytes(path: string, byteCount = Infinity): AsyncGenerator<Uint8Array> {
+  yield* createReadStream(path, { end: byteCount - 1 })
+}
+
+async function writeNew(
+  storage: Storage,
+  path: string,
+  content: ByteStream,
+  like?: BigIntStats,
+): Promise<void> {
+  await withFile(storage, path, 'wx', async (file) => {
+    try {
+      if (like) await file.chmod(Number(like.mode) & 0o777)
+      // Under sudo, DSH's own user must still be able to open the new file.
+      if (like && process.geteuid?.() === 0) await file.chown(Number(like.uid), Number(like.gid))
+      await writeAll(file, content)
+      await file.sync()
+    } catch (error) {
+      await Promise.allSettled([storage.remove(path)])
+      throw error
+    }
+  })
+}
+
+async function withFile(
+  storage: Storage,
+  path: string,
+  flags: 'a' | 'wx',
+  job: (file: StorageFile) => Promise<void>,
+): Promise<void> {
+  const file = await storage.open(path, flags)
+  // Each job ends in a sync, so a failed close changes nothing about what is on the disk.
+  await job(file).finally(() => Promise.allSettled([file.close()]))
+}
+
+async function writeAll(file: StorageFile, content: ByteStream): Promise<void> {
+  for await (const bytes of content) {
+    for (let offset = 0; offset < bytes.length;)
+      offset += (await file.write(bytes.subarray(offset))).bytesWritten
+  }
+}
+
+async function needUnchanged({ path, stats }: SeenFile): Promise<void> {
+  const { stats: now } = await seeFile(path)
+  if (now.ino === stats.ino && now.size === stats.size && now.mtimeNs === stats.mtimeNs) return
+  throw new WriteError(
+    'file-changed',
+    `another program wrote to ${path} after it was read, so nothing was written`,
+  )
+}
+
+/** The error of a write that left the file as it was. */
+export function writeFailed(path: string, cause: unknown): WriteError {
+  if (cause instanceof WriteError) return cause
+  return new WriteError('write-failed', `${path} is unchanged: ${(cause as Error).message}`, { cause })
+}
+
+function unconfirmed(path: string, cause: unknown): WriteError {
+  const message = `${path} holds either the old conversation or the new one: ${(cause as Error).message}`
+  return new WriteError('write-unconfirmed', message, { cause })
+}

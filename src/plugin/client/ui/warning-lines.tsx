@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react'
+import type { Kit } from '../state/kit.ts'
+import { useObserved } from '../state/store.ts'
+
+/** Unlike DSH's toasts these stay until they are dismissed: each tells of something that was not done. */
+export function WarningLines({
+  kit: { t, warnings },
+  sessionId,
+}: {
+  kit: Kit
+  sessionId: string
+}): ReactNode {
+  return useObserved(warnings.store)
+    .filter((warning) => (warning.sessionId ?? sessionId) === sessionId)
+    .map((warning, index) => (
+      <div key={index} role="alert" className="dsh-recall-warning">
+        <span>{t(...warning.phrase)}</span>
+        <button
+          type="button"
+          className="dsh-recall-link"
+          onClick={() => warnings.remove((it) => it === warning)}
+        >
+          {t('action.dismiss')}
+        </button>
+      </div>
+    ))
+}

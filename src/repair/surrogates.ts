@@ -1,0 +1,75 @@
+/** Half of a surrogate pair survives JSON, but cannot be sent as UTF-8, so a provider refuses every request. */
+import type { SessionEvent } from '../log/events.ts'
+import { formatOf } from '../log/formats.ts'
+import { isList, isObject, members } from '../log/json.ts'
+import { isWellFormed } from './harms-requests.ts'
+import type { Remedy } from './fix.ts'
+
+/** Besides messages: what the model is sent, or will be, and what has to agree with a message. */
+const ALSO_SENT = new Set(['request/header', 'agent/inbox/spliced', 'tool/call'])
+const DELTA_KEYS = ['text', 'argumentsDelta', 'texts', 'args']
+
+type Mend = (delta: string, blockIndex: unknown) => string
+
+/** Puts U+FFFD in the place of each lone surrogate. */
+export const mendSurrogates: Remedy = ({ header, events }, note) => {
+  const { surfaceRoles } = formatOf(header)
+  const mended = [...events]
+  for (const event of events) {
+    const { type, seq, sourceEventSeqs = [] } = event
+    if (!surfaceRoles.has(type) && !ALSO_SENT.has(type)) continue
+    const { stream, ...sent } = members(event.data)
+    if (isWellFormed(sent)) continue
+    note({ kind: 'surrogate', seq, message: `replace a lone surrogate in ${type} with U+FFFD` })
+    const data = { ...members(wellFormed(sent)), ...(isList(stream) && { stream: mendStream(stream) }) }
+    mended[seq] = { ...event, data }
+
+    const chunks = sourceEventSeqs.flatMap((cited) => events[cited] ?? []).filter(isChunk)
+    mendStream(chunks.map((chunk) => chunk.data)).forEach((data, index) => {
+      const chunk = chunks[index] as SessionEvent
+      mended[chunk.seq] = { ...chunk, data }
+    })
+  }
+  return { header, events: mended }
+}
+
+function isChunk({ type }: SessionEvent): boolean {
+  return type === 'assistant/chunk'
+}
+
+function wellFormed(value: unknown): unknown {
+  if (typeof value === 'string') return value.toWellFormed()
+  if (isList(value)) return value.map(wellFormed)
+  if (!isObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key.toWellFormed(), wellFormed(item)]),
+  )
+}
+
+/** A reply's stream must still add up to the reply. A sound pair may be split over two deltas, so they are joined. */
+function mendStream(records: readonly unknown[]): unknown[] {
+  const blocks = new Map<unknown, { text: string; offset: number }>()
+  const collect: Mend = (delta, index) => {
+    blocks.set(index, { text: (blocks.get(index)?.text ?? '') + delta, offset: 0 })
+    return delta
+  }
+  for (const record of records) mendRecord(record, collect)
+  for (const block of blocks.values()) block.text = block.text.toWellFormed()
+  const cut: Mend = (delta, index) => {
+    const block = blocks.get(index)
+    return block?.text.slice(block.offset, (block.offset += delta.length)) ?? delta
+  }
+  return records.map((record) => mendRecord(record, cut))
+}
+
+/** For a packed run of deltas, a raw chunk, or a record around one. */
+function mendRecord(value: unknown, mend: Mend): unknown {
+  const record = members(value)
+  if ('chunk' in record) return { ...record, chunk: mendRecord(record.chunk, mend) }
+  const key = DELTA_KEYS.find((key) => key in record)
+  if (!key) return wellFormed(value)
+  const mendDelta = (delta: unknown): unknown =>
+    typeof delta === 'string' ? mend(delta, record.index) : delta
+  const deltas = record[key]
+  return { ...record, [key]: isList(deltas) ? deltas.map(mendDelta) : mendDelta(deltas) }
+}
