@@ -1,3 +1,5 @@
+import { Rule } from './rules/ids.ts'
+
 /** Where in a stored log something lies. Lines count from 1, and the header is line 1. */
 export interface Place {
   readonly line?: number
@@ -22,9 +24,14 @@ export interface Problem extends Place {
 }
 
 /** The rule id of input that is past one of our own `LIMITS`. */
-export const LIMIT = 'LIMIT'
+export const LIMIT = Rule.limit
 
-const UNSUPPORTED_RULES = new Set(['F1', 'A9', 'S1', 'S2'])
+const UNSUPPORTED_RULES = new Set<string>([
+  Rule.knownFormat,
+  Rule.noRetiredSubCall,
+  Rule.knownType,
+  Rule.notRetired,
+])
 
 /** A broken load rule. */
 export class LogError extends Error {

@@ -1,18 +1,20 @@
 import { type JsonObject, isCount, isList, isPositive, isText, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
+import { Rule } from './ids.ts'
 
 const IMAGE_TYPES = new Set<unknown>(['image/png', 'image/jpeg', 'image/webp', 'image/gif'])
 
 /** A12 and A13: system messages are the only ones whose blocks format v4 looks into. */
 export function admitSystemMessage({ turn, step, message }: JsonObject): void {
   const { id, role, content } = members(message)
-  if (!isPositive(turn) || !isPositive(step)) fail('A12', 'system/message needs a turn and a step from 1')
+  if (!isPositive(turn) || !isPositive(step))
+    fail(Rule.systemMessage, 'system/message needs a turn and a step from 1')
   if (!isText(id) || role !== 'system' || !isList(content)) {
-    fail('A12', 'a system message needs an id, the role system and a list of blocks')
+    fail(Rule.systemMessage, 'a system message needs an id, the role system and a list of blocks')
   }
   for (const block of content) {
     if (!isWellFormed(members(block)))
-      fail('A13', `a system message holds the malformed block ${show(block)}`)
+      fail(Rule.systemBlocks, `a system message holds the malformed block ${show(block)}`)
   }
 }
 

@@ -5,6 +5,7 @@ import { fail, show } from '../problem.ts'
 import { admitSystemMessage } from './admission-system.ts'
 import { admitToolResult } from './admission-tool.ts'
 import { messageSlots, sourceOf } from './slots.ts'
+import { Rule } from './ids.ts'
 
 export function admitRow(row: JsonObject): void {
   const { type } = row
@@ -13,8 +14,9 @@ export function admitRow(row: JsonObject): void {
 
   for (const slot of messageSlots(type, row.data)) {
     const { role, content } = members(slot)
-    if (role === 'developer') fail('A5', 'only a developer/message may have the role developer')
-    if (sourceOf(slot).kind === 'plugin') fail('A8', 'the bare source kind "plugin" is retired in format v4')
+    if (role === 'developer') fail(Rule.developerRole, 'only a developer/message may have the role developer')
+    if (sourceOf(slot).kind === 'plugin')
+      fail(Rule.noBarePlugin, 'the bare source kind "plugin" is retired in format v4')
     admitBlocks(content)
   }
   switch (type) {
@@ -36,7 +38,7 @@ export function admitRow(row: JsonObject): void {
       return refuseWrappers(data.content)
     default:
       if (RETIRED_SUB_CALL_TYPES.includes(type as string) && row.ignorable !== true) {
-        fail('A9', `the event type ${show(type)} is retired in format v4`)
+        fail(Rule.noRetiredSubCall, `the event type ${show(type)} is retired in format v4`)
       }
   }
 }
@@ -55,7 +57,7 @@ function admitStream(stream: unknown): void {
 }
 
 function admitBlockType(type: unknown): void {
-  if (isToolChange(type)) fail('A6', `a ${type} block belongs in a developer message`)
+  if (isToolChange(type)) fail(Rule.toolChangePlace, `a ${type} block belongs in a developer message`)
   refuseWrapper(type)
 }
 
@@ -64,7 +66,7 @@ function refuseWrappers(content: unknown): void {
 }
 
 function refuseWrapper(type: unknown): void {
-  if (type === 'tool-result') fail('A11', 'the tool-result block is retired in format v4')
+  if (type === 'tool-result') fail(Rule.noResultBlock, 'the tool-result block is retired in format v4')
 }
 
 function isToolChange(type: unknown): type is 'tool-addition' | 'tool-removal' {
@@ -72,11 +74,11 @@ function isToolChange(type: unknown): type is 'tool-addition' | 'tool-removal' {
 }
 
 function admitRequestHeader({ header }: JsonObject): void {
-  if (!isObject(header)) fail('A10', 'request/header needs a header object')
-  if ('system' in header) fail('A10', 'header.system is retired in format v4')
+  if (!isObject(header)) fail(Rule.requestHeader, 'request/header needs a header object')
+  if ('system' in header) fail(Rule.requestHeader, 'header.system is retired in format v4')
   for (const tool of items(header.tools)) {
     const { deferLoading = true } = members(tool)
-    if (deferLoading !== true) fail('A7', "a tool's deferLoading must be true or left out")
+    if (deferLoading !== true) fail(Rule.deferLoading, "a tool's deferLoading must be true or left out")
   }
 }
 
@@ -84,19 +86,26 @@ function admitDeveloperMessage({ turn, step, message, headerSeq }: JsonObject): 
   const { id, role, content } = members(message)
   const { kind } = sourceOf(message)
   if (role !== 'developer' || !isPositive(turn) || !isPositive(step)) {
-    fail('A1', 'developer/message needs a turn and a step from 1, and a message with the role developer')
+    fail(
+      Rule.developerPlace,
+      'developer/message needs a turn and a step from 1, and a message with the role developer',
+    )
   }
   if (!isText(id) || !isList(content) || !isText(kind) || kind === 'plugin') {
-    fail('A2', 'a developer message needs an id, a list of blocks, and a source kind other than "plugin"')
+    fail(
+      Rule.developerMessage,
+      'a developer message needs an id, a list of blocks, and a source kind other than "plugin"',
+    )
   }
   refuseWrappers(content)
 
   const changes = content.map(members).filter(({ type }) => isToolChange(type))
   const additions = changes.filter(({ type }) => type === 'tool-addition')
-  if (!changes.every(({ toolName }) => isText(toolName))) fail('A3', 'a tool change needs a toolName')
+  if (!changes.every(({ toolName }) => isText(toolName)))
+    fail(Rule.toolChangeName, 'a tool change needs a toolName')
   if (additions.some((block) => 'tool' in block))
-    fail('A3', 'a tool addition must not define its tool inline')
+    fail(Rule.toolChangeName, 'a tool addition must not define its tool inline')
   if (additions.length > 0 ? !isCount(headerSeq) : headerSeq !== undefined) {
-    fail('A4', 'a developer message has a headerSeq exactly when it adds a tool')
+    fail(Rule.toolChangeHeader, 'a developer message has a headerSeq exactly when it adds a tool')
   }
 }

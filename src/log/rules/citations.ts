@@ -3,6 +3,7 @@ import { type JsonObject, isObject, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { needEarlier, needList, needObject, needText } from './fields.ts'
 import { sourceOf } from './slots.ts'
+import { Rule } from './ids.ts'
 
 /** Whether each tool of a request is defined once and in full. */
 type ToolTable = ReadonlyMap<unknown, boolean>
@@ -24,10 +25,13 @@ export class Citations {
   checkToolAdditions(seq: number, { headerSeq, message }: JsonObject): void {
     if (headerSeq === undefined) return
     const tools = this.#requestTools.get(needEarlier(headerSeq, seq, 'headerSeq'))
-    if (!tools) fail('R20', `headerSeq ${show(headerSeq)} is no request/header`)
+    if (!tools) fail(Rule.addedToolDefined, `headerSeq ${show(headerSeq)} is no request/header`)
     for (const { type, toolName } of items(members(message).content).map(members)) {
       if (type === 'tool-addition' && !tools.get(toolName)) {
-        fail('R20', `the request at headerSeq must define the added tool ${show(toolName)} once and in full`)
+        fail(
+          Rule.addedToolDefined,
+          `the request at headerSeq must define the added tool ${show(toolName)} once and in full`,
+        )
       }
     }
   }
@@ -36,7 +40,7 @@ export class Citations {
     const seqs = needList(data.messageSeqs, 'messageSeqs')
     const isTyped = needObject(data.source, "a title's source").kind === 'user'
     if (isTyped !== (seqs.length === 0))
-      fail('R26', 'a title cites no message exactly when the user typed it')
+      fail(Rule.titleSource, 'a title cites no message exactly when the user typed it')
     this.#needHumanMessages(seqs, seq)
   }
 
@@ -53,22 +57,25 @@ export class Citations {
       role !== 'user' ||
       sourceOf(messages[0]).kind !== 'dsh-session-title-llm'
     ) {
-      fail('R28', "a title request must cite a message, and hold one text message from DSH's title writer")
+      fail(
+        Rule.titleRequest,
+        "a title request must cite a message, and hold one text message from DSH's title writer",
+      )
     }
   }
 
   runCommand(data: JsonObject): void {
     const id = needText(data.commandId, 'commandId')
-    if (this.#commandIds.has(id)) fail('R29', `command ${show(id)} runs twice`)
+    if (this.#commandIds.has(id)) fail(Rule.commandOnce, `command ${show(id)} runs twice`)
     this.#commandIds.add(id)
   }
 
   finishCommand(seq: number, { commandId, kind, sourceEventSeq }: JsonObject): void {
     const id = needText(commandId, 'commandId')
-    if (!this.#commandIds.has(id)) fail('R29', `command ${show(id)} is done but never ran`)
+    if (!this.#commandIds.has(id)) fail(Rule.commandOnce, `command ${show(id)} is done but never ran`)
     if (sourceEventSeq === undefined) return
     if (this.#commandSeqs.has(needEarlier(sourceEventSeq, seq, 'sourceEventSeq')) || kind !== 'success') {
-      fail('R30', 'only a command that succeeded may cite an event, and not that of a command')
+      fail(Rule.commandCitation, 'only a command that succeeded may cite an event, and not that of a command')
     }
   }
 
@@ -77,7 +84,7 @@ export class Citations {
       this.#humanSeqs.has(needEarlier(cited, seq, 'each of messageSeqs')),
     )
     if (!areHuman || new Set(seqs).size < seqs.length)
-      fail('R27', 'a title must cite human messages, each once')
+      fail(Rule.titleCitesHumans, 'a title must cite human messages, each once')
   }
 }
 

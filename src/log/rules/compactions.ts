@@ -1,6 +1,7 @@
 import type { JsonObject } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { needText } from './fields.ts'
+import { Rule } from './ids.ts'
 
 interface Compaction {
   readonly id: string
@@ -18,24 +19,25 @@ export class Compactions {
   }
 
   start(data: JsonObject, turn: number | null): void {
-    if (this.#open) fail('R31', 'a compaction starts while another is open')
+    if (this.#open) fail(Rule.compactionStart, 'a compaction starts while another is open')
     if (data.turn !== turn)
-      fail('R31', `a compaction names turn ${show(data.turn)}, but the open turn is ${turn}`)
+      fail(Rule.compactionStart, `a compaction names turn ${show(data.turn)}, but the open turn is ${turn}`)
     const id = needText(data.compactionId, 'compactionId')
     this.#open = { id, commandId: data.sourceCommandId, turn, hasSummary: false }
   }
 
   summarise(data: JsonObject, turn: number | null): void {
     const open = this.#inTurn(data, turn)
-    if (open.hasSummary) fail('R33', 'a compaction has a second summary')
+    if (open.hasSummary) fail(Rule.compactionCourse, 'a compaction has a second summary')
     open.hasSummary = true
   }
 
   end(data: JsonObject, turn: number | null): void {
     const open = this.#inTurn(data, turn)
-    if (data.turn !== open.turn) fail('R33', "a compaction's end names another turn than its start")
+    if (data.turn !== open.turn)
+      fail(Rule.compactionCourse, "a compaction's end names another turn than its start")
     if (data.error === undefined && !open.hasSummary)
-      fail('R33', 'a compaction ends with neither a summary nor an error')
+      fail(Rule.compactionCourse, 'a compaction ends with neither a summary nor an error')
     this.#open = undefined
   }
 
@@ -47,13 +49,13 @@ export class Compactions {
   needOwner({ compactionId, sourceCommandId }: JsonObject): Compaction {
     const open = this.#open
     if (open && open.id === compactionId && open.commandId === sourceCommandId) return open
-    return fail('R32', `compaction ${show(compactionId)} is not the open one`)
+    return fail(Rule.compactionOwner, `compaction ${show(compactionId)} is not the open one`)
   }
 
   #inTurn(data: JsonObject, turn: number | null): Compaction {
     const open = this.needOwner(data)
     return open.turn === turn
       ? open
-      : fail('R33', 'a compaction goes on outside the turn in which it started')
+      : fail(Rule.compactionCourse, 'a compaction goes on outside the turn in which it started')
   }
 }

@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../events.ts'
 import { type Problem, placeOf } from '../problem.ts'
+import { Rule } from './ids.ts'
 
 /** R6: no turn starts or ends inside a compaction. It holds only if no restart abandons that compaction later. */
 export class Crossing {
@@ -9,7 +10,7 @@ export class Crossing {
   /** Takes an event for which `Lifecycle.crossesCompaction` holds. */
   note(event: SessionEvent, line: number | undefined): void {
     const message = `${event.type} comes while a compaction is open`
-    this.pending ??= { rule: 'R6', severity: 'error', ...placeOf(event, line), message }
+    this.pending ??= { rule: Rule.noTurnInCompaction, severity: 'error', ...placeOf(event, line), message }
   }
 
   /** Takes every event, and gives the pending fault once it is past excuse. */

@@ -2,6 +2,7 @@
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, hasExactly, isCount, isObject, isPositive, isText, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
+import { Rule } from './ids.ts'
 
 const BARE_REASONS = new Set(['completed', 'blocked', 'max-tokens', 'interrupted', 'disposed'])
 
@@ -9,9 +10,15 @@ export function checkEarlyTurn({ type, data }: SessionEvent): void {
   if (!isObject(data)) return
   if (type === 'turn/start' && 'trigger' in data) {
     if (!isTurnWith('trigger', data) || !isText(members(data.trigger).kind))
-      fail('S13', `turn/start must hold a turn, its trigger and nothing else, but holds ${show(data)}`)
+      fail(
+        Rule.earlyTurnShape,
+        `turn/start must hold a turn, its trigger and nothing else, but holds ${show(data)}`,
+      )
   } else if (type === 'turn/end' && !(isTurnWith('reason', data) && isReason(members(data.reason)))) {
-    fail('S13', `turn/end must hold a turn, its reason and nothing else, but holds ${show(data)}`)
+    fail(
+      Rule.earlyTurnShape,
+      `turn/end must hold a turn, its reason and nothing else, but holds ${show(data)}`,
+    )
   }
 }
 

@@ -1,6 +1,7 @@
 /** R4: the fields that a relationship is built from must have their type. */
 import { type JsonObject, isCount, isList, isObject, isText } from '../json.ts'
 import { fail, show } from '../problem.ts'
+import { Rule } from './ids.ts'
 
 export function needObject(value: unknown, name: string): JsonObject {
   return isObject(value) ? value : refuse(name, 'an object', value)
@@ -23,5 +24,5 @@ export function needEarlier(value: unknown, seq: number, name: string): number {
 }
 
 function refuse(name: string, wanted: string, value: unknown): never {
-  return fail('R4', `${name} must be ${wanted}, but is ${show(value)}`)
+  return fail(Rule.fieldType, `${name} must be ${wanted}, but is ${show(value)}`)
 }

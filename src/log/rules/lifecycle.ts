@@ -8,7 +8,7 @@ import { sourceOf } from './slots.ts'
 import { SubCalls } from './sub-calls.ts'
 import { Turns } from './turns.ts'
 
-type Rule = (event: SessionEvent, data: JsonObject) => void
+type Check = (event: SessionEvent, data: JsonObject) => void
 
 const STEP_BOUND_TYPES = new Set(['system/message', 'developer/message', 'assistant/attempt'])
 
@@ -24,7 +24,7 @@ export class Lifecycle {
   readonly #retries = new Retries()
 
   readonly #rules = new Map(
-    Object.entries<Rule>({
+    Object.entries<Check>({
       'turn/start': (_, data) => this.#turns.startTurn(data),
       'turn/end': (_, data) => this.#turns.endTurn(data),
       'step/start': (_, data) => this.#turns.startStep(data),
@@ -66,7 +66,7 @@ export class Lifecycle {
   }
 
   /** `checkSurface` runs where DSH runs the rules that need the surface: before those of the event's own type. */
-  accept(event: SessionEvent, checkSurface: Rule): void {
+  accept(event: SessionEvent, checkSurface: Check): void {
     const rule = this.#rules.get(event.type)
     if (!rule) return
     const data = needObject(event.data, `the data of ${event.type}`)
@@ -76,7 +76,7 @@ export class Lifecycle {
     this.citations.remember(event)
   }
 
-  #inTurn(rule: (data: JsonObject) => void): Rule {
+  #inTurn(rule: (data: JsonObject) => void): Check {
     return ({ type }, data) => {
       this.#turns.needTurn(type)
       rule(data)

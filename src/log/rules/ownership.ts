@@ -2,6 +2,7 @@ import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../eve
 import { type JsonObject, isCount, isList, isObject, isText, members } from '../json.ts'
 import { LogError, type Place, fail, show } from '../problem.ts'
 import { messageListKey, messageSlots, sourceOf } from './slots.ts'
+import { Rule } from './ids.ts'
 
 /**
  * R1 to R3: every message names its producer, and upload receipts and subagent entries belong to this session.
@@ -20,9 +21,9 @@ export class Ownership {
     const { type, data, seq } = event
     const listKey = messageListKey(type)
     if (listKey && isObject(data) && !isList(data[listKey]))
-      fail('R1', `${type} needs a list of messages in ${listKey}`)
+      fail(Rule.namedProducer, `${type} needs a list of messages in ${listKey}`)
     for (const slot of messageSlots(type, data)) {
-      if (!isText(sourceOf(slot).kind)) fail('R1', `${type} needs a message with a source kind`)
+      if (!isText(sourceOf(slot).kind)) fail(Rule.namedProducer, `${type} needs a message with a source kind`)
     }
 
     if (type === 'session-log-deepseek/delivery-accepted') this.#checkReceipt(data, { seq, line })
@@ -38,16 +39,20 @@ export class Ownership {
   }
 
   #checkReceipt(data: unknown, place: Place & { seq: number }): void {
-    if (!isObject(data)) fail('R2', 'the data of an upload receipt must be an object')
+    if (!isObject(data)) fail(Rule.uploadReceipt, 'the data of an upload receipt must be an object')
     const { sessionFormatVersion = 0, throughSeq, sessionId } = data
-    if (!isCount(sessionFormatVersion)) fail('R2', 'an upload receipt names no format version')
+    if (!isCount(sessionFormatVersion)) fail(Rule.uploadReceipt, 'an upload receipt names no format version')
     if (sessionFormatVersion !== this.#header.version) return
     if (!isCount(throughSeq) || throughSeq >= place.seq)
-      fail('R2', 'an upload receipt must cover earlier events')
-    if (!isText(sessionId)) fail('R2', 'an upload receipt names no session')
+      fail(Rule.uploadReceipt, 'an upload receipt must cover earlier events')
+    if (!isText(sessionId)) fail(Rule.uploadReceipt, 'an upload receipt names no session')
     if (sessionId === this.#header.id) return
 
-    const error = new LogError('R2', `an upload receipt names the other session ${show(sessionId)}`, place)
+    const error = new LogError(
+      Rule.uploadReceipt,
+      `an upload receipt names the other session ${show(sessionId)}`,
+      place,
+    )
     if (this.#header.parentSession === undefined) throw error
     this.#unlessInherited ??= error
   }
@@ -56,12 +61,16 @@ export class Ownership {
     const { childId } = entry
     if (!isChildEntry(entry) && !isNameEntry(entry)) {
       this.#unlessInherited ??= new LogError(
-        'R3',
+        Rule.subagentEntry,
         'a subagent/catalog entry is malformed or of an unknown version',
         place,
       )
     } else if (this.#childIds.has(childId)) {
-      this.#unlessInherited ??= new LogError('R3', `subagent ${show(childId)} is listed twice`, place)
+      this.#unlessInherited ??= new LogError(
+        Rule.subagentEntry,
+        `subagent ${show(childId)} is listed twice`,
+        place,
+      )
     }
     this.#childIds.add(childId)
   }

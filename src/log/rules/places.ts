@@ -6,6 +6,7 @@ import type { SessionHeader } from '../events.ts'
 import type { RootListing, StoredSession } from '../store/home.ts'
 import { idOfFolder, sessionPath } from '../store/names.ts'
 import { type Problem, show } from '../problem.ts'
+import { Rule } from './ids.ts'
 
 /** What the rest of a root does to the sessions in it. */
 export class RootRules {
@@ -22,7 +23,10 @@ export class RootRules {
     const copies = this.#byFolderName.get(basename(folder)) ?? []
     if (copies.length < 2) return [...this.shared]
     const folders = copies.map((copy) => copy.folder).join(' and ')
-    return [...this.shared, error('F4', `DSH cannot list its sessions while ${folders} have the same id`)]
+    return [
+      ...this.shared,
+      error(Rule.uniqueSessionId, `DSH cannot list its sessions while ${folders} have the same id`),
+    ]
   }
 }
 
@@ -35,7 +39,10 @@ function checkSuffixes({ sessions }: RootListing): Problem[] {
   const odd = (plain.length <= zstd.length ? plain : zstd).map(({ file }) => file)
   if (odd.length === 0) return []
   return [
-    error('F2', `DSH opens no session while plain and compressed logs are mixed; move away ${some(odd)}`),
+    error(
+      Rule.oneEncoding,
+      `DSH opens no session while plain and compressed logs are mixed; move away ${some(odd)}`,
+    ),
   ]
 }
 
@@ -43,7 +50,7 @@ function checkStrays({ strays }: RootListing): Problem[] {
   if (strays.length === 0) return []
   return [
     error(
-      'F3',
+      Rule.inSessionFolder,
       `DSH opens no session while a log lies directly in a project's folder; move away ${some(strays)}`,
     ),
   ]
@@ -54,7 +61,7 @@ export function checkSuffix(named: Encoding, encoding: Encoding): Problem[] {
   if (named === encoding) return []
   return [
     error(
-      named === 'zstd' ? 'F5' : 'F7',
+      named === 'zstd' ? Rule.soundFrames : Rule.headerShape,
       `the file is named as a ${named} log, but its content is ${encoding}`,
     ),
   ]
@@ -70,7 +77,7 @@ export function checkIdentity(header: SessionHeader, root: string, folder: strin
     header.id === idOfFolder(basename(folder))
       ? `by its header this session belongs in ${proper}; DSH cannot list its sessions`
       : `the header has the id ${show(header.id)}, but the folder is named ${show(basename(folder))}`
-  return [error('F9', message)]
+  return [error(Rule.properFolder, message)]
 }
 
 function some([first, ...others]: readonly string[]): string {

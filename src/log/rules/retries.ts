@@ -2,6 +2,7 @@ import type { JsonObject } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { needCount, needText } from './fields.ts'
 import type { Turns } from './turns.ts'
+import { Rule } from './ids.ts'
 
 interface Chain {
   readonly id: string
@@ -23,16 +24,18 @@ export class Retries {
     const retry = needCount(data.retry, 'retry')
     const { turn, step, provider, policyKey } = data
     if (turns.turn === null || turn !== turns.turn || step !== turns.latestStep) {
-      fail('R23', 'a retry names another turn or step than the current one')
+      fail(Rule.retryPlace, 'a retry names another turn or step than the current one')
     }
-    if (provider !== this.provider) fail('R23', 'a retry names another provider than the latest request')
+    if (provider !== this.provider)
+      fail(Rule.retryPlace, 'a retry names another provider than the latest request')
 
     const policy = JSON.stringify({ turn, step, provider, policyKey })
     const known = this.#byPolicy.get(policy)
     const chain = known ?? { id, turn, step, length: 0, started: new Set() }
-    if (retry !== chain.length + 1) fail('R24', `retry ${retry} comes where retry ${chain.length + 1} should`)
+    if (retry !== chain.length + 1)
+      fail(Rule.retryChain, `retry ${retry} comes where retry ${chain.length + 1} should`)
     if (this.#byId.get(id) !== known)
-      fail('R24', `retryId ${show(id)} does not belong to this chain of retries`)
+      fail(Rule.retryChain, `retryId ${show(id)} does not belong to this chain of retries`)
     chain.length = retry
     this.#byPolicy.set(policy, chain)
     this.#byId.set(id, chain)
@@ -42,11 +45,11 @@ export class Retries {
     const chain = this.#byId.get(needText(data.retryId, 'retryId'))
     const retry = needCount(data.retry, 'retry')
     if (!chain || retry < 1 || retry > chain.length)
-      fail('R25', `retry ${retry} starts but was never scheduled`)
+      fail(Rule.retryStart, `retry ${retry} starts but was never scheduled`)
     if (data.turn !== chain.turn || data.step !== chain.step) {
-      fail('R25', `retry ${retry} starts in another turn or step than it was scheduled for`)
+      fail(Rule.retryStart, `retry ${retry} starts in another turn or step than it was scheduled for`)
     }
-    if (chain.started.has(retry)) fail('R25', `retry ${retry} starts twice`)
+    if (chain.started.has(retry)) fail(Rule.retryStart, `retry ${retry} starts twice`)
     chain.started.add(retry)
   }
 }

@@ -3,6 +3,7 @@ import { type JsonObject, isList, isObject, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { isNotStartedCloser } from './closers.ts'
 import { needText } from './fields.ts'
+import { Rule } from './ids.ts'
 
 /** R5 and R11 to R19: turns hold steps, and a step holds its tool calls from announcement to result. */
 export class Turns {
@@ -18,41 +19,42 @@ export class Turns {
   }
 
   needTurn(type: string): void {
-    if (this.turn === null) fail('R19', `${type} stands outside any turn`)
+    if (this.turn === null) fail(Rule.inOpenTurn, `${type} stands outside any turn`)
   }
 
   needStep(type: string, { turn, step }: JsonObject): void {
     if (this.#step !== null && turn === this.turn && step === this.#step) return
-    fail('R5', `${type} names turn ${show(turn)}, step ${show(step)}, but ${this.#describe()}`)
+    fail(Rule.inOpenStep, `${type} names turn ${show(turn)}, step ${show(step)}, but ${this.#describe()}`)
   }
 
   startTurn({ turn }: JsonObject): void {
-    if (this.turn !== null) fail('R11', `turn ${show(turn)} starts, but ${this.#describe()}`)
+    if (this.turn !== null) fail(Rule.turnStart, `turn ${show(turn)} starts, but ${this.#describe()}`)
     if (turn !== this.#lastTurn + 1)
-      fail('R11', `turn ${show(turn)} starts where turn ${this.#lastTurn + 1} should`)
+      fail(Rule.turnStart, `turn ${show(turn)} starts where turn ${this.#lastTurn + 1} should`)
     this.turn = ++this.#lastTurn
     this.#lastStep = 0
   }
 
   endTurn({ turn }: JsonObject): void {
     if (this.turn === null || turn !== this.turn || this.#step !== null) {
-      fail('R12', `turn ${show(turn)} ends, but ${this.#describe()}`)
+      fail(Rule.turnEnd, `turn ${show(turn)} ends, but ${this.#describe()}`)
     }
     this.turn = null
   }
 
   startStep({ turn, step }: JsonObject): void {
     if (this.turn === null || turn !== this.turn || this.#step !== null) {
-      fail('R13', `a step of turn ${show(turn)} starts, but ${this.#describe()}`)
+      fail(Rule.stepStart, `a step of turn ${show(turn)} starts, but ${this.#describe()}`)
     }
     if (step !== this.#lastStep + 1)
-      fail('R13', `step ${show(step)} starts where step ${this.#lastStep + 1} should`)
+      fail(Rule.stepStart, `step ${show(step)} starts where step ${this.#lastStep + 1} should`)
     this.#step = ++this.#lastStep
   }
 
   endStep(data: JsonObject): void {
     this.needStep('step/end', data)
-    for (const id of this.#calls.keys()) fail('R14', `the step ends, but tool call ${show(id)} has no result`)
+    for (const id of this.#calls.keys())
+      fail(Rule.callAnswered, `the step ends, but tool call ${show(id)} has no result`)
     this.#step = null
   }
 
@@ -60,11 +62,11 @@ export class Turns {
     this.needStep('assistant/message', data)
     const { content } = members(data.message)
     if (!isList(content) || !content.every(isObject))
-      fail('R15', "a reply's content must be a list of objects")
+      fail(Rule.uniqueCall, "a reply's content must be a list of objects")
     for (const block of content) {
       if (block.type !== 'tool-call') continue
       const id = needText(block.id, "a tool call's id")
-      if (this.#calls.has(id)) fail('R15', `tool call ${show(id)} is announced twice`)
+      if (this.#calls.has(id)) fail(Rule.uniqueCall, `tool call ${show(id)} is announced twice`)
       this.#calls.set(id, { block, hasStarted: false })
     }
   }
@@ -72,10 +74,10 @@ export class Turns {
   startCall(data: JsonObject): void {
     this.needStep('tool/call', data)
     const id = needText(data.callId, 'callId')
-    const call = this.#calls.get(id) ?? fail('R16', `no reply announced tool call ${show(id)}`)
-    if (call.hasStarted) fail('R17', `tool call ${show(id)} starts twice`)
+    const call = this.#calls.get(id) ?? fail(Rule.callAnnounced, `no reply announced tool call ${show(id)}`)
+    if (call.hasStarted) fail(Rule.callAsAnnounced, `tool call ${show(id)} starts twice`)
     if (call.block.name !== data.name || call.block.arguments !== data.arguments) {
-      fail('R17', `tool call ${show(id)} differs from the one that the reply announced`)
+      fail(Rule.callAsAnnounced, `tool call ${show(id)} differs from the one that the reply announced`)
     }
     call.hasStarted = true
   }
@@ -84,9 +86,10 @@ export class Turns {
     if (event.surfaceOp !== 'append') return this.needTurn('a rewritten tool/result')
     this.needStep('tool/result', data)
     const id = needText(members(data.message).toolCallId, 'toolCallId')
-    const call = this.#calls.get(id) ?? fail('R16', `no tool call ${show(id)} is waiting for a result`)
+    const call =
+      this.#calls.get(id) ?? fail(Rule.callAnnounced, `no tool call ${show(id)} is waiting for a result`)
     if (!call.hasStarted && !isNotStartedCloser(event, id)) {
-      fail('R18', `tool call ${show(id)} has a result but never started`)
+      fail(Rule.callStarted, `tool call ${show(id)} has a result but never started`)
     }
     this.#calls.delete(id)
   }

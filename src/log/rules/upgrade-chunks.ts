@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, isCount, members } from '../json.ts'
 import { fail } from '../problem.ts'
+import { Rule } from './ids.ts'
 
 /** The chunks of one model call, as runs of seqs. */
 interface Attempt {
@@ -62,15 +63,15 @@ export class Chunks {
     const attempt = this.#attempt
     this.#attempt = undefined
     if (surfaceOp !== 'append')
-      fail('M5', 'a reply replaces other messages, which later formats cannot express')
+      fail(Rule.replyCitesChunks, 'a reply replaces other messages, which later formats cannot express')
     if (cited?.length === 0 || (attempt ? attempt.turn !== turn || attempt.step !== step : !cited)) return
     if (!cited || !attempt || !citesExactly(cited, attempt))
-      fail('M5', 'a reply must cite the chunks of its own stream, all of them and in order')
+      fail(Rule.replyCitesChunks, 'a reply must cite the chunks of its own stream, all of them and in order')
   }
 
   #checkSources(cited: readonly number[]): void {
     const chunk = cited.find((seq) => (this.#isChunk[seq >>> 3] ?? 0) & (1 << (seq & 7)))
-    if (chunk !== undefined) fail('M6', `the event cites seq ${chunk}, which is a stream chunk`)
+    if (chunk !== undefined) fail(Rule.citesNoChunk, `the event cites seq ${chunk}, which is a stream chunk`)
   }
 }
 

@@ -3,6 +3,7 @@ import { type JsonObject, items, members } from '../json.ts'
 import { isMessage, producerOf, toolResultOf } from '../messages.ts'
 import { fail, show } from '../problem.ts'
 import { Lifecycle } from './lifecycle.ts'
+import { Rule } from './ids.ts'
 
 /** M7, M10, and the relationship rules of v4, which the upgraded log must pass although the old DSH never ran them. */
 export class UpgradedLifecycle {
@@ -40,17 +41,20 @@ export class UpgradedLifecycle {
     const left = this.#turn
     if (left === undefined) return
     if (this.#step === 'open' || !this.#followsQueuedPrompt || turn !== Number(left) + 1)
-      fail('M10', `turn ${show(turn)} starts, but turn ${show(left)} was never closed`)
+      fail(Rule.turnClosed, `turn ${show(turn)} starts, but turn ${show(left)} was never closed`)
     this.#take({ ...event, type: 'turn/end', data: { turn: left } })
   }
 
   #checkSystemPrompt({ type, surfaceOp }: SessionEvent, { header }: JsonObject): void {
     if (surfaceOp && this.#step === 'none yet')
-      fail('M7', 'a message comes before the first step, where the system prompt has to go')
+      fail(
+        Rule.systemPromptInStep,
+        'a message comes before the first step, where the system prompt has to go',
+      )
     if (type !== 'request/header') return
     const { system = '' } = members(header)
     if (system !== this.#systemPrompt && this.#step !== 'open')
-      fail('M7', 'the system prompt changes outside any step')
+      fail(Rule.systemPromptInStep, 'the system prompt changes outside any step')
     this.#systemPrompt = system
   }
 
@@ -102,6 +106,6 @@ function unwrapped({ message, error }: JsonObject): unknown {
   const result = isMessage(message) && toolResultOf(message)
   if (!result) return message
   if (error !== undefined && !result.isError)
-    fail('A15', 'a tool result has an error but is not marked as one')
+    fail(Rule.errorResult, 'a tool result has an error but is not marked as one')
   return { id: message.id, toolCallId: result.callId, content: result.content, isError: result.isError }
 }

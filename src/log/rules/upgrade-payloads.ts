@@ -15,6 +15,7 @@ import {
   USAGE_KEYS,
   misfit,
 } from './upgrade-keys.ts'
+import { Rule } from './ids.ts'
 
 const DESCRIPTOR_VERSION = 3
 const FORMS = new Set<unknown>(['instructions', 'catalog', 'snapshot', 'notice', 'relay', 'recall'])
@@ -23,13 +24,17 @@ const FORMS = new Set<unknown>(['instructions', 'catalog', 'snapshot', 'notice',
 export function checkUpgradePayload({ type, data }: SessionEvent, format: Format): void {
   if (format.version >= 3) return
   const keys = (format.hasChunkEvents ? DATA_KEYS_BEFORE_V2 : DATA_KEYS_OF_V2).get(type)
-  if (!keys) fail('M1', `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
-  if (!isObject(data)) fail('M2', `the data of ${type} is no object`)
+  if (!keys)
+    fail(Rule.upgradeType, `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
+  if (!isObject(data)) fail(Rule.upgradeKeys, `the data of ${type} is no object`)
   if (type === 'subagent/descriptor' && data.version !== DESCRIPTOR_VERSION) {
-    fail('M4', `the subagent descriptor has version ${show(data.version)}, not ${DESCRIPTOR_VERSION}`)
+    fail(
+      Rule.descriptorVersion,
+      `the subagent descriptor has version ${show(data.version)}, not ${DESCRIPTOR_VERSION}`,
+    )
   }
-  needKeys('M2', type, data, keys)
-  if (data.usage !== undefined) needKeys('M2', 'the usage', members(data.usage), USAGE_KEYS)
+  needKeys(Rule.upgradeKeys, type, data, keys)
+  if (data.usage !== undefined) needKeys(Rule.upgradeKeys, 'the usage', members(data.usage), USAGE_KEYS)
   for (const message of messageSlots(type, data)) checkMessage(members(message))
   if (type === 'compaction/summary') checkBlocks(data.summary)
   if (type === 'tool/code-dispatch') checkBlocks(data.content)
@@ -41,19 +46,28 @@ export function needKeys(rule: string, name: string, value: JsonObject, keys: Ke
 }
 
 function checkMessage(message: JsonObject): void {
-  needKeys('M2', 'the message', message, MESSAGE_KEYS)
+  needKeys(Rule.upgradeKeys, 'the message', message, MESSAGE_KEYS)
   checkBlocks(message.content)
   const source = members(message.source)
   const keys =
-    SOURCE_KEYS.get(source.kind) ?? fail('M8', `the source kind ${show(source.kind)} is not DSH's own`)
-  if (source.kind !== 'plugin') return needKeys('M2', "the message's source", source, keys)
+    SOURCE_KEYS.get(source.kind) ??
+    fail(Rule.upgradeKinds, `the source kind ${show(source.kind)} is not DSH's own`)
+  if (source.kind !== 'plugin') return needKeys(Rule.upgradeKeys, "the message's source", source, keys)
 
-  needKeys('M3', 'the plugin source', source, source.plugin === 'compact' ? CHECKPOINT_SOURCE_KEYS : keys)
+  needKeys(
+    Rule.upgradePluginSource,
+    'the plugin source',
+    source,
+    source.plugin === 'compact' ? CHECKPOINT_SOURCE_KEYS : keys,
+  )
   const { form } = source
   if (form === undefined) return
-  if (!FORMS.has(form)) fail('M3', `the plugin source has the unknown form ${show(form)}`)
+  if (!FORMS.has(form)) fail(Rule.upgradePluginSource, `the plugin source has the unknown form ${show(form)}`)
   if ('summary' in source !== (form === 'notice') || 'sections' in source !== (form === 'snapshot')) {
-    fail('M3', 'a plugin source has a summary exactly as a notice, and sections exactly as a snapshot')
+    fail(
+      Rule.upgradePluginSource,
+      'a plugin source has a summary exactly as a notice, and sections exactly as a snapshot',
+    )
   }
 }
 
@@ -61,8 +75,9 @@ function checkBlocks(content: unknown): void {
   for (const item of items(content)) {
     const block = members(item)
     const keys =
-      BLOCK_KEYS.get(block.type) ?? fail('M8', `the block type ${show(block.type)} is not DSH's own`)
-    needKeys('M2', 'a block', block, keys)
+      BLOCK_KEYS.get(block.type) ??
+      fail(Rule.upgradeKinds, `the block type ${show(block.type)} is not DSH's own`)
+    needKeys(Rule.upgradeKeys, 'a block', block, keys)
     checkBlocks(block.content)
   }
 }

@@ -7,6 +7,7 @@ import { Chunks } from './upgrade-chunks.ts'
 import { HEADER_KEYS } from './upgrade-keys.ts'
 import { UpgradedLifecycle } from './upgrade-lifecycle.ts'
 import { checkUpgradePayload, needKeys } from './upgrade-payloads.ts'
+import { Rule } from './ids.ts'
 
 const MOST_PROBLEMS = 100
 
@@ -28,7 +29,7 @@ export class UpgradeCheck {
     this.#lifecycle = new UpgradedLifecycle(header.version)
     if (this.#format.hasChunkEvents) this.#chunks = new Chunks()
     try {
-      needKeys('M2', 'the header', { ...header }, HEADER_KEYS)
+      needKeys(Rule.upgradeKeys, 'the header', { ...header }, HEADER_KEYS)
     } catch (error) {
       this.#report(error, { line: 1 })
     }
