@@ -14,13 +14,12 @@ import { offerPicker } from './ui/picker.ts'
 import { trimProjections } from './dsh/projections.tsx'
 import { hideRecalledRows } from './dsh/rows.ts'
 import { withAssembly, type Assembly } from './dsh/seams.ts'
-import { addStyles } from './ui/styles.ts'
+import { addStyles } from './ui/styles/index.ts'
 import { registerTail, useTail } from './state/tail.ts'
 import { withRecallButton } from './ui/user-row.tsx'
 import { WarningLines } from './ui/warning-lines.tsx'
 import { Warnings } from './state/warnings.ts'
-import { en } from './locale/en.ts'
-import { zh } from './locale/zh.ts'
+import { DICTIONARIES } from './locale/words.ts'
 
 const ROWS = 'conversation.chat.node'
 const DOCK = 'conversation.input.dock'
@@ -29,7 +28,7 @@ const OVERLAY = 'shell.overlay'
 export const inject = ['slots', 'locale', 'sessions']
 
 export function apply(ctx: Context): void {
-  ctx.effect(() => ctx.locale.register(NAME, { en, zh }))
+  ctx.effect(() => ctx.locale.register(NAME, DICTIONARIES))
   ctx.effect(addStyles)
   const warnings = new Warnings()
   const kit: Kit = { t: ctx.locale.bind(NAME), warnings, flow: new Flow(new Drafts(ctx, warnings), warnings) }

@@ -1,7 +1,4 @@
-/**
- * The parts of DSH's page that the plugin touches, as far as 0.1 and 0.2 agree on them.
- * What they disagree on is in `seams.ts`.
- */
+/** The parts of DSH's page that the plugin touches, as far as its versions agree on them. */
 import type { ReactNode } from 'react'
 import type { SessionEvent } from '../../../log/events.ts'
 import type { JsonObject } from '../../../log/json.ts'
@@ -121,20 +118,4 @@ export interface Registries {
     entries(): readonly ViewDefinition[]
     subscribe(listener: () => void): Dispose
   }
-}
-
-export interface Command {
-  readonly name: string
-  available(session: { readonly sessionId: string }): boolean
-  readonly ui: {
-    readonly kind: 'popupSelect'
-    options(session: { readonly sessionId: string }): Promise<readonly Choice[]>
-    onSelect(choice: Choice, session: { readonly sessionId: string }): void
-  }
-}
-
-export interface Choice {
-  readonly id: string
-  readonly label: string
-  readonly detail?: string
 }

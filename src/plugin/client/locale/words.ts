@@ -1,8 +1,17 @@
 import type { JsonObject } from '../../../log/json.ts'
 import type { Problem } from '../state/api.ts'
-import { en } from './en.ts'
+import { composer } from './composer.ts'
+import { dialog } from './dialog.ts'
+import { refusals } from './refusals.ts'
+import { rows } from './rows.ts'
 
-export type Word = keyof typeof en
+type Twins = readonly [english: string, chinese: string]
+
+const WORDS = { ...composer, ...dialog, ...refusals, ...rows } satisfies Record<string, Twins>
+
+export const DICTIONARIES = { en: dictionary(0), zh: dictionary(1) }
+
+export type Word = keyof typeof WORDS
 
 export type Phrase = readonly [word: Word, params?: JsonObject]
 
@@ -18,5 +27,9 @@ export function counted(stem: Counted, count: number): Phrase {
 /** The host's own messages are in English, so the page goes by codes and reasons. */
 export function explain({ code, details }: Problem): Phrase {
   const word = `refused.${details && 'reason' in details ? details.reason : code}`
-  return word in en ? [word as Word, { ...details }] : ['refused.other', { code }]
+  return word in WORDS ? [word as Word, { ...details }] : ['refused.other', { code }]
+}
+
+function dictionary(language: 0 | 1): Record<string, string> {
+  return Object.fromEntries(Object.entries(WORDS).map(([word, twins]) => [word, twins[language]]))
 }

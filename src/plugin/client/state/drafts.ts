@@ -4,7 +4,7 @@ import { members } from '../../../log/json.ts'
 import { textOf } from '../../../log/messages.ts'
 import { attachmentName, attachmentsOf } from '../ui/content.ts'
 import type { Context } from '../dsh/types.ts'
-import { composerOf, readImage, type Composer } from '../dsh/seams.ts'
+import { composerOf, readImage, type Composer } from '../dsh/composer.ts'
 import { when } from './store.ts'
 import type { Warnings } from './warnings.ts'
 

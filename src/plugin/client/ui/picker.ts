@@ -1,9 +1,9 @@
 /** `/recall`: DSH's own searchable list, filled with the conversation's prompts. */
 import { fetchPrompts } from '../state/api.ts'
 import { asPlainText } from './content.ts'
-import type { Choice, Command, Context } from '../dsh/types.ts'
+import type { Context } from '../dsh/types.ts'
 import type { Kit } from '../state/kit.ts'
-import { registerCommand } from '../dsh/seams.ts'
+import { registerCommand, type Choice, type Command } from '../dsh/commands.ts'
 import { explain } from '../locale/words.ts'
 
 /** DSH lays out and searches each label whole, and a prompt can be a pasted file. */

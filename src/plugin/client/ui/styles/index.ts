@@ -1,0 +1,18 @@
+import { PLUGIN_NAME } from '../../../../recall/tombstone.ts'
+import type { Dispose } from '../../dsh/types.ts'
+import { buttons } from './buttons.ts'
+import { composer } from './composer.ts'
+import { dialog } from './dialog.ts'
+import { notice } from './notice.ts'
+
+/** Colours are DSH's tokens, which follow its theme. Sizes are those of the rows and buttons beside ours. */
+const CSS = [buttons, notice, dialog, composer].join('')
+
+export function addStyles(): Dispose {
+  const style = document.createElement('style')
+  // DSH gives a style without an owner to the next plugin that loads, and removes it with that plugin.
+  style.dataset.plugin = PLUGIN_NAME
+  style.textContent = CSS
+  document.head.append(style)
+  return () => style.remove()
+}
