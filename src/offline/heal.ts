@@ -1,6 +1,5 @@
 /** A repair in memory, from the bytes of a log to bytes that have passed the whole load path. */
 import { encodeLog } from '../log/codec/encode.ts'
-import { formatOf } from '../log/formats.ts'
 import { overLimit } from '../log/limits.ts'
 import { LIMIT, LogError, type Problem, describeProblem, toProblem } from '../log/problem.ts'
 import { openSource } from '../log/codec/read.ts'
@@ -30,8 +29,6 @@ export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<He
 
   try {
     const rows = await readRows(stored, limits)
-    const { writable, version } = formatOf(rows.header)
-    if (!writable) return await leave(notWritten(version))
     const plan = planRepair(rows)
     const encoding = bindingName(log)?.encoding ?? rows.encoding
     const recoding: Fix = { kind: 'framing', message: `store the log as ${encoding}, as its name says` }
@@ -46,13 +43,6 @@ export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<He
     if (problem.rule === LIMIT) throw error
     return leave(noRemedy(problem))
   }
-}
-
-function notWritten(version: number): string {
-  return (
-    `only formats v0 and v4 are written, and this is v${version}. If DSH 0.2 opens the session, it upgrades ` +
-    'the log to v4, which can be repaired. If not, "dsh-recall export" saves the conversation'
-  )
 }
 
 function noRemedy(problem: Problem): string {

@@ -1,8 +1,17 @@
 /** From what a person calls a log to the bytes that are meant. */
-import { type Stats, closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs'
+import {
+  type Stats,
+  closeSync,
+  existsSync,
+  openSync,
+  readSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from 'node:fs'
 import { basename, dirname, posix, relative, resolve, sep } from 'node:path'
-import { type StoredSession, generationsIn, hasSqliteStore, listRoot, rootOf } from '../log/store/home.ts'
-import { type LogName, parseLogName } from '../log/store/names.ts'
+import { type StoredSession, filesIn, hasSqliteStore, listRoot, rootOf } from '../log/store/home.ts'
+import { type LogName, isProjectName, parseLogName } from '../log/store/names.ts'
 import { LogError } from '../log/problem.ts'
 import type { LogSource } from '../log/codec/read.ts'
 import type { ZipEntry } from '../log/store/zip.ts'
@@ -67,15 +76,22 @@ export async function locateLogs(
   if (!stats || path !== name) return [byId(name, root)]
   if (!stats.isDirectory())
     return [stats.isFile() ? atFile(name, root) : { file: name, isFile: false, bytes: 0 }]
-  const [highest] = generationsIn(name)
-  if (highest) return [atFile(highest.file, root)]
+  const [highest] = filesIn(name).generations
+  if (highest && statSync(highest.file).isFile()) return [atFile(highest.file, root)]
   throw new LocateError(
     `${name} is a folder with no session log in it. If it is a DSH home, pass it as --home`,
   )
 }
 
+/** A home's `sessions` folder is often given as the home, and is then taken for the root that it is. */
 export function rootFrom({ home, root }: HomeOptions): string {
-  return root === undefined ? rootOf(home) : resolve(root)
+  if (root !== undefined) return resolve(root)
+  const usual = rootOf(home)
+  return !existsSync(usual) && holdsProjects(dirname(usual)) ? dirname(usual) : usual
+}
+
+function holdsProjects(folder: string): boolean {
+  return existsSync(folder) && readdirSync(folder).some(isProjectName)
 }
 
 /** Every session of the home, each as the generation that DSH reads. A home that DSH has not used yet has none. */
@@ -105,7 +121,7 @@ function locateEach(sessions: readonly StoredSession[], root: string): LocatedLo
   }))
 }
 
-/** A link may lead nowhere, which is for whoever reads it to report. */
+/** The file may have gone since it was listed, which is for whoever reads it to report. */
 function fileBytesOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }
@@ -118,7 +134,7 @@ function atFile(file: string, root: string): LocatedLog {
   if (!named) return log
   const folder = dirname(real)
   const above = dirname(dirname(folder))
-  const [highest = { file: real, ...named }] = generationsIn(folder)
+  const [highest = { file: real, ...named }] = filesIn(folder).generations
   const session = {
     folder,
     ...named,

@@ -1,14 +1,11 @@
 import { realpath } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
-import { rootOf } from '../log/store/home.ts'
 import type { Problem } from '../log/problem.ts'
-import { diskStorage } from '../log/store/storage.ts'
-import { type SeenFile, createFile, replaceFile, seeFile, writeFailed } from '../log/store/write.ts'
+import { createFile, replaceFile, seeFile } from '../log/store/write.ts'
 import type { Fix } from '../repair/fix.ts'
 import { healLog } from './heal.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from './locate.ts'
 import type { RepairLimits } from './repair-read.ts'
-import { type WriteOptions, withWriteAccess } from './write-access.ts'
+import { type WriteOptions, forgetProjections, withWriteAccess } from './write-access.ts'
 
 /** A repair holds the whole log in memory. */
 export const REPAIR_LIMITS: RepairLimits = { bytes: 512 * 2 ** 20, events: 3_000_000 }
@@ -56,24 +53,8 @@ export async function repairLog(name: string | LocatedLog, options: RepairOption
   if (!options.write || fixes.length === 0) return plan
   // The lock is taken only now, so the swap is held to the file as it was before it was read.
   const backup = await withWriteAccess(log, options, async (seen) => {
-    await forgetProjections(planned ?? seen, log, options)
+    if (log.session) await forgetProjections(log.session.folder, options)
     return replaceFile(planned ?? seen, [bytes], options.storage)
   })
   return { ...plan, written: log.file, backup }
-}
-
-/**
- * DSH 0.2 resumes from cached state instead of the events behind it, and takes the next turn's number from there.
- * A stale number would break the log again. DSH rebuilds a missing record from the log.
- */
-async function forgetProjections(
-  { path }: SeenFile,
-  { session }: LocatedLog,
-  { storage = diskStorage, ...place }: RepairOptions,
-): Promise<void> {
-  if (!session) return
-  // A profile that moves the root leaves the cache in the home.
-  const home = dirname(session.root && place.root ? rootOf(place.home) : dirname(dirname(session.folder)))
-  const record = join(home, 'storages', 'session_projcache', 'sessions', `${basename(session.folder)}.json`)
-  await storage.remove(record).catch((cause: unknown) => Promise.reject(writeFailed(path, cause)))
 }

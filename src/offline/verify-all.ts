@@ -27,7 +27,7 @@ export async function* verifyLogs(
 ): AsyncGenerator<Verdict> {
   if (names.length === 0) {
     yield* verifyLocated(locateSessions(options), options)
-    return yield* verifyStrays(rootFrom(options))
+    return yield* verifyRest(rootFrom(options))
   }
   const found: (LocatedLog | Verdict)[] = []
   for (const name of names)
@@ -69,9 +69,13 @@ export async function* verifyLocated(
   }
 }
 
-/** A log outside any session folder is no session, but it must not go unmentioned. */
-function verifyStrays(root: string): Verdict[] {
-  const message = "the log lies directly in a project's folder, where DSH wants session folders only"
-  const strays = existsSync(root) ? listRoot(root).strays : []
-  return strays.map((file) => unreadable(file, new LogError('F3', message)))
+/** What is no session that we can read must not go unmentioned. */
+export function verifyRest(root: string): Verdict[] {
+  if (!existsSync(root)) return []
+  const listing = listRoot(root)
+  const misplaced = "the log lies directly in a project's folder, where DSH wants session folders only"
+  return [
+    ...listing.strays.map((file) => unreadable(file, new LogError('F3', misplaced))),
+    ...listing.unreadable.map(({ path, message }) => unreadable(path, new LogError('IO', message))),
+  ]
 }

@@ -1,12 +1,15 @@
 /** Who may change a stored log in place, and when. */
+import { existsSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
+import { dirname } from 'node:path'
 import { formatOf } from '../log/formats.ts'
+import { filesIn, projectionRecord, rootOf } from '../log/store/home.ts'
 import { tryLock } from '../log/store/lock.ts'
 import { readHeader } from '../log/codec/read.ts'
-import type { Storage } from '../log/store/storage.ts'
+import { type Storage, diskStorage } from '../log/store/storage.ts'
 import { WriteError } from '../log/store/write-error.ts'
-import { type SeenFile, seeFile } from '../log/store/write.ts'
-import { type LocatedLog, locateLog } from './locate.ts'
+import { type SeenFile, seeFile, writeFailed } from '../log/store/write.ts'
+import { type HomeOptions, type LocatedLog, locateLog, rootFrom } from './locate.ts'
 
 export interface WriteOptions {
   /**
@@ -32,25 +35,67 @@ export async function withWriteAccess<Result>(
   needCurrent(log)
   // Through a link, a swap would replace the link and leave the log.
   const path = await realpath(log.file)
-  const { hasLock, version } = formatOf(await readHeader(path))
-  if (!hasLock) await needStopped(options, `format v${version} has no lock`)
-
-  // The lock is worth taking for any format: a newer DSH takes it to upgrade the log, and so does another run of ours.
-  const lock = log.session && (await tryLock(log.session.folder))
-  if (lock?.state === 'busy') {
-    throw new WriteError(
-      'writer-held',
-      `another process, most likely DSH, has ${log.file} open; stop it and try again`,
-    )
-  }
-  try {
-    if (hasLock && lock?.state === 'unavailable')
-      await needStopped(options, "DSH's lock cannot be taken on this system")
+  const format = formatOf(await readHeader(path))
+  return withSessionLock(log.session?.folder, format, options, async () => {
     // DSH may have upgraded the session since it was located.
     needCurrent(await locateLog(path))
-    return await job(await seeFile(path))
+    return job(await seeFile(path))
+  })
+}
+
+/**
+ * Runs `job` as the only writer of any file in a session's folder, or throws a `WriteError`. `version` is that of
+ * the session's highest generation. A file outside any session has no folder, and no lock.
+ */
+export async function withSessionLock<Result>(
+  folder: string | undefined,
+  { version }: { readonly version: number },
+  options: WriteOptions,
+  job: () => Promise<Result>,
+): Promise<Result> {
+  const { hasLock } = formatOf({ version })
+  if (!hasLock) await needStopped(options, `format v${version} has no lock`)
+  if (folder === undefined) return job()
+
+  // The lock is worth taking for any format: a newer DSH takes it to upgrade the log, and so does another run of ours.
+  const lock = await tryLock(folder)
+  if (lock.state === 'busy') {
+    const message = `another process, most likely DSH, has the session in ${folder} open; stop it and try again`
+    throw new WriteError('writer-held', message)
+  }
+  if (lock.state === 'unavailable') {
+    if (hasLock) await needStopped(options, "DSH's lock cannot be taken on this system")
+    return job()
+  }
+  try {
+    // Under the lock, a draft can only be what a killed run left.
+    const { storage = diskStorage } = options
+    await Promise.allSettled(filesIn(folder).drafts.map((draft) => storage.remove(draft)))
+    return await job()
   } finally {
-    if (lock?.state === 'held') await lock.release()
+    await lock.release()
+  }
+}
+
+/**
+ * DSH resumes a session from cached state instead of the events behind it, and takes the next turn's number from
+ * there. Call this before changing stored events. DSH rebuilds a missing record from the log.
+ */
+export async function forgetProjections(folder: string, options: HomeOptions & WriteOptions): Promise<void> {
+  const { storage = diskStorage } = options
+  const root = dirname(dirname(folder))
+  // A profile that moves the root leaves the cache in the home.
+  const isOwnRoot = await realpath(rootFrom(options)).then(
+    async (own) => own === (await realpath(root)),
+    () => false,
+  )
+  for (const home of new Set([dirname(root), ...(isOwnRoot ? [dirname(rootOf(options.home))] : [])])) {
+    const record = projectionRecord(home, folder)
+    if (!existsSync(record)) continue
+    await storage
+      .remove(record)
+      .then(() => storage.syncFolder(dirname(record)))
+      .catch((cause: unknown) => Promise.reject(writeFailed(folder, cause)))
   }
 }
 

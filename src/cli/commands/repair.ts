@@ -41,7 +41,13 @@ async function repair(shell: Shell, log: LocatedLog, options: Options, access: W
   const { repairLog } = await import('../../offline/repair.ts')
   const { json, out, write } = options
   const onPlan = json ? undefined : (plan: Repair) => shell.out.print(describePlan(plan, shell.out))
-  const result = await repairLog(log, { ...access, onPlan, ...(out === undefined ? { write } : { out }) })
+  const result = await repairLog(log, {
+    ...access,
+    home: options.home,
+    root: options.root,
+    onPlan,
+    ...(out === undefined ? { write } : { out }),
+  })
   if (!result.ok || result.obstacle) shell.status = EXIT.refused
   await (json ? shell.out.printJson(result) : shell.out.print(describeOutcome(result).map(oneLine)))
 }

@@ -1,20 +1,34 @@
 /** What lies in a DSH home: `<home>/sessions/<project>/<session>/<log>`. Only names are read here. */
-import { type Dirent, existsSync, readdirSync } from 'node:fs'
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { type LogName, idOfFolder, parseLogName } from './names.ts'
+import { basename, join, resolve } from 'node:path'
+import { type LogName, idOfFolder, isBackupName, isDraftName, parseLogName } from './names.ts'
 
 /** One file of a session. An upgrade leaves the older ones behind, and DSH reads only the highest. */
 export interface Generation extends LogName {
   readonly file: string
 }
 
-export interface StoredSession {
+export interface SessionFiles {
+  /** The highest first, and at the same version zstd first. */
+  readonly generations: readonly Generation[]
+  /** What our repairs replaced, of any generation. The backups of one file are in the order of their making. */
+  readonly backups: readonly string[]
+  /** What a write of ours left when it was killed. */
+  readonly drafts: readonly string[]
+}
+
+export interface StoredSession extends SessionFiles {
   /** As its folder's name has it. */
   readonly id: string
   readonly folder: string
-  /** The highest first. */
   readonly generations: readonly [Generation, ...Generation[]]
+}
+
+/** A folder that cannot be listed, or a log's name on something that is no file. */
+export interface Unreadable {
+  readonly path: string
+  readonly message: string
 }
 
 export interface RootListing {
@@ -22,6 +36,7 @@ export interface RootListing {
   readonly sessions: readonly StoredSession[]
   /** Logs that lie directly in a project's folder. */
   readonly strays: readonly string[]
+  readonly unreadable: readonly Unreadable[]
 }
 
 /** Folders in the root that are DSH's own, and no projects. */
@@ -37,35 +52,66 @@ export function rootOf(home = process.env.DSH_HOME): string {
   )
 }
 
-/** The logs in a session's folder, the highest first, and at the same version zstd first. */
-export function generationsIn(folder: string): Generation[] {
-  return readdirSync(folder)
-    .flatMap((name) => {
+export function filesIn(folder: string): SessionFiles {
+  const entries = entriesOf(folder)
+  const named = (fits: (name: string) => boolean): string[] =>
+    entries.filter((entry) => entry.isFile() && fits(entry.name)).map(({ name }) => join(folder, name))
+  const generations = entries
+    .flatMap(({ name }) => {
       const parsed = parseLogName(name)
       return parsed ? { ...parsed, file: join(folder, name) } : []
     })
     .sort((a, b) => b.version - a.version || b.file.length - a.file.length)
+  return { generations, backups: named(isBackupName), drafts: named(isDraftName) }
 }
 
+/** Throws only if the root itself cannot be listed. Every log in the result is a regular file. */
 export function listRoot(root: string): RootListing {
   const sessions: StoredSession[] = []
   const strays: string[] = []
-  for (const project of entriesOf(root)) {
-    if (!project.isDirectory() || NO_PROJECTS.has(project.name)) continue
-    for (const entry of entriesOf(join(root, project.name))) {
-      const path = join(root, project.name, entry.name)
-      const [highest, ...older] = entry.isDirectory() ? generationsIn(path) : []
-      if (highest)
-        sessions.push({ id: idOfFolder(entry.name), folder: path, generations: [highest, ...older] })
-      else if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) strays.push(path)
+  const unreadable: Unreadable[] = []
+  const attempt = <Value>(path: string, look: (path: string) => Value): Value | undefined => {
+    try {
+      return look(path)
+    } catch (error) {
+      unreadable.push({ path, message: (error as Error).message })
+      return undefined
     }
   }
-  return { sessions, strays }
+  for (const project of entriesOf(root)) {
+    if (!project.isDirectory() || NO_PROJECTS.has(project.name)) continue
+    for (const entry of attempt(join(root, project.name), entriesOf) ?? []) {
+      const path = join(root, project.name, entry.name)
+      if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) strays.push(path)
+      const files = entry.isDirectory() ? attempt(path, filesIn) : undefined
+      const [highest, ...older] = files?.generations.filter(({ file }) => attempt(file, needFile)) ?? []
+      // DSH never falls back to an older generation.
+      if (highest && highest === files?.generations[0])
+        sessions.push({
+          ...files,
+          id: idOfFolder(entry.name),
+          folder: path,
+          generations: [highest, ...older],
+        })
+    }
+  }
+  return { sessions, strays, unreadable }
+}
+
+/** Opening a named pipe would wait for ever. */
+function needFile(path: string): true {
+  if (statSync(path).isFile()) return true
+  throw new Error('it has the name of a log, but is no regular file')
 }
 
 /** DSH's optional SQLite store imports a log when it first opens it, and leaves the file stale. */
 export function hasSqliteStore(root: string): boolean {
   return existsSync(join(root, SQLITE_FOLDER, 'sessions.sqlite'))
+}
+
+/** Where a home caches the state that DSH has folded from the session in `folder`. */
+export function projectionRecord(home: string, folder: string): string {
+  return join(home, 'storages', 'session_projcache', 'sessions', `${basename(folder)}.json`)
 }
 
 function entriesOf(folder: string): Dirent[] {

@@ -1,4 +1,5 @@
-/** How DSH names the folders and files of a session. */
+/** How DSH names the folders and files of a session, and how we name ours beside them. */
+import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import type { Encoding } from '../codec/container.ts'
 import type { SessionHeader } from '../events.ts'
@@ -22,6 +23,29 @@ export function logName({ version, encoding }: LogName): string {
   return `session${version === 0 ? '' : `.v${version}`}.jsonl${encoding === 'zstd' ? '.zstd' : ''}`
 }
 
+/** A new name beside `path`, which DSH ignores, for content that is not whole yet. */
+export function draftPath(path: string): string {
+  return `${path}.${randomUUID().slice(0, 8)}.tmp`
+}
+
+/** A new name beside `path`, which DSH ignores, for the bytes that it holds now. Later names sort last. */
+export function backupPath(path: string): string {
+  return `${path}.${new Date().toISOString().replace(/[-:]/g, '')}-${randomUUID().slice(0, 8)}.bak`
+}
+
+export function isDraftName(name: string): boolean {
+  return /^session.*\.(?:jsonl|zstd|bak)\.[\da-f]{8}\.tmp$/.test(name)
+}
+
+export function isBackupName(name: string): boolean {
+  return originalOf(name) !== undefined
+}
+
+/** The path of the file that a backup was made of; undefined if this is no backup of ours. */
+export function originalOf(backup: string): string | undefined {
+  return /^(.+)\.\d{8}T[\d.]+Z-[\da-f]{8}\.bak$/s.exec(backup)?.[1]
+}
+
 /** Where below the root DSH keeps the session with this header. */
 export function sessionPath({ id, cwd }: Pick<SessionHeader, 'id' | 'cwd'>): string {
   return join(projectKey(cwd), /^\.\.?$/.test(id) ? id.replaceAll('.', '~002E') : escape(id))
@@ -29,6 +53,10 @@ export function sessionPath({ id, cwd }: Pick<SessionHeader, 'id' | 'cwd'>): str
 
 export function idOfFolder(name: string): string {
   return name.replace(/~([\dA-F]{4})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
+}
+
+export function isProjectName(name: string): boolean {
+  return /^(?:--.+--|_no-cwd)$/.test(name)
 }
 
 function projectKey(cwd: string | undefined): string {

@@ -1,9 +1,10 @@
 /** Changing a log file so that, whatever fails and whenever, it holds either its old content or its new one. */
-import { randomUUID } from 'node:crypto'
 import { type BigIntStats, createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type { ByteStream } from '../codec/byte-window.ts'
+import { backupPath, draftPath } from './names.ts'
+import { holdingSignals, throwIfInterrupted } from './signals.ts'
 import { type Storage, type StorageFile, diskStorage } from './storage.ts'
 import { WriteError } from './write-error.ts'
 
@@ -23,7 +24,7 @@ export async function appendToFile(
   bytes: Uint8Array,
   storage: Storage = diskStorage,
 ): Promise<void> {
-  await withFile(storage, seen.path, 'a', async (file) => {
+  const append = async (file: StorageFile): Promise<void> => {
     await needUnchanged(seen)
     try {
       await writeAll(file, [bytes])
@@ -35,7 +36,8 @@ export async function appendToFile(
         .catch(() => Promise.reject(unconfirmed(seen.path, cause)))
       throw cause
     }
-  }).catch((error: unknown) => Promise.reject(writeFailed(seen.path, error)))
+  }
+  await changing(seen.path, () => withFile(storage, seen.path, 'a', append))
 }
 
 /** Swaps in new content, and returns the path of a byte-exact backup, under a name that DSH ignores. */
@@ -44,24 +46,58 @@ export async function replaceFile(
   content: ByteStream,
   storage: Storage = diskStorage,
 ): Promise<string> {
-  const { path, stats } = seen
-  const unique = randomUUID().slice(0, 8)
-  const draft = `${path}.${unique}.tmp`
-  const backup = `${path}.${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-${unique}.bak`
-  try {
-    // Until it is whole, the backup has a name that nobody would restore from.
-    await writeNew(storage, draft, readBytes(path), stats)
-    await storage.rename(draft, backup)
-    await writeNew(storage, draft, content, stats)
-    await storage.syncFolder(dirname(path))
-    await needUnchanged(seen)
-    await storage.rename(draft, path)
-  } catch (error) {
-    await Promise.allSettled([storage.remove(draft), storage.remove(backup)])
-    throw writeFailed(path, error)
-  }
-  await storage.syncFolder(dirname(path)).catch((cause: unknown) => Promise.reject(unconfirmed(path, cause)))
+  const backup = backupPath(seen.path)
+  await swap(seen, content, storage, backup)
   return backup
+}
+
+/** Swaps in new content, and keeps nothing of the old. */
+export function overwriteFile(
+  seen: SeenFile,
+  content: ByteStream,
+  storage: Storage = diskStorage,
+): Promise<void> {
+  return swap(seen, content, storage)
+}
+
+/** Moves a backup into the place of the file. */
+export function restoreFile(seen: SeenFile, backup: string, storage: Storage = diskStorage): Promise<void> {
+  return changing(seen.path, async () => {
+    await needUnchanged(seen)
+    await storage.rename(backup, seen.path)
+    await confirm(seen.path, storage)
+  })
+}
+
+/** Each new file gets the old one's owner, group and mode. */
+function swap(seen: SeenFile, content: ByteStream, storage: Storage, backup?: string): Promise<void> {
+  const { path, stats } = seen
+  const draft = draftPath(path)
+  return changing(path, async () => {
+    try {
+      if (backup) {
+        // Until it is whole, the backup has a name that nobody would restore from.
+        await writeNew(storage, draft, readBytes(path), stats)
+        await storage.rename(draft, backup)
+      }
+      await writeNew(storage, draft, content, stats)
+      await storage.syncFolder(dirname(path))
+      await needUnchanged(seen)
+      await storage.rename(draft, path)
+    } catch (error) {
+      await Promise.allSettled([storage.remove(draft), backup && storage.remove(backup)])
+      throw error
+    }
+    await confirm(path, storage)
+  })
+}
+
+function changing(path: string, job: () => Promise<void>): Promise<void> {
+  return holdingSignals(job).catch((error: unknown) => Promise.reject(writeFailed(path, error)))
+}
+
+function confirm(path: string, storage: Storage): Promise<void> {
+  return storage.syncFolder(dirname(path)).catch((cause: unknown) => Promise.reject(unconfirmed(path, cause)))
 }
 
 /** Writes a file that must not exist yet. On failure, nothing is left of it. */
@@ -71,7 +107,7 @@ export async function createFile(
   storage: Storage = diskStorage,
 ): Promise<void> {
   try {
-    await writeNew(storage, path, content)
+    await holdingSignals(() => writeNew(storage, path, content))
   } catch (cause) {
     const reason =
       (cause as NodeJS.ErrnoException).code === 'EEXIST' ? 'it exists already' : (cause as Error).message
@@ -92,9 +128,7 @@ async function writeNew(
 ): Promise<void> {
   await withFile(storage, path, 'wx', async (file) => {
     try {
-      if (like) await file.chmod(Number(like.mode) & 0o777)
-      // Under sudo, DSH's own user must still be able to open the new file.
-      if (like && process.geteuid?.() === 0) await file.chown(Number(like.uid), Number(like.gid))
+      if (like) await copyAccess(like, file, path)
       await writeAll(file, content)
       await file.sync()
     } catch (error) {
@@ -102,6 +136,17 @@ async function writeNew(
       throw error
     }
   })
+}
+
+/** DSH's own user must still be able to open the new file, and nobody else may gain access. */
+async function copyAccess({ uid, gid, mode }: BigIntStats, file: StorageFile, path: string): Promise<void> {
+  const { stats } = await seeFile(path)
+  if (stats.uid !== uid || stats.gid !== gid) {
+    await file.chown(Number(uid), Number(gid)).catch((cause: unknown) => {
+      throw new Error(`its owner and group (${uid}:${gid}) cannot be kept; run as that user`, { cause })
+    })
+  }
+  await file.chmod(Number(mode) & 0o777)
 }
 
 async function withFile(
@@ -117,6 +162,7 @@ async function withFile(
 
 async function writeAll(file: StorageFile, content: ByteStream): Promise<void> {
   for await (const bytes of content) {
+    throwIfInterrupted()
     for (let offset = 0; offset < bytes.length;)
       offset += (await file.write(bytes.subarray(offset))).bytesWritten
   }

@@ -84,7 +84,7 @@ test('a file that cannot be opened does not stop the others', async () => {
   const { home, store } = scratchHome()
   symlinkSync('nowhere', join(dirname(store(session('a', 0))), 'session.v4.jsonl.zstd'))
   store(session('b'))
-  expect(await rulesIn(home)).toEqual([[false, 'IO'], [true]])
+  expect(await rulesIn(home)).toEqual([[true], [false, 'IO']])
 })
 
 test('several threads give the verdicts of one, in the same order', async () => {

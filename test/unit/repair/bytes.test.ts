@@ -78,11 +78,8 @@ describe.each([0, 4])('format v%i', (version) => {
   })
 })
 
-test('a format that we do not write is left, with the reason and what to do', async () => {
-  const log = join('\uFEFF', encodeLog({ ...story(4).header, version: 3 }, [], 'plain'))
-  expect(await repaired(log)).toMatchObject({
-    ok: false,
-    kinds: [],
-    obstacle: expect.stringMatching(/this is v3.*DSH 0\.2 opens.*dsh-recall export/),
-  })
+test.each([1, 2, 3])('format v%i is written too', async (version) => {
+  const header = { version, id: 'a', createdAt: 0, ...(version > 1 && { isSeeded: false }) }
+  const clean = encodeLog(header, [], 'plain')
+  expect(await repaired(join('\uFEFF', clean))).toMatchObject({ ok: true, kinds: ['bom'], bytes: clean })
 })
