@@ -1,26 +1,64 @@
 /** From the bytes of a request to a checked body. */
 import type { IncomingMessage } from 'node:http'
-import { isCount, isObject, isText, type JsonObject } from '../../log/json.ts'
+import * as v from 'valibot'
+import { isObject } from '../../log/json.ts'
 import type { Request } from '../../recall/request.ts'
-import type { Reply, ROUTES, WriteBody } from '../protocol.ts'
+import type { Reply } from '../protocol.ts'
 import { fail, succeed } from './replies.ts'
 import { reasonOf } from './warn.ts'
 
-export type RouteName = keyof typeof ROUTES
-
-type SessionBody = JsonObject & { readonly sessionId: string }
-
 const MAX_BODY_BYTES = 64 * 1024
 
-const bad = (message: string): Reply<never> => fail('BAD_REQUEST', message)
+const id = v.pipe(v.string('must be a string'), v.nonEmpty('must not be empty'))
+const flag = v.optional(v.boolean('must be true or false'))
+const NO_SEQ = 'must be a seq, as a number or a decimal string'
+const decimal = v.pipe(v.string(), v.digits(NO_SEQ), v.transform(Number))
+const seq = v.pipe(v.union([v.number(), decimal], NO_SEQ), v.safeInteger(NO_SEQ), v.minValue(0, NO_SEQ))
 
-export async function readBody(request: IncomingMessage, route: RouteName): Promise<Reply<WriteBody>> {
-  const json = await readSessionBody(request)
-  return json.ok ? checkBody(json.value, route) : json
+export const SESSION = v.object({ sessionId: id }, 'is required')
+
+const MOVE = v.object(
+  {
+    ...SESSION.entries,
+    messageId: v.optional(id),
+    boundary: v.optional(seq),
+    undo: flag,
+    expectLast: v.nullish(id),
+    stop: flag,
+    discardQueued: flag,
+  },
+  'is required',
+)
+
+type Move = v.InferOutput<typeof MOVE>
+
+/** The body of a write or a preview. A write's route says which `action` it is. */
+export function moveBody(action?: 'recall' | 'undo') {
+  return v.pipe(
+    MOVE,
+    v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
+      const { messageId: _id, boundary: _seq, undo: _undo, ...options } = value
+      const request = requestOf(value, action)
+      if (typeof request !== 'string') return { ...options, ...request }
+      addIssue({ message: request })
+      return NEVER
+    }),
+  )
 }
 
-/** What every route takes: a JSON object that names a session. */
-export async function readSessionBody(request: IncomingMessage): Promise<Reply<SessionBody>> {
+/** What the body asks for, or what is wrong with it. */
+function requestOf(body: Move, action: string | undefined): Request | string {
+  const { messageId, boundary, undo = action === 'undo' } = body
+  if (action && undo !== (action === 'undo')) return '`undo` contradicts the route'
+  if (undo) return messageId === undefined ? { undo, boundary } : 'An undo takes no `messageId`'
+  if (boundary === undefined) return messageId ? { messageId } : 'Send a `messageId` or a `boundary`'
+  return messageId === undefined ? { boundary } : 'Send `messageId` or `boundary`, not both'
+}
+
+export async function readBody<Body>(
+  request: IncomingMessage,
+  schema: v.GenericSchema<unknown, Body>,
+): Promise<Reply<Body>> {
   // A page of another site can post forms and plain text without asking, but not JSON.
   if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     return fail('UNSUPPORTED_MEDIA_TYPE', 'The content type must be application/json.')
@@ -31,11 +69,13 @@ export async function readSessionBody(request: IncomingMessage): Promise<Reply<S
     if (!bytes) return fail('PAYLOAD_TOO_LARGE', `The body is over ${MAX_BODY_BYTES / 1024} KiB.`)
     json = JSON.parse(bytes.toString())
   } catch (error) {
-    return bad(`The body is not JSON: ${reasonOf(error)}`)
+    return fail('BAD_REQUEST', `The body is not JSON: ${reasonOf(error)}`)
   }
-  if (!isObject(json)) return bad('The body must be a JSON object.')
-  const { sessionId } = json
-  return isText(sessionId) ? succeed({ ...json, sessionId }) : bad('`sessionId` must be a non-empty string.')
+  if (!isObject(json)) return fail('BAD_REQUEST', 'The body must be a JSON object.')
+  const { success, output, issues } = v.safeParse(schema, json, { abortEarly: true })
+  if (success) return succeed(output)
+  const key = v.getDotPath(issues[0])
+  return fail('BAD_REQUEST', `${key ? `\`${key}\` ` : ''}${issues[0].message}.`)
 }
 
 /** Gives up as soon as there are too many bytes, but leaves the socket open for the refusal. */
@@ -49,32 +89,3 @@ async function readBytes(request: IncomingMessage): Promise<Buffer | undefined> 
   }
   return Buffer.concat(chunks)
 }
-
-function checkBody(json: SessionBody, route: RouteName): Reply<WriteBody> {
-  const { sessionId, expectLast, stop = false, discardQueued = false } = json
-  if (expectLast !== undefined && expectLast !== null && !isText(expectLast)) {
-    return bad('`expectLast` must be a message id or null.')
-  }
-  if (typeof stop !== 'boolean') return bad('`stop` must be true or false.')
-  if (typeof discardQueued !== 'boolean') return bad('`discardQueued` must be true or false.')
-  const target = checkTarget(json, route)
-  return target.ok ? succeed({ ...target.value, sessionId, expectLast, stop, discardQueued }) : target
-}
-
-function checkTarget(json: JsonObject, route: RouteName): Reply<Request> {
-  const { messageId, undo = route === 'undo' } = json
-  if (typeof undo !== 'boolean') return bad('`undo` must be true or false.')
-  if (route !== 'preview' && undo !== (route === 'undo')) return bad('`undo` contradicts the route.')
-  const boundary = typeof json.boundary === 'string' ? decimal(json.boundary) : json.boundary
-  if (boundary !== undefined && !isCount(boundary)) {
-    return bad('`boundary` must be a seq, as a number or a decimal string.')
-  }
-  if (undo)
-    return messageId === undefined ? succeed({ undo, boundary }) : bad('An undo takes no `messageId`.')
-  if (boundary !== undefined) {
-    return messageId === undefined ? succeed({ boundary }) : bad('Send `messageId` or `boundary`, not both.')
-  }
-  return isText(messageId) ? succeed({ messageId }) : bad('Send a `messageId` string or a `boundary`.')
-}
-
-const decimal = (text: string): number => (/^\d+$/.test(text) ? Number(text) : NaN)

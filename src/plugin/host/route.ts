@@ -1,17 +1,38 @@
 /** The HTTP shell: guard, read, dispatch, reply. */
 import type { IncomingMessage } from 'node:http'
+import type { GenericSchema } from 'valibot'
 import { type Reply, ROUTES } from '../protocol.ts'
-import { readBody, type RouteName } from './body.ts'
-import { type Context, type Handler, need } from './dsh.ts'
+import { moveBody, readBody, SESSION } from './body.ts'
+import { type Agent, type Context, type Handler, need } from './dsh.ts'
 import { turnAway } from './guard.ts'
+import { historyOf } from './histories.ts'
 import { preview } from './preview.ts'
 import { listPrompts } from './prompts.ts'
-import { fail, statusOf } from './replies.ts'
+import { fail, statusOf, succeed } from './replies.ts'
 import { findAgent } from './seams.ts'
 import { reasonOf, warn } from './warn.ts'
 import { write } from './write.ts'
 
-const ROUTE_AT = new Map(Object.entries(ROUTES).map(([name, path]) => [path as string, name as RouteName]))
+type Route = (ctx: Context, request: IncomingMessage) => Promise<Reply<unknown>>
+
+const ROUTE_AT = new Map<string, Route>([
+  [ROUTES.recall, onAgent(moveBody('recall'), write)],
+  [ROUTES.undo, onAgent(moveBody('undo'), write)],
+  [ROUTES.preview, onAgent(moveBody(), preview)],
+  [ROUTES.prompts, onAgent(SESSION, (_ctx, { session }) => succeed(listPrompts(historyOf(session))))],
+])
+
+function onAgent<Body extends { sessionId: string }>(
+  schema: GenericSchema<unknown, Body>,
+  act: (ctx: Context, agent: Agent, body: Body) => Reply<unknown> | Promise<Reply<unknown>>,
+): Route {
+  return async (ctx, request) => {
+    const body = await readBody(request, schema)
+    if (!body.ok) return body
+    const agent = await findAgent(ctx, body.value.sessionId)
+    return agent.ok ? act(ctx, agent.value, body.value) : agent
+  }
+}
 
 /**
  * DSH keeps exact and prefix routes apart, and lets an exact one shadow a prefix without a word.
@@ -58,11 +79,5 @@ async function answer(ctx: Context, request: IncomingMessage): Promise<Reply<unk
   if (refusal) return refusal
   if (request.method !== 'POST') return fail('METHOD_NOT_ALLOWED', 'Use POST.')
   const route = ROUTE_AT.get(new URL(request.url ?? '', 'http://localhost').pathname)
-  if (!route) return fail('BAD_REQUEST', `The routes are ${Object.values(ROUTES).join(', ')}.`)
-  if (route === 'prompts') return listPrompts(ctx, request)
-  const body = await readBody(request, route)
-  if (!body.ok) return body
-  const agent = await findAgent(ctx, body.value.sessionId)
-  if (!agent.ok) return agent
-  return (route === 'preview' ? preview : write)(ctx, agent.value, body.value)
+  return route?.(ctx, request) ?? fail('BAD_REQUEST', `The routes are ${[...ROUTE_AT.keys()].join(', ')}.`)
 }
