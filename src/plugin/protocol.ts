@@ -9,6 +9,11 @@ export const ROUTES = {
   preview: '/recall/preview',
   undo: '/recall/undo',
   prompts: '/recall/prompts',
+  switch: '/recall/switch',
+  attempts: '/recall/attempts',
+  read: '/recall/read',
+  view: '/recall/view',
+  file: '/recall/file',
 } as const
 
 export type PreviewBody = Request & { readonly sessionId: string }
@@ -18,6 +23,12 @@ export type WriteBody = PreviewBody & {
   readonly stop?: boolean
   /** Drop the human messages that wait in the queue. */
   readonly discardQueued?: boolean
+  /** Stop the jobs and subagents that the preview lists. */
+  readonly stopWork?: boolean
+  /** After a recall, send the message again: as it was, or with new text and the old attachments. */
+  readonly resend?: true | { readonly text: string }
+  /** Makes the write safe to repeat: once it has succeeded, the same id gets the same reply. */
+  readonly requestId?: string
 }
 
 export interface Written {
@@ -27,22 +38,45 @@ export interface Written {
   readonly seq: number
   /** False if the recall is in force but has not reached the disk yet. */
   readonly saved: boolean
+  /** After a resend, the id of the new message. */
+  readonly sent?: string
 }
 
 /** The log's preview, plus what only a live host knows. It is also given while the agent runs. */
 export interface LivePreview extends Preview {
   readonly running: boolean
   /** Human messages that wait in the queue. */
-  readonly queued: readonly { readonly id: string; readonly text: string }[]
-  /** Labels of the background jobs and subagents that go on running. */
+  readonly queued: readonly (ListedPrompt & { readonly text: string })[]
+  /** Labels of the jobs and subagents that the removed turns started, and that still run. */
   readonly jobs: readonly string[]
   readonly subagents: readonly string[]
+  /** Titles of the schedules that the removed turns made. They do not run while those turns are away. */
+  readonly schedules: readonly string[]
+  /** Files that are no longer as the returning turns last saw them. */
+  readonly changedFiles: readonly string[]
 }
 
 /** A visible human message. `id` is what a recall takes as `messageId`. */
 export interface ListedPrompt {
   readonly id: string
   readonly content: readonly Block[]
+}
+
+/** One of the human messages that were sent at the same point of the conversation. */
+export interface ListedAttempt {
+  readonly messageId: string
+  readonly text: string
+  /** Epoch milliseconds. */
+  readonly time: number
+  /** How many turns it holds, its own included. */
+  readonly turns: number
+  readonly current: boolean
+}
+
+/** What a person or the model said in an attempt. */
+export interface ReadMessage extends ListedPrompt {
+  readonly role: 'user' | 'assistant'
+  readonly time: number
 }
 
 export type Failure =
@@ -62,6 +96,7 @@ export type Failure =
         | 'UNSUPPORTED_MEDIA_TYPE'
         | 'INTERNAL'
         | 'session-not-found'
+        | 'file-not-found'
         | 'subagent-owned'
       readonly message: string
       readonly details?: undefined

@@ -18,7 +18,9 @@ export function preview(ctx: Context, agent: Agent, request: Request): Reply<Liv
   return succeed({
     ...logged.value,
     running: agent.status === 'running',
-    queued: queuedPrompts(agent).map(({ id, content }) => ({ id, text: textOf(content) })),
+    queued: queuedPrompts(agent).map(({ id, content }) => ({ id, content, text: textOf(content) })),
+    schedules: [],
+    changedFiles: [],
     jobs: jobs.filter(({ kind }) => kind !== 'subagent').map(({ label }) => label),
     // A subagent may be a job, a live agent, or both.
     subagents: [...new Set([...runningSubagents(ctx, agent).map(labelOf), ...delegated])],

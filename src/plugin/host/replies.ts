@@ -10,6 +10,7 @@ const STATUS: Record<Failure['code'], number> = {
   'subagent-owned': 403,
   'session-not-found': 404,
   'message-not-found': 404,
+  'file-not-found': 404,
   METHOD_NOT_ALLOWED: 405,
   'agent-busy': 409,
   'history-changed': 409,
