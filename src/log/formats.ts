@@ -8,7 +8,7 @@ export const NEWEST_VERSION = 4
 /** How one version of the log differs from the others. Apart from the upgrade's rules, code asks this and not the number. */
 export interface Format {
   readonly version: number
-  /** We know every rule of this format's own loader, so we can give DSH's verdict and may write to it. */
+  /** A DSH that we support writes this format, so we give its verdict and may append. Every format can be encoded. */
   readonly writable: boolean
   /** The loader runs the admission (A) and relationship (R) layers. */
   readonly checksRelationships: boolean
@@ -31,7 +31,7 @@ export interface Format {
 
 const FORMATS = Array.from({ length: NEWEST_VERSION + 1 }, (_, version): Format => ({
   version,
-  writable: version === 0 || version === 4,
+  writable: version === 0 || version >= 3,
   checksRelationships: version >= 4,
   hasLock: version >= 2,
   origins: version < 4 ? ['subagent'] : ['subagent', 'side'],
