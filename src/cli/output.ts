@@ -5,14 +5,16 @@ import { oneLine, safe } from './text.ts'
 export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number }
 export type Style = Parameters<typeof styleText>[0]
 
-/** The reader has gone, as `head` does. Nothing is wrong, and there is nothing more to do. */
-export class PipeClosed extends Error {}
-
 const BATCH_LENGTH = 2 ** 16
 
-/** Standard output or standard error. Writes wait for the reader, so a slow one costs no memory. */
+/**
+ * Standard output or standard error. Writes wait for the reader, so a slow one costs no memory. A reader that goes
+ * away, as `head` does, only loses text: the command still does all its work, and its exit status is the true one.
+ */
 export class Output {
   readonly isTerminal: boolean
+  /** The reader has gone. Work that does nothing but print may stop. */
+  isClosed = false
   readonly #stream: OutputStream
   readonly #hasColour: boolean
 
@@ -60,6 +62,7 @@ export class Output {
     for (const piece of pieces) {
       if ((batch += piece).length < BATCH_LENGTH) continue
       await flush()
+      if (this.isClosed) return
       batch = ''
     }
     await flush()
@@ -67,9 +70,11 @@ export class Output {
 
   write(text: string): Promise<void> {
     return new Promise((resolve, reject) => {
+      if (this.isClosed) return resolve()
       this.#stream.write(text, (error?: NodeJS.ErrnoException | null) => {
-        if (!error) return resolve()
-        reject(error.code === 'EPIPE' || error.code === 'ERR_STREAM_DESTROYED' ? new PipeClosed() : error)
+        this.isClosed ||= error?.code === 'EPIPE' || error?.code === 'ERR_STREAM_DESTROYED'
+        if (error && !this.isClosed) reject(error)
+        else resolve()
       })
     })
   }

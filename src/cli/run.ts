@@ -10,7 +10,6 @@ import { addReplay } from './commands/replay.ts'
 import { addUndo } from './commands/undo.ts'
 import { addVerify } from './commands/verify.ts'
 import { failureOf } from './failure.ts'
-import { PipeClosed } from './output.ts'
 import { EXIT, type Host, Shell, UsageError } from './shell.ts'
 import { safe } from './text.ts'
 
@@ -51,11 +50,7 @@ export async function run(args: readonly string[], host: Host): Promise<number> 
       writeErr: (text) => host.stderr.write(safe(text)),
     })
   for (const add of COMMANDS) add(program, shell)
-  try {
-    await program.parseAsync(args, { from: 'user' }).catch((error: unknown) => explain(error, shell))
-  } catch (error) {
-    if (!(error instanceof PipeClosed)) throw error
-  }
+  await program.parseAsync(args, { from: 'user' }).catch((error: unknown) => explain(error, shell))
   return shell.status
 }
 

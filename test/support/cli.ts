@@ -7,16 +7,18 @@ export interface RunOptions {
   columns?: number
   /** What is typed. */
   input?: string
+  /** Both outputs are pipes whose reader has gone. */
+  isUnread?: boolean
 }
 
 /** Runs `dsh-recall` in this process. Unless told otherwise, its home is a folder that does not exist. */
-export async function dshRecall(args: string[], { env, columns, input = '' }: RunOptions = {}) {
+export async function dshRecall(args: string[], { env, columns, input = '', isUnread }: RunOptions = {}) {
   const terminal = columns === undefined ? {} : { isTTY: true, columns }
   const text = { stdout: '', stderr: '' }
   const capture = (name: keyof typeof text) => {
     const write = (chunk, _encoding, done) => {
       text[name] += chunk
-      done()
+      done(isUnread ? Object.assign(new Error('broken pipe'), { code: 'EPIPE' }) : undefined)
     }
     return Object.assign(new Writable({ write }), terminal)
   }

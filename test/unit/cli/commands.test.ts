@@ -170,3 +170,15 @@ test('a closed pipe ends the real process quietly', async () => {
   child.stdout.once('data', () => child.stdout.destroy())
   expect(await Promise.all([text(child.stderr), once(child, 'exit')])).toEqual(['', [0, null]])
 })
+
+test('a reader that goes away stops no write, and hides no refusal', async () => {
+  const { store } = scratchHome()
+  const torn = ['a', 'b'].map((id) => {
+    const session = story(4, { id }).turn('one')
+    return store(session, { encoding: 'plain', bytes: `${plainText(session)}{"type":` })
+  })
+  expect(await dshRecall(['repair', ...torn, '--write'], { isUnread: true })).toMatchObject({ status: 0 })
+  for (const file of torn) expect(readFileSync(file, 'utf8')).toMatch(/\n$/)
+  const refused = store(story(4, { id: 'c' }), { encoding: 'plain', bytes: 'no log' })
+  expect(await dshRecall(['verify', ...torn, refused], { isUnread: true })).toMatchObject({ status: 1 })
+})
