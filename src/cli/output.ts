@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream'
 import { styleText } from 'node:util'
+import type { Column } from './table.ts'
 import { oneLine, safe } from './text.ts'
 
 export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number }
@@ -49,6 +50,12 @@ export class Output {
         .map((line) => `${line}\n`)
         .join(''),
     )
+  }
+
+  /** Unicode's tables take longer to load than most commands take to run, so only a table loads them. */
+  async printTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): Promise<void> {
+    const { tableLines } = await import('./table.ts')
+    for (const line of tableLines(this, columns, rows)) await this.write(line)
   }
 
   printJson(value: unknown): Promise<void> {

@@ -1,4 +1,5 @@
-import { rulerFor, shorten } from './columns.ts'
+import truncate from 'cli-truncate'
+import stringWidth from 'string-width'
 import type { Output, Style } from './output.ts'
 import { oneLine } from './text.ts'
 
@@ -10,7 +11,8 @@ export interface Column<Row> {
   readonly isNumber?: true
   /** It may be cut down to this many columns. */
   readonly least?: number
-  readonly keep?: 'start' | 'end'
+  /** Which end is cut off. Of a path, the end says more than the start. */
+  readonly position?: 'start' | 'end'
   /** If cutting is not enough, columns are left out: first the one with 1 here, then 2, and so on. */
   readonly leaves?: number
 }
@@ -24,33 +26,32 @@ interface Laid<Row> extends Column<Row> {
   width: number
 }
 
-/** Prints a row to a line, never wider than the terminal. */
-export async function printTable<Row>(
+/** A row to a line, never wider than the terminal. */
+export function* tableLines<Row>(
   out: Output,
   columns: readonly Column<Row>[],
   rows: readonly Row[],
-): Promise<void> {
+): Generator<string> {
   const cellsOf = ({ title, text }: Column<Row>): string[] => [
     title,
     ...rows.map((row) => oneLine(text(row).slice(0, 10 * WIDEST))),
   ]
   const filled = columns.map((column) => ({ ...column, cells: cellsOf(column), width: 0 }))
-  const ruler = await rulerFor(filled.flatMap(({ cells }) => cells))
   for (const column of filled) {
-    const widest = column.cells.reduce((most, cell) => Math.max(most, ruler.width(cell)), 0)
+    const widest = column.cells.reduce((most, cell) => Math.max(most, stringWidth(cell)), 0)
     column.width = Math.min(widest, column.least ? WIDEST : Infinity)
   }
   const laid = fit(filled, out.width)
 
   for (const [index, row] of [undefined, ...rows].entries()) {
-    const cells = laid.map(({ cells, width, keep, isNumber, style }) => {
-      const text = shorten(ruler, cells[index] ?? '', width, keep)
+    const cells = laid.map(({ cells, width, position = 'end', isNumber, style }) => {
+      const text = truncate(cells[index] ?? '', width, { position })
       const chosen = row === undefined ? 'dim' : style?.(row)
       const painted = chosen && text ? out.paint(chosen, text) : text
-      const padding = ' '.repeat(width - ruler.width(text))
+      const padding = ' '.repeat(width - stringWidth(text))
       return isNumber ? padding + painted : painted + padding
     })
-    await out.print(cells.join(' '.repeat(GAP)).trimEnd())
+    yield `${cells.join(' '.repeat(GAP)).trimEnd()}\n`
   }
 }
 

@@ -1,11 +1,11 @@
 /** `replay` for people. */
+import wrap from 'wrap-ansi'
 import { type Part, type Said, describePart, gistOf, saidIn } from '../offline/parts.ts'
 import type { Replay } from '../offline/replay.ts'
 import { count } from '../offline/words.ts'
 import { derivesMessage } from '../surface-fold/surface.ts'
-import { rulerFor, wrap } from './columns.ts'
 import type { Output, Style } from './output.ts'
-import { type Column, printTable } from './table.ts'
+import type { Column } from './table.ts'
 import { oneLine, safe } from './text.ts'
 
 type Row = Said & { readonly seq: number }
@@ -33,7 +33,7 @@ export async function printReplay(
   { at, brief }: { readonly at?: number; readonly brief?: true },
 ): Promise<void> {
   const rows = replay.nodes.filter(derivesMessage).map(({ seq, message }) => ({ seq, ...saidIn(message) }))
-  if (brief) await printTable(out, COLUMNS, rows).then(() => out.print(''))
+  if (brief) await out.printTable(COLUMNS, rows).then(() => out.print(''))
   else for (const row of rows) await printMessage(out, row)
 
   const recalls = replay.recalls.filter(({ kind }) => kind === 'recall').length
@@ -53,13 +53,8 @@ async function printMessage(out: Output, { seq, role, from, isError, parts }: Ro
 }
 
 async function printLines(out: Output, text: string, style: Style, indent = ''): Promise<void> {
-  const lines = await fitLines(safe(text), out.width - indent.length)
+  const room = out.width - indent.length
+  const fitted = room === Infinity ? safe(text) : wrap(safe(text), room, { hard: true, trim: false })
+  const lines = fitted.split('\n')
   await out.print(out.tint(style, lines.map((line) => line && indent + line).join('\n')))
-}
-
-async function fitLines(text: string, room: number): Promise<string[]> {
-  if (room === Infinity) return text.split('\n')
-  const lines = text.replaceAll('\t', '    ').split('\n')
-  const ruler = await rulerFor(lines)
-  return lines.flatMap((line) => wrap(ruler, line, room))
 }

@@ -1,9 +1,14 @@
-/** The script of a worker that `verifyInThreads` starts. */
-import { parentPort, workerData } from 'node:worker_threads'
-import { type Job, claim } from './threads.ts'
+/** The script of each worker in `inThreads`. A job takes a log and an input, and gives plain data. */
+import type { LocatedLog } from './locate.ts'
 import { verifyFile } from './verify.ts'
 
-const job = workerData as Job
-for (let claimed = claim(job); claimed; claimed = claim(job)) {
-  parentPort?.postMessage([claimed.index, await verifyFile(claimed.log)])
+const JOBS = { verifyFile }
+
+export type JobName = keyof typeof JOBS
+export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[1]
+export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>
+
+export default function work([name, log, input]: readonly [JobName, LocatedLog, unknown]): Promise<unknown> {
+  const job: (log: LocatedLog, input: never) => Promise<unknown> = JOBS[name]
+  return job(log, input as never)
 }

@@ -4,7 +4,7 @@ import { LogError, type Problem } from '../log/problem.ts'
 import { RootRules } from '../log/rules/places.ts'
 import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from './locate.ts'
 import { staleness } from './reading.ts'
-import { type ThreadOptions, verifyInThreads } from './threads.ts'
+import { type ThreadOptions, inThreads } from './threads.ts'
 import { type Verdict, refusedFor, unreadable } from './verdict.ts'
 
 export type VerifyOptions = HomeOptions & ThreadOptions
@@ -50,7 +50,7 @@ export async function* verifyLocated(
 ): AsyncGenerator<Verdict> {
   let rules: RootRules | undefined
   let index = 0
-  for await (const verdict of verifyInThreads(logs, options)) {
+  for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
     const { session } = logs[index++] as LocatedLog
     if (session?.root === undefined) {
       yield verdict

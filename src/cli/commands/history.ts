@@ -4,7 +4,7 @@ import { listPieces } from '../../offline/json-pieces.ts'
 import { count, timeOf } from '../../offline/words.ts'
 import type { Style } from '../output.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
-import { type Column, printTable } from '../table.ts'
+import type { Column } from '../table.ts'
 
 const WORDS: Record<ChangeKind, { readonly did: string; readonly style: Style }> = {
   recall: { did: 'recalled', style: 'red' },
@@ -49,7 +49,7 @@ export function addHistory(program: Command, shell: Shell): void {
       const { historyOf } = await import('../../offline/history.ts')
       const history = await historyOf(name, options)
       await shell.report(history)
-      if (!options.json) return printTable(shell.out, COLUMNS, history.entries)
+      if (!options.json) return shell.out.printTable(COLUMNS, history.entries)
       await shell.out.stream(listPieces(history.entries))
       await shell.out.print('')
     })

@@ -4,7 +4,7 @@ import type { SessionSummary } from '../../offline/summary.ts'
 import { sizeOf, timeOf } from '../../offline/words.ts'
 import { Progress } from '../progress.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
-import { type Column, printTable } from '../table.ts'
+import type { Column } from '../table.ts'
 import { HEALTH_STYLES, healthOf } from './verify.ts'
 
 interface Options extends CommonOptions {
@@ -30,7 +30,7 @@ export function addList(program: Command, shell: Shell): void {
       )
       if (sessions.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
       else if (options.json) await shell.out.stream(sessions.map((session) => `${JSON.stringify(session)}\n`))
-      else await printTable(shell.out, columnsFor(sessions, shell.out.isTerminal), sessions)
+      else await shell.out.printTable(columnsFor(sessions, shell.out.isTerminal), sessions)
     })
 }
 
@@ -49,7 +49,7 @@ function columnsFor(sessions: readonly SessionSummary[], isTerminal: boolean): C
       text: ({ title, isSubagent }) => `${isSubagent ? '(subagent) ' : ''}${title ?? '-'}`,
       least: 20,
     },
-    { title: 'FOLDER', text: ({ cwd }) => cwd ?? '-', least: 14, keep: 'end', leaves: 3 },
+    { title: 'FOLDER', text: ({ cwd }) => cwd ?? '-', least: 14, position: 'start', leaves: 3 },
     { title: 'UPDATED', text: ({ updatedAt }) => timeOf(updatedAt, 'local'), leaves: 1 },
     { title: 'SIZE', text: ({ bytes }) => sizeOf(bytes), isNumber: true, leaves: 2 },
     { title: 'RECALLS', text: ({ recalls }) => String(recalls ?? '-'), isNumber: true, leaves: 4 },
