@@ -2,6 +2,7 @@ import { knownTypes, surfaceRoles } from './event-types.ts'
 import type { EventDraft, MessageSource, SurfaceOp } from './events.ts'
 import { isCount, isObject } from './json.ts'
 import { fail, show } from './problem.ts'
+import { Rule } from './rules/ids.ts'
 
 export const NEWEST_VERSION = 4
 
@@ -49,7 +50,10 @@ export function formatOf({ version }: { readonly version: number }): Format {
   const format = FORMATS[version]
   if (format) return format
   const age = version > NEWEST_VERSION ? 'comes from a newer DSH' : 'is unknown'
-  return fail('F1', `log format v${show(version)} ${age}; dsh-recall-kit reads v0 to v${NEWEST_VERSION}`)
+  return fail(
+    Rule.knownFormat,
+    `log format v${show(version)} ${age}; dsh-recall-kit reads v0 to v${NEWEST_VERSION}`,
+  )
 }
 
 /** The first and last node of a stretch of the surface. Seqs along the surface need not ascend. */

@@ -4,6 +4,7 @@ import { FRAME_MAGIC, scanFrame } from './frames.ts'
 import { checkExpansion } from '../limits.ts'
 import type { Problem } from '../problem.ts'
 import { MOST_BYTES_AT_ONCE, decompressRun, streamFrame } from './zstd.ts'
+import { Rule } from '../rules/ids.ts'
 
 export type Encoding = 'plain' | 'zstd'
 
@@ -71,11 +72,14 @@ async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator
   const tail = `the last ${frame.length} bytes`
   const fault = hidesWholeFrame(frame)
     ? {
-        rule: 'F5',
+        rule: Rule.soundFrames,
         message: `a zstd frame has a wrong length, so DSH will drop ${tail}, whole frames among them`,
         lost: true as const,
       }
-    : { rule: 'F10', message: `${tail} are an unfinished zstd frame; DSH keeps the whole rows in it` }
+    : {
+        rule: Rule.wholeTail,
+        message: `${tail} are an unfinished zstd frame; DSH keeps the whole rows in it`,
+      }
   yield { kind: 'torn-frame', problem: { ...fault, severity: 'warning', byteOffset } }
   for await (const piece of readFrame(frame, byteOffset)) if (piece.kind === 'text') yield piece
 }
@@ -122,7 +126,7 @@ async function* readFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Pie
     const message = `a zstd frame is damaged: ${(error as Error).message}`
     return yield {
       kind: 'damage',
-      problem: { rule: 'F5', severity: 'error', byteOffset, message, lost: true },
+      problem: { rule: Rule.soundFrames, severity: 'error', byteOffset, message, lost: true },
     }
   }
   yield* held
@@ -143,5 +147,5 @@ async function skipDamage(window: ByteWindow, reason: string): Promise<Piece> {
   const damage = onlyZeros
     ? { message: `${byteCount} zero bytes stand where a zstd frame should` }
     : { message: `${reason} (${byteCount} bytes cannot be read)`, lost: true as const }
-  return { kind: 'damage', problem: { rule: 'F5', severity: 'error', byteOffset, ...damage } }
+  return { kind: 'damage', problem: { rule: Rule.soundFrames, severity: 'error', byteOffset, ...damage } }
 }

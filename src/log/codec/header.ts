@@ -3,6 +3,7 @@ import { type Format, formatOf } from '../formats.ts'
 import { type JsonObject, isCount, isObject } from '../json.ts'
 import { parseJson } from '../limits.ts'
 import { fail, show } from '../problem.ts'
+import { Rule } from '../rules/ids.ts'
 
 type Field = { readonly wanted: string; readonly fits: (value: unknown) => boolean; readonly optional?: true }
 
@@ -41,21 +42,23 @@ function fieldsOf({ origins, marksSeed }: Format): Record<string, Field> {
 /** Reads a log's first line (F1, F7). Keys that an old format tolerates are kept. */
 export function decodeHeader(line: string): SessionHeader {
   const { type, ...header } = parseObject(line)
-  if (type !== 'session') fail('F7', 'the first line is not a session header, so this is no DSH session log')
+  if (type !== 'session')
+    fail(Rule.headerShape, 'the first line is not a session header, so this is no DSH session log')
   if (typeof header.version !== 'number')
-    fail('F7', `the header's version must be a number, but is ${show(header.version)}`)
+    fail(Rule.headerShape, `the header's version must be a number, but is ${show(header.version)}`)
   const format = formatOf({ version: header.version })
   const fields = fieldsOf(format)
 
   for (const key of Object.keys(header)) {
-    if (key === 'sandboxMode' || key === 'approvalPolicy') fail('F7', `the header has the retired key ${key}`)
+    if (key === 'sandboxMode' || key === 'approvalPolicy')
+      fail(Rule.headerShape, `the header has the retired key ${key}`)
     if (format.marksSeed && key !== 'version' && !Object.hasOwn(fields, key)) {
-      fail('F7', `the header has the unknown key ${show(key)}`)
+      fail(Rule.headerShape, `the header has the unknown key ${show(key)}`)
     }
   }
   for (const [key, { wanted, fits, optional }] of Object.entries(fields)) {
     if (fits(header[key]) || (optional && header[key] === undefined)) continue
-    fail('F7', `the header's ${key} must be ${wanted}, but is ${show(header[key])}`)
+    fail(Rule.headerShape, `the header's ${key} must be ${wanted}, but is ${show(header[key])}`)
   }
   return header as unknown as SessionHeader
 }
@@ -66,10 +69,10 @@ export function encodeHeader(header: SessionHeader): string {
 
 function parseObject(line: string): JsonObject {
   const value = parseJson(line)
-  if (value === undefined) fail('F7', whyNotJson(line))
+  if (value === undefined) fail(Rule.headerShape, whyNotJson(line))
   return isObject(value)
     ? value
-    : fail('F7', 'the first line is not a JSON object, so this is no DSH session log')
+    : fail(Rule.headerShape, 'the first line is not a JSON object, so this is no DSH session log')
 }
 
 /** Names what a shell, an editor or `jq` most often makes of a log. */

@@ -2,6 +2,7 @@
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, hasExactly, isCount, isInteger, isList, members, sameJson } from '../json.ts'
 import { fail } from '../problem.ts'
+import { Rule } from '../rules/ids.ts'
 
 export interface PackedRow {
   readonly type: string
@@ -32,7 +33,7 @@ export function asPackedRow(row: JsonObject): PackedRow | undefined {
   if (!packing) return undefined
   return isWellPacked(row, packing)
     ? (row as unknown as PackedRow)
-    : fail('D1', `the ${packing.rowType} row is malformed`)
+    : fail(Rule.jsonRow, `the ${packing.rowType} row is malformed`)
 }
 
 function isWellPacked(row: JsonObject, { listKey }: Packing): boolean {

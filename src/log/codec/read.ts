@@ -8,6 +8,7 @@ import { checkExpansion, parseJson } from '../limits.ts'
 import { LineSplitter } from './lines.ts'
 import { LogError, type Problem, fail, toProblem } from '../problem.ts'
 import { type EventListener, RowScanner, type ScanOptions } from './row-scanner.ts'
+import { Rule } from '../rules/ids.ts'
 
 /** A file's path, its bytes, or a stream of them. Plain and zstd are told apart by content. */
 export type LogSource = string | Uint8Array | ByteStream
@@ -104,7 +105,9 @@ class LogReader {
         return this.#lines.write(piece.bytes, this.#onLine)
       case 'end-of-first-frame':
         if (this.line === 2 && !this.#lines.isMidLine) return
-        return this.#refuse(error('F6', 1, 'the first zstd frame must hold the header line and nothing else'))
+        return this.#refuse(
+          error(Rule.headerLine, 1, 'the first zstd frame must hold the header line and nothing else'),
+        )
       case 'torn-frame':
         return this.#onTornFrame(piece.problem)
       case 'damage':
@@ -118,7 +121,7 @@ class LogReader {
     if (!this.#tornFrame) this.#endWholeFrames()
     if (this.#lines.isMidLine && !this.isDone) this.#onUnendedLine()
     const { header, rows } =
-      this.#log ?? fail('F6', this.line === 1 ? 'the file is empty' : 'the file is blank')
+      this.#log ?? fail(Rule.headerLine, this.line === 1 ? 'the file is empty' : 'the file is blank')
     const problems = rows.finish().concat(this.#tornFrame ?? [])
     const tornTail = this.#tornTail && { tornTail: this.#tornTail }
     return { header, encoding: this.#encoding, eventCount: rows.eventCount, problems, ...tornTail }
@@ -136,8 +139,8 @@ class LogReader {
 
   #readHeader(text: string): void {
     if (text.startsWith('\uFEFF'))
-      this.#refuse(error('F7', 1, 'the file begins with a byte order mark (BOM)'))
-    if (text.trim() === '') return this.#refuse(error('F7', 1, 'the first line is blank'))
+      this.#refuse(error(Rule.headerShape, 1, 'the file begins with a byte order mark (BOM)'))
+    if (text.trim() === '') return this.#refuse(error(Rule.headerShape, 1, 'the first line is blank'))
     const header = decodeHeader(text.trim())
     this.#log = { header, rows: new RowScanner(header, this.#options, this.#onHeader(header)) }
 
@@ -145,7 +148,11 @@ class LogReader {
     const { version = header.version } = this.#options
     if (version !== header.version) {
       this.#refuse(
-        error('F8', 1, `the file is named as format v${version}, but its header says v${header.version}`),
+        error(
+          Rule.namedVersion,
+          1,
+          `the file is named as format v${version}, but its header says v${header.version}`,
+        ),
       )
     }
   }
@@ -156,7 +163,7 @@ class LogReader {
   }
 
   #onTornFrame(problem: Problem & { readonly byteOffset: number }): void {
-    if (problem.byteOffset === 0) fail('F6', 'the file ends inside its first zstd frame')
+    if (problem.byteOffset === 0) fail(Rule.headerLine, 'the file ends inside its first zstd frame')
     this.#endWholeFrames()
     this.#markTornTail(problem.byteOffset)
     this.#tornFrame = problem
@@ -166,13 +173,13 @@ class LogReader {
     if (this.#encoding === 'plain' || this.isDone) return
     this.#log?.rows.commit()
     if (this.#lines.isMidLine)
-      this.#refuse(error('F10', this.line, 'the last whole zstd frame ends inside a line'))
+      this.#refuse(error(Rule.wholeTail, this.line, 'the last whole zstd frame ends inside a line'))
   }
 
   #onUnendedLine(): void {
     const text = this.#lines.takeRest()
     if (!this.#log) {
-      this.#refuse(error('F6', 1, 'the header has no line end'))
+      this.#refuse(error(Rule.headerLine, 1, 'the header has no line end'))
       return this.#readHeader(text)
     }
     const { rows } = this.#log
@@ -181,7 +188,7 @@ class LogReader {
     const isWhole = parseJson(text) !== undefined
     if (isWhole && this.#options.salvage) rows.scan(text, this.line)
     const problem = error(
-      'F10',
+      Rule.wholeTail,
       this.line,
       isWhole ? 'the last line has no line end' : 'the last line is cut off',
     )

@@ -8,6 +8,7 @@ import { LIMIT, LogError, type Problem, fail, show, toProblem } from '../problem
 import { decodeRow, parseRow } from './rows.ts'
 import { admitRow } from '../rules/admission.ts'
 import { newSeqBudget } from './seq-ranges.ts'
+import { Rule } from '../rules/ids.ts'
 
 export interface ScanOptions {
   /**
@@ -69,7 +70,7 @@ export class RowScanner {
   scan(text: string, line: number): void {
     if (this.isDone) return
     if (text.trim() === '')
-      return this.doubt({ rule: 'D1', severity: 'error', line, message: 'the line is blank' })
+      return this.doubt({ rule: Rule.jsonRow, severity: 'error', line, message: 'the line is blank' })
     let row: JsonObject
     try {
       row = parseRow(text)
@@ -116,7 +117,7 @@ export class RowScanner {
     const { isSeeded } = this.#header
     if (this.#format.marksSeed && this.#state !== 'refused' && isSeeded !== this.#hasInheritedMarker) {
       const message = `the header says isSeeded: ${isSeeded}, but the log has ${isSeeded ? 'no' : 'an'} inherited marker`
-      this.refuse({ rule: 'D7', severity: 'error', message })
+      this.refuse({ rule: Rule.seedMarker, severity: 'error', message })
     }
     const problems = [...this.#problems.values()]
     if (this.#state === 'refused') return problems
@@ -165,9 +166,10 @@ export class RowScanner {
     const message = `seq ${this.eventCount} should come next, but the row has seq ${show(seq)}`
     // Where two processes wrote at once, one of them left only a resume marker, which holds nothing.
     const overwritesMarker = seq === this.eventCount - 1 && this.#lastType === 'session/end-seed'
-    if (this.#state !== 'refused' || (seq < this.eventCount && !overwritesMarker)) fail('D5', message)
+    if (this.#state !== 'refused' || (seq < this.eventCount && !overwritesMarker))
+      fail(Rule.seqOrder, message)
     this.#report({
-      rule: 'D5',
+      rule: Rule.seqOrder,
       severity: 'error',
       line,
       seq,

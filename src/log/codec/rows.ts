@@ -6,6 +6,7 @@ import { parseJson } from '../limits.ts'
 import { packRows } from './packed-rows.ts'
 import { fail, show } from '../problem.ts'
 import { type SeqBudget, decodeSeqs, encodeSeqs } from './seq-ranges.ts'
+import { Rule } from '../rules/ids.ts'
 
 const REQUIRED_KEYS = ['type', 'seq', 'time', 'data']
 const ENVELOPE_KEYS = new Set([...REQUIRED_KEYS, 'surfaceOp', 'sourceEventSeqs', 'ignorable'])
@@ -13,22 +14,28 @@ const ENVELOPE_KEYS = new Set([...REQUIRED_KEYS, 'surfaceOp', 'sourceEventSeqs',
 /** D1, and the part of D2 that says a row is an object. */
 export function parseRow(line: string): JsonObject {
   const row = parseJson(line)
-  if (row === undefined) fail('D1', `the line is not JSON: it begins ${show(line.slice(0, 40))}`)
-  return isObject(row) ? row : fail('D2', `a row must be a JSON object, but this is ${show(row)}`)
+  if (row === undefined) fail(Rule.jsonRow, `the line is not JSON: it begins ${show(line.slice(0, 40))}`)
+  return isObject(row)
+    ? row
+    : fail(Rule.envelopeKeys, `a row must be a JSON object, but this is ${show(row)}`)
 }
 
 /** Checks a row's envelope and expands its seq ranges (D2 to D6). That seqs run on is the caller's to check. */
 export function decodeRow(row: JsonObject, format: Format, budget?: SeqBudget): SessionEvent {
-  for (const key of REQUIRED_KEYS) if (row[key] === undefined) fail('D2', `the row has no ${key}`)
-  for (const key in row) if (!ENVELOPE_KEYS.has(key)) fail('D2', `the row has the unknown key ${show(key)}`)
+  for (const key of REQUIRED_KEYS)
+    if (row[key] === undefined) fail(Rule.envelopeKeys, `the row has no ${key}`)
+  for (const key in row)
+    if (!ENVELOPE_KEYS.has(key)) fail(Rule.envelopeKeys, `the row has the unknown key ${show(key)}`)
 
   const { type, seq, time, ignorable, sourceEventSeqs } = row
-  if (typeof type !== 'string') fail('D3', `type must be a string, but is ${show(type)}`)
-  if (!isInteger(time)) fail('D3', `time must be a whole number, but is ${show(time)}`)
-  if (ignorable !== undefined && ignorable !== true) fail('D3', 'ignorable must be true or left out')
-  if (seq !== 0 && !isCount(seq)) fail('D5', `seq must be a whole number from 0, but is ${show(seq)}`)
+  if (typeof type !== 'string') fail(Rule.envelopeValues, `type must be a string, but is ${show(type)}`)
+  if (!isInteger(time)) fail(Rule.envelopeValues, `time must be a whole number, but is ${show(time)}`)
+  if (ignorable !== undefined && ignorable !== true)
+    fail(Rule.envelopeValues, 'ignorable must be true or left out')
+  if (seq !== 0 && !isCount(seq))
+    fail(Rule.seqOrder, `seq must be a whole number from 0, but is ${show(seq)}`)
   if (format.marksSeed && type === 'session/end-seed' && !isObject(row.data)) {
-    fail('D6', 'the data of session/end-seed must be an object')
+    fail(Rule.seedMarkerData, 'the data of session/end-seed must be an object')
   }
   const event = row as unknown as SessionEvent
   const seqs = sourceEventSeqs === undefined ? undefined : decodeSeqs(sourceEventSeqs, seq, budget)

@@ -2,6 +2,7 @@
 import { isCount, isList } from '../json.ts'
 import { LIMITS, overLimit } from '../limits.ts'
 import { fail, show } from '../problem.ts'
+import { Rule } from '../rules/ids.ts'
 
 export type StoredSeqs = (number | [first: number, last: number])[]
 
@@ -36,7 +37,7 @@ export function decodeSeqs(
   eventSeq: number,
   budget: SeqBudget = newSeqBudget(),
 ): readonly number[] {
-  if (!isList(stored)) fail('D4', `sourceEventSeqs must be a list, but is ${show(stored)}`)
+  if (!isList(stored)) fail(Rule.sourceRanges, `sourceEventSeqs must be a list, but is ${show(stored)}`)
   // Most lists are plain and ascend, and those need no copy.
   if (ascends(stored) && (stored.at(-1) ?? -1) < eventSeq) return stored
   const seqs: number[] = []
@@ -46,17 +47,22 @@ export function decodeSeqs(
     const first = isRange ? entry[0] : entry
     const last = isRange ? entry[1] : entry
     if (!isCount(first) || !isCount(last) || first > last) {
-      fail('D4', `sourceEventSeqs holds ${show(entry)}, which is neither a seq nor a [first, last] range`)
+      fail(
+        Rule.sourceRanges,
+        `sourceEventSeqs holds ${show(entry)}, which is neither a seq nor a [first, last] range`,
+      )
     }
-    if (last >= eventSeq) fail('D4', `sourceEventSeqs cites seq ${last}, which is not an earlier event`)
+    if (last >= eventSeq)
+      fail(Rule.sourceRanges, `sourceEventSeqs cites seq ${last}, which is not an earlier event`)
     if (isRange && (budget.remaining -= last - first + 1) < 0) {
       overLimit("the total of the log's seq ranges", LIMITS.expandedSeqs, 'seqs')
     }
     hasRange ||= isRange
     for (let seq = first; seq <= last; seq++) seqs.push(seq)
   }
-  if (hasRange && !ascends(seqs)) fail('D4', 'sourceEventSeqs must ascend when it holds a range')
-  if (!hasRange && new Set(seqs).size < seqs.length) fail('D4', 'sourceEventSeqs cites a seq twice')
+  if (hasRange && !ascends(seqs)) fail(Rule.sourceRanges, 'sourceEventSeqs must ascend when it holds a range')
+  if (!hasRange && new Set(seqs).size < seqs.length)
+    fail(Rule.sourceRanges, 'sourceEventSeqs cites a seq twice')
   return seqs
 }
 

@@ -9,6 +9,7 @@ import { LogError, fail } from '../problem.ts'
 import { openSource } from './read.ts'
 import { decodeRow, parseRow } from './rows.ts'
 import { decompressRun } from './zstd.ts'
+import { Rule } from '../rules/ids.ts'
 
 const LINE_END = 0x0a
 const MOST_BYTES_READ_WHOLE = 2 ** 20
@@ -35,7 +36,7 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim> {
     skimmer ??= new Skimmer(decodeHeader(lines.toString('utf8', 0, lines.indexOf(LINE_END)).trim()))
     skimmer.take(lines)
   }
-  return skimmer ?? fail('F6', 'the file has no header line')
+  return skimmer ?? fail(Rule.headerLine, 'the file has no header line')
 }
 
 class Skimmer implements Skim {
