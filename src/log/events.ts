@@ -1,4 +1,6 @@
-import { type JsonObject, members } from './json.ts'
+import { members } from './json.ts'
+
+export type { Block, Message, MessageSource } from './content.ts'
 
 export interface SessionHeader {
   readonly version: number
@@ -28,27 +30,14 @@ export interface EventDraft {
   readonly sourceEventSeqs?: readonly number[]
 }
 
-/** An event as DSH holds it in memory: in the shape of its own format, with seq ranges expanded. */
+/**
+ * An event as DSH holds it in memory: in the shape of its own format, with seq ranges expanded. Nothing is known
+ * about its data yet. `typed` checks that, and gives a `TypedEvent`.
+ */
 export interface SessionEvent extends EventDraft {
   readonly seq: number
   readonly time: number
   readonly ignorable?: true
-}
-
-/** Kinds of block are an open set, and so are their keys. */
-export interface Block extends JsonObject {
-  readonly type: string
-}
-
-export interface MessageSource extends JsonObject {
-  readonly kind: string
-}
-
-export interface Message extends JsonObject {
-  readonly id: string
-  readonly role: string
-  readonly content: readonly Block[]
-  readonly source: MessageSource
 }
 
 /** Gives drafts their places in a log that holds `eventCount` events. */

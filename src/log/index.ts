@@ -1,16 +1,8 @@
 export type { ByteStream } from './codec/byte-window.ts'
 export type { Encoding } from './codec/container.ts'
 export { encodeBatch, encodeLog } from './codec/encode.ts'
-export {
-  type Block,
-  type EventDraft,
-  type Message,
-  type MessageSource,
-  type SessionEvent,
-  type SessionHeader,
-  type SurfaceOp,
-  stamp,
-} from './events.ts'
+export type { Block, BlockOf, Message, MessageSource, OtherName } from './content.ts'
+export { type EventDraft, type SessionEvent, type SessionHeader, type SurfaceOp, stamp } from './events.ts'
 export { type Format, type NodeRange, formatOf, pluginSource, replaceOp, replacedRange } from './formats.ts'
 export { decodeHeader, encodeHeader } from './codec/header.ts'
 export type { JsonObject } from './json.ts'
@@ -33,3 +25,12 @@ export { UpgradeCheck, checkUpgrade } from './rules/upgrade.ts'
 export { decodeSeqs, encodeSeqs } from './codec/seq-ranges.ts'
 export { type Storage, type StorageFile, diskStorage } from './store/storage.ts'
 export { WriteError, type WriteErrorCode } from './store/write-error.ts'
+export {
+  type EventData,
+  type EventOf,
+  type EventType,
+  type OtherEvent,
+  type TypedDraft,
+  type TypedEvent,
+  typed,
+} from './typed.ts'

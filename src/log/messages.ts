@@ -1,6 +1,8 @@
 /** Questions about messages that have one answer in every format. None of them trusts its input's shape. */
 import type { Block, EventDraft, Message } from './events.ts'
-import { asString, isList, isObject, items, members } from './json.ts'
+import { blocks, message as messageShape } from './content.ts'
+import { isList, isObject, members } from './json.ts'
+import { MISFIT } from './shape.ts'
 
 /** Where a surface event keeps its message. */
 export function messageSlot(event: EventDraft): unknown {
@@ -9,8 +11,8 @@ export function messageSlot(event: EventDraft): unknown {
 
 /** The message of a surface event, if it has a source and a list of blocks. */
 export function messageOf(event: EventDraft): Message | undefined {
-  const message = messageSlot(event)
-  return isMessage(message) ? message : undefined
+  const message = messageShape(messageSlot(event))
+  return message === MISFIT ? undefined : message
 }
 
 export function isMessage(value: unknown): value is Message {
@@ -50,12 +52,13 @@ export function producerOf({ source }: Message): string {
 }
 
 export function blocksOf(content: unknown): Block[] {
-  return items(content).filter((block): block is Block => isObject(block) && typeof block.type === 'string')
+  const fitted = blocks(content)
+  return fitted === MISFIT ? [] : [...fitted]
 }
 
 export function textOf(content: unknown): string {
   return blocksOf(content)
-    .flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []))
+    .map((block) => (block.type === 'text' ? block.text : ''))
     .join('')
 }
 
@@ -67,13 +70,9 @@ export interface ToolCall {
 }
 
 export function toolCallsOf(message: Message): ToolCall[] {
-  return blocksOf(message.content)
-    .filter(({ type }) => type === 'tool-call')
-    .map((call) => ({
-      id: asString(call.id),
-      name: asString(call.name),
-      arguments: asString(call.arguments),
-    }))
+  return message.content
+    .filter((block) => block.type === 'tool-call')
+    .map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }))
 }
 
 export interface ToolResult {
@@ -84,10 +83,8 @@ export interface ToolResult {
 
 export function toolResultOf(message: Message): ToolResult | undefined {
   if (message.source.kind !== 'tool') return undefined
-  const result = message.role === 'tool' ? message : members(message.content[0])
-  return {
-    callId: asString(message.source.callId),
-    content: blocksOf(result.content),
-    isError: result.isError === true,
-  }
+  const [first] = message.content
+  const { content, isError = false } =
+    message.role !== 'tool' && first?.type === 'tool-result' ? first : message
+  return { callId: message.source.callId ?? '', content, isError }
 }

@@ -6,6 +6,7 @@ import { messageOf } from '../log/messages.ts'
 import { fail, show } from '../log/problem.ts'
 import { planOffload } from './offload.ts'
 import { type SurfaceChange, type SurfaceNode, type SurfaceView, protectedHead } from './surface.ts'
+import { Rule } from '../log/rules/ids.ts'
 
 /** What `event` would do to `surface`; undefined if nothing. Throws a `LogError` if it does not fit. */
 export function planChange(
@@ -18,16 +19,17 @@ export function planChange(
   if (!format.surfaceRoles.has(type)) return undefined
   if (event.surfaceOp === 'append') return { kind: 'append', node: nodeOf(event, seq) }
 
-  const range = replacedRange(event) ?? fail('S6', `${type} has the surfaceOp ${show(event.surfaceOp)}`)
+  const range =
+    replacedRange(event) ?? fail(Rule.surfaceOpShape, `${type} has the surfaceOp ${show(event.surfaceOp)}`)
   const shadowed = surface.span(range)
   const first = shadowed?.[0]
   if (!shadowed || !first)
-    fail('B7', `seqs ${range.start} to ${range.end} are no stretch of the current surface`)
+    fail(Rule.foldSpan, `seqs ${range.start} to ${range.end} are no stretch of the current surface`)
   const uncited = firstUncited(event, shadowed)
-  if (uncited) fail('B8', `sourceEventSeqs leaves out the replaced node ${uncited.seq}`)
+  if (uncited) fail(Rule.foldCitesReplaced, `sourceEventSeqs leaves out the replaced node ${uncited.seq}`)
   if (type === 'tool/result') checkRewrite(event, shadowed, format)
   if (shadowsHead(surface, event, shadowed))
-    fail('B11', 'only a system message may replace the system prompt, and alone')
+    fail(Rule.foldKeepsSystemPrompt, 'only a system message may replace the system prompt, and alone')
   return { kind: 'replace', node: nodeOf(event, first.origin), shadowed }
 }
 
@@ -48,7 +50,7 @@ export function shadowsHead(
 function nodeOf(event: SessionEvent, origin: number): SurfaceNode {
   const { type, seq } = event
   const message =
-    messageOf(event) ?? fail('S11', `${type} needs a message with a source and a list of blocks`)
+    messageOf(event) ?? fail(Rule.messageShape, `${type} needs a message with a source and a list of blocks`)
   return type === 'tool/result'
     ? { seq, type, origin, message, data: members(event.data) }
     : { seq, type, origin, message }
@@ -56,9 +58,9 @@ function nodeOf(event: SessionEvent, origin: number): SurfaceNode {
 
 function checkRewrite(event: SessionEvent, [old, ...others]: readonly SurfaceNode[], format: Format): void {
   if (!old?.data || others.length > 0)
-    fail('B9', 'a tool/result may replace one tool result and nothing else')
+    fail(Rule.rewritesOneResult, 'a tool/result may replace one tool result and nothing else')
   if (!sameJson(withoutOutput(old.data, format), withoutOutput(members(event.data), format))) {
-    fail('B10', 'a rewritten tool result may differ only in its content')
+    fail(Rule.rewritesOnlyContent, 'a rewritten tool result may differ only in its content')
   }
 }
 

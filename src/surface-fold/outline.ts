@@ -1,5 +1,4 @@
 import type { Block, Message } from '../log/events.ts'
-import { blocksOf } from '../log/messages.ts'
 import type { SurfaceChange, SurfaceNode } from './surface.ts'
 
 const NO_BLOCKS: readonly Block[] = []
@@ -21,15 +20,21 @@ function outline({ seq, type, origin, message, data }: SurfaceNode): SurfaceNode
   return { seq, type, origin, message: result, data: { ...data, message: result } }
 }
 
-function outlineBlocks(content: unknown): readonly Block[] {
-  const blocks = blocksOf(content).flatMap(outlineBlock)
+function outlineBlocks(content: readonly Block[]): readonly Block[] {
+  const blocks = content.flatMap(outlineBlock)
   // A copy has no spare capacity, which adds up over a million nodes.
   return blocks.length > 0 ? blocks.slice() : NO_BLOCKS
 }
 
 function outlineBlock(block: Block): Block | [] {
-  const { type, id, offloaded } = block
-  if (type === 'tool-result') return { ...block, content: outlineBlocks(block.content) }
-  if (type === 'tool-call') return { type, id }
-  return type === 'image' ? { type, offloaded } : []
+  switch (block.type) {
+    case 'tool-result':
+      return { ...block, content: outlineBlocks(block.content) }
+    case 'tool-call':
+      return { type: 'tool-call', id: block.id, name: '', arguments: '' }
+    case 'image':
+      return { type: 'image', attachment: {}, offloaded: block.offloaded }
+    default:
+      return []
+  }
 }

@@ -158,7 +158,7 @@ export class Loop {
     if (end === 'failed') writeFailedAttempt(log, at)
     if (end !== 'completed' && end !== 'stopped') return
     const content = [
-      { type: 'reasoning', text: log.word('thought') },
+      { type: 'reasoning' as const, text: log.word('thought') },
       ...textBlocks(reply ?? log.word('reply')),
     ]
     writeReply(log, at, { content, deltaLength: this.#deltaLength, interrupted: end === 'stopped' })
@@ -170,7 +170,7 @@ export class Loop {
       const { name = 'bash', input = { command: log.word('command') } } = tool
       return { tool, id: `call_${log.nextSeq}_${index}`, call: { name, arguments: JSON.stringify(input) } }
     })
-    const content = calls.map(({ id, call }) => ({ type: 'tool-call', id, ...call }))
+    const content = calls.map(({ id, call }) => ({ type: 'tool-call' as const, id, ...call }))
     writeReply(log, at, { content, deltaLength: this.#deltaLength })
     for (const { tool, id: callId, call } of calls) {
       const callSeq = log.write('tool/call', { ...at, callId, ...call })
