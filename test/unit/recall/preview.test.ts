@@ -55,7 +55,7 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     const told = story(version)
       .turn('one', { tools: [write('earlier.ts')] })
       .turn('two', { tools: [write('a.ts'), write('a.ts'), write('refused.ts', { isError: true })] })
-      .turn('three', { tools: [bash('make', { isError: true })] })
+      .turn('three', { tools: [bash('make'), bash('refused', { isError: true })] })
       .turn('gone already', { tools: [write('gone.ts')] })
       .recall('gone already')
       .turn('four', { tools: [write('crashed.ts')], end: 'open' })
