@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config'
+import { LINES } from './test/support/dsh/lines.ts'
 
 const MINUTE = 60_000
 
@@ -12,20 +13,21 @@ const suite = (name: string, options = {}) => ({
   },
 })
 
-const withPublishedDsh = { globalSetup: 'test/support/dsh/setup-published.ts' }
-const withRunningDsh = {
-  globalSetup: 'test/support/dsh/setup-e2e.ts',
-  fileParallelism: false,
-  hookTimeout: 2 * MINUTE,
-}
+const withRunningDsh = { fileParallelism: false, hookTimeout: 2 * MINUTE }
+
+/** The whole of `test/e2e` runs on the newest line of DSH, and its `core` folder on each older one too. */
+const olderLines = LINES.slice(1).map(({ name }) =>
+  suite(`dsh-${name}`, { ...withRunningDsh, include: ['test/e2e/core/*.test.ts'], env: { DSH_LINE: name } }),
+)
 
 export default defineConfig({
   test: {
     projects: [
       suite('unit'),
-      suite('property', withPublishedDsh),
-      suite('durable', withPublishedDsh),
+      suite('property'),
+      suite('durable'),
       suite('e2e', withRunningDsh),
+      ...olderLines,
       suite('corpus'),
     ],
   },

@@ -1,7 +1,4 @@
 /** Starts real DSH with the plugin, a scripted model and a conversation to recall. It needs no API key. */
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { stageStory } from '../test/support/browser/story.ts'
 import { Dsh } from '../test/support/dsh/dsh.ts'
 import { prepare } from '../test/support/dsh/install.ts'
@@ -15,15 +12,14 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   })
 }
 
-const folder = await mkdtemp(join(tmpdir(), 'dsh-recall-demo-'))
 let dsh: Dsh | undefined
 try {
   console.log('Building the plugin and installing DSH…')
-  dsh = new Dsh({ template: (await prepare(folder)).template })
+  dsh = new Dsh({ template: (await prepare()).template })
   await dsh.start()
   const { title } = await stageStory(dsh)
   console.log(`
-  ${dsh.url}
+  ${dsh.printedUrl}
 
 Open "${title}" in the sidebar, and click the arrow under one of your messages.
 Then send anything: the scripted model answers with the messages that it still knows.
@@ -34,5 +30,4 @@ Ctrl+C stops DSH and removes its scratch home.`)
   if (!isStopping) throw error
 } finally {
   await dsh?.dispose()
-  await rm(folder, { recursive: true, force: true })
 }

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { delimiter, dirname, join } from 'node:path'
 import { chromium, type Browser } from 'playwright-core'
+import { tryAptInstall } from '../programs.ts'
 
 const SETTING = 'DSH_RECALL_CHROMIUM'
 const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
@@ -27,7 +28,7 @@ export function chromiumPath(env = process.env): string {
     if (!existsSync(chosen)) throw new Error(`${SETTING} names ${chosen}, which does not exist`)
     return chosen
   }
-  for (const install of [installDebianPackage, installPlaywrightBuild]) {
+  for (const install of [() => tryAptInstall('chromium'), installPlaywrightBuild]) {
     if (findInstalled(env) === undefined) install()
   }
   const found = findInstalled(env)
@@ -41,19 +42,8 @@ function findInstalled(env: NodeJS.ProcessEnv): string | undefined {
   return [...onPath, chromium.executablePath()].find((path) => existsSync(path))
 }
 
-function installDebianPackage(): void {
-  // Test files run side by side, so one may have to wait for another's install.
-  const apt = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-o', 'DPkg::Lock::Timeout=600']
-  const asRoot = process.getuid?.() === 0 ? apt : ['sudo', '--non-interactive', ...apt]
-  run(...asRoot, 'update')
-  run(...asRoot, 'install', '--yes', '--no-install-recommends', 'chromium')
-}
-
 function installPlaywrightBuild(): void {
   const manifest = createRequire(import.meta.url).resolve('playwright-core/package.json')
-  run(process.execPath, join(dirname(manifest), 'cli.js'), 'install', '--no-shell', 'chromium')
-}
-
-function run(...[program, ...args]: string[]): void {
-  spawnSync(program!, args, { stdio: ['ignore', 'inherit', 'inherit'] })
+  const command = [join(dirname(manifest), 'cli.js'), 'install', '--no-shell', 'chromium']
+  spawnSync(process.execPath, command, { stdio: ['ignore', 'inherit', 'inherit'] })
 }

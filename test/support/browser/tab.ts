@@ -21,7 +21,7 @@ export class Tab {
   }
 
   get composer() {
-    return this.page.locator('[data-composer-card] :is(textarea, [contenteditable])')
+    return this.page.locator('[data-composer-card] :is(textarea, [contenteditable=true])')
   }
 
   /** DSH 0.1 has a textarea, and 0.2 a rich editor. */

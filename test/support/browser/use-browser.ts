@@ -26,7 +26,7 @@ export function useBrowser() {
     const page = await browser.newPage({ locale: 'en-US', storageState, ...options })
     const tab = new Tab(page, collectErrors(page))
     tabs.push(tab)
-    await page.goto(chat.dsh.url)
+    await page.goto(chat.dsh.printedUrl)
     await tab.loaded()
     return tab
   }

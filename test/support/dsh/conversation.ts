@@ -1,6 +1,7 @@
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { loadLog } from '../../../src/surface-fold/load.ts'
+import { readEvents, readProjections, readSummary, runCommand } from './api.ts'
 import type { Dsh } from './dsh.ts'
 import { until } from './until.ts'
 
@@ -17,9 +18,9 @@ export class Conversation {
     this.id = id
   }
 
-  /** Calls a `session.*` method on this session. */
+  /** Calls a `session/*` method on this session. */
   call(method: string, payload = {}) {
-    return this.dsh.call(`session.${method}`, { sessionId: this.id, ...payload })
+    return this.dsh.call(`session/${method}`, { sessionId: this.id, ...payload })
   }
 
   /** Submits a prompt, and does not wait for the answer. */
@@ -40,15 +41,12 @@ export class Conversation {
   }
 
   idle() {
-    return until(`session ${this.id} to be idle`, async () => {
-      const { items } = await this.dsh.call('session.list', {})
-      return !items.find(({ sessionId }) => sessionId === this.id).running
-    })
+    return until(`session ${this.id} to be idle`, async () => !(await readSummary(this.dsh, this.id)).running)
   }
 
   /** Runs a slash command to its end. */
   command(line: string) {
-    return this.dsh.call('commands/execute', { args: { agentId: this.id, line, images: [] } })
+    return runCommand(this.dsh, this.id, line)
   }
 
   /** Starts a turn that the model keeps open until `release`. */
@@ -85,19 +83,22 @@ export class Conversation {
     return kind ? all.filter((request) => request.kind === kind) : all
   }
 
-  async events() {
-    const { events } = await this.call('history', { maxMessages: 100_000 })
-    return events.map(({ event }) => event)
+  events() {
+    return readEvents(this.dsh, this.id)
   }
 
+  /** The events with which the plugin replaced a part of the model's history. */
   async tombstones() {
-    const isOurs = ({ type, data }) => type === 'user/message' && data.source.plugin === 'dsh-recall-kit'
+    const isOurs = ({ surfaceOp, data }) =>
+      surfaceOp?.op === 'replace' && JSON.stringify((data.message ?? data).source).includes('dsh-recall-kit')
     return (await this.events()).filter(isOurs)
   }
 
-  /** Where DSH stores this session. */
+  /** Where DSH stores this session. An upgraded log lies beside the older one. */
   logFile() {
-    return globSync(join(this.dsh.home, 'sessions/*', this.id, 'session*.jsonl.zstd'))[0]
+    return globSync(join(this.dsh.home, 'sessions/*', this.id, 'session*.jsonl.zstd'))
+      .toSorted()
+      .at(-1)
   }
 
   /** Waits until DSH has stored every event so far, and gives our reading of the file. */
@@ -110,8 +111,8 @@ export class Conversation {
   }
 
   /** `title`, `todos`, `plan`, `contextPressure`, `contextBreakdown` and so on. */
-  async projections() {
-    return (await this.call('history', { maxMessages: 1 })).projections.values
+  projections() {
+    return readProjections(this.dsh, this.id)
   }
 
   /** The event of the newest human message that holds `text`. */

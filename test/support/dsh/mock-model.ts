@@ -1,9 +1,9 @@
 /** A scripted model on loopback that records every request, and is as strict as the strictest providers. */
-import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { type ModelRequest, readRequest, tokensOf } from './model-request.ts'
+import { type ModelRequest, readRequest } from './model-request.ts'
+import { WIRES } from './wire.ts'
 
 export interface Answer {
   readonly text?: string
@@ -38,7 +38,7 @@ export class MockModel {
   /** Answers whatever no script matches. */
   otherwise: (request: ModelRequest) => Reply = echo
   url = ''
-  readonly #contextWindow: number
+  readonly contextWindow: number
   readonly #scripts: { matches: (request: ModelRequest) => boolean; steps: Script[] }[] = []
   readonly #server = createServer((request, response) => {
     // DSH may be killed halfway through a request.
@@ -46,7 +46,7 @@ export class MockModel {
   })
 
   constructor(contextWindow: number) {
-    this.#contextWindow = contextWindow
+    this.contextWindow = contextWindow
   }
 
   async start() {
@@ -83,13 +83,18 @@ export class MockModel {
   }
 
   async #serve(incoming, response) {
-    if (!incoming.url.endsWith('/chat/completions')) return fail(response, 404, 'no such endpoint')
-    const request = readRequest(incoming.headers, await json(incoming), this.#contextWindow)
+    const wire = WIRES.find(({ path }) => incoming.url.endsWith(path))
+    // Refused a file upload, DSH sends its images inline.
+    if (!wire) return fail(response, 404, 'no such endpoint')
+    const body = await json(incoming)
+    const request = readRequest(incoming.headers, body, wire.messagesOf(body), this.contextWindow)
     this.requests.push(request)
     if (request.fault) return fail(response, 400, request.fault)
     const answer = this.#answer(request)
     if (answer.status) return fail(response, answer.status, answer.text ?? 'scripted failure')
-    await stream(response, answer, request.tokens)
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
+    for await (const event of wire.stream(answer, request.tokens)) response.write(event)
+    response.end()
   }
 
   #answer(request: ModelRequest): Answer {
@@ -103,22 +108,4 @@ export class MockModel {
 function fail(response, status: number, message: string) {
   response.writeHead(status, { 'content-type': 'application/json' })
   response.end(JSON.stringify({ error: { message, type: 'invalid_request_error' } }))
-}
-
-async function stream(response, { text = '', reasoning, calls = [], until }: Answer, promptTokens: number) {
-  const send = (delta, finish_reason = null, usage?: object) =>
-    response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }], usage })}\n\n`)
-  response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
-  if (reasoning) send({ reasoning_content: reasoning })
-  // Several deltas, so that DSH stores packed rows as it does for a real model.
-  const size = Math.ceil(text.length / 4)
-  for (let at = 0; at < text.length; at += size) send({ content: text.slice(at, at + size) })
-  await until
-  calls.forEach(({ name, args }, index) => {
-    const called = { name, arguments: JSON.stringify(args) }
-    send({ tool_calls: [{ index, id: `call-${randomUUID()}`, type: 'function', function: called }] })
-  })
-  const usage = { prompt_tokens: promptTokens, completion_tokens: tokensOf(text) }
-  send({}, calls.length > 0 ? 'tool_calls' : 'stop', usage)
-  response.end('data: [DONE]\n\n')
 }

@@ -1,10 +1,14 @@
-/** What the mock model makes of a chat-completions request. */
+/** What the mock model makes of a request, in either of the wire formats that DSH speaks. */
 
 export interface ModelRequest {
   readonly kind: 'chat' | 'title' | 'compaction'
   readonly sessionId: string
-  /** As they came over the wire, the system prompt first. */
+  /** As it came over the wire: Anthropic's Messages format from DSH 0.2, chat completions from 0.1. */
+  readonly body: Record<string, unknown>
+  /** In the shape of chat completions on every line: the system prompt first, and each text or result by itself. */
   readonly messages: readonly WireMessage[]
+  /** The names of the tools on offer. */
+  readonly tools: readonly string[]
   /** The user messages that are not context injected by DSH or a plugin. */
   readonly prompts: readonly string[]
   /** The last of those. */
@@ -19,11 +23,12 @@ export interface ModelRequest {
 export interface WireMessage {
   readonly role: string
   readonly content: string | null | readonly { type: string; text?: string }[]
+  readonly reasoning_content?: string
   readonly tool_calls?: readonly { id: string; function: { name: string; arguments: string } }[]
   readonly tool_call_id?: string
 }
 
-const INJECTED = /^(<system-reminder>|Current runtime context)/
+const INJECTED = /^(<system-reminder>|Current runtime context|Time sampled while preparing)/
 
 export const tokensOf = (text: string) => Math.ceil(text.length / 4)
 
@@ -31,16 +36,20 @@ export function textOf({ content }: WireMessage) {
   return typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('')
 }
 
-export function readRequest(headers, { messages, tools }, contextWindow: number): ModelRequest {
-  const userTexts = messages.filter(({ role }) => role === 'user').map(textOf)
-  const prompts = userTexts.filter((text) => !INJECTED.test(text))
+/** Whether a user message is context that DSH adds by itself. */
+export const isInjected = (message: WireMessage) => message.role === 'user' && INJECTED.test(textOf(message))
+
+export function readRequest(headers, body, messages: WireMessage[], contextWindow: number): ModelRequest {
+  const prompts = messages.filter((message) => message.role === 'user' && !isInjected(message)).map(textOf)
   const billed = messages.map((message) => textOf(message) + JSON.stringify(message.tool_calls ?? ''))
-  const tokens = tokensOf(billed.join('') + JSON.stringify(tools ?? ''))
+  const tokens = tokensOf(billed.join('') + JSON.stringify(body.tools ?? ''))
   const overflow = `This model's maximum context length is ${contextWindow} tokens. However, you requested ${tokens} tokens.`
   return {
-    kind: headers['x-deepseek-harness-compact'] ? 'compaction' : tools ? 'chat' : 'title',
+    kind: headers['x-deepseek-harness-compact'] ? 'compaction' : body.tools ? 'chat' : 'title',
     sessionId: headers['x-deepseek-harness-session-id'],
+    body,
     messages,
+    tools: (body.tools ?? []).map((tool) => tool.name ?? tool.function.name),
     prompts,
     prompt: prompts.at(-1) ?? '',
     text: JSON.stringify(messages),

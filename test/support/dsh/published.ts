@@ -1,11 +1,12 @@
-/** DSH 0.1.0-rc.8's own code, as a second judge of format v0. The suite needs `setup-published.ts`. */
+/** DSH 0.1.0-rc.8's own code, as a second judge of format v0. */
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { PINNED_DSH } from './install.ts'
+import { lineNamed } from './lines.ts'
+import { installDsh } from './runtime.ts'
 
 // pnpm links every package of the install into this folder's node_modules.
-const { resolve } = createRequire(join(PINNED_DSH, 'node_modules/.pnpm/anchor.js'))
+const { resolve } = createRequire(join(await installDsh(lineNamed('0.1.0')), 'node_modules/.pnpm/anchor.js'))
 
 /** Imports one of DSH's packages, such as `dsh-token-meter`. */
 export const importPublished = (name: string) => import(pathToFileURL(resolve(`@deepseek-ai/${name}`)).href)

@@ -1,11 +1,12 @@
-/** DSH's published stages from format v0 to v3, as a second judge of its upgrade. The suite needs `setup-published.ts`. */
+/** DSH's published stages from format v0 to v3, as a second judge of its upgrade. */
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { type SessionEvent, type SessionHeader, encodeLog, formatOf } from '../../../src/log/index.ts'
-import { UPGRADE_STAGES } from './install.ts'
+import { lineNamed } from './lines.ts'
+import { installDsh } from './runtime.ts'
 
-const { resolve } = createRequire(join(UPGRADE_STAGES, 'package.json'))
+const { resolve } = createRequire(join(await installDsh(lineNamed('0.1.5')), 'package.json'))
 const load = (name: string) => import(pathToFileURL(resolve(`@deepseek-ai/dsh-session-format${name}`)).href)
 const [core, first, second, third] = await Promise.all(['', '-v0-to-v1', '-v1-to-v2', '-v2-to-v3'].map(load))
 

@@ -1,8 +1,8 @@
-import { afterAll, beforeAll, inject } from 'vitest'
+import { afterAll, beforeAll } from 'vitest'
 import { Dsh, type DshOptions } from './dsh.ts'
-import type { Prepared } from './install.ts'
+import { prepare } from './install.ts'
 
-export const prepared: Prepared = inject('prepared')
+export const prepared = await prepare()
 
 /** One DSH with the packed plugin, shared by the tests of this file or `describe`. Give each test its own session. */
 export function useDsh(options: DshOptions = {}) {
