@@ -3,8 +3,8 @@ import type { SessionEvent } from '../../log/events.ts'
 import { sameJson } from '../../log/json.ts'
 import { missedDiscards, missedRecalls } from '../../recall/fork.ts'
 import { commit } from './commit.ts'
-import type { Agent, Context, Session } from './dsh.ts'
-import { eventsFrom, seedLengthOf, storedEvents } from './seams.ts'
+import type { Agent, Context, Session } from './dsh/types.ts'
+import { eventsFrom, seedLengthOf, storedEvents } from './dsh/seams.ts'
 import { warn } from './warn.ts'
 
 export function followForks(ctx: Context): void {

@@ -1,7 +1,7 @@
 /** One `History` for each live session that has needed one. Only the first use reads the whole log. */
 import { History } from '../../recall/history.ts'
-import type { Context, Session } from './dsh.ts'
-import { eventsFrom } from './seams.ts'
+import type { Context, Session } from './dsh/types.ts'
+import { eventsFrom } from './dsh/seams.ts'
 
 const histories = new WeakMap<Session, History>()
 

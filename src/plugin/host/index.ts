@@ -2,10 +2,10 @@
  * The plugin's host half. It declares no `inject` and throws nothing as it loads,
  * because DSH refuses to boot while any plugin has failed or is waiting for a service.
  */
-import type { Context } from './dsh.ts'
+import type { Context } from './dsh/types.ts'
 import { followForks } from './forks.ts'
 import { followHistories } from './histories.ts'
-import { serve } from './route.ts'
+import { serve } from './http/route.ts'
 import { followTitles } from './titles.ts'
 import { warn } from './warn.ts'
 

@@ -4,10 +4,10 @@ import { textOf } from '../../log/messages.ts'
 import { previewRecall } from '../../recall/preview.ts'
 import type { Request } from '../../recall/request.ts'
 import type { LivePreview, Reply } from '../protocol.ts'
-import type { Agent, Context } from './dsh.ts'
+import type { Agent, Context } from './dsh/types.ts'
 import { historyOf } from './histories.ts'
-import { succeed } from './replies.ts'
-import { eventsFrom, jobsOf, seedLengthOf } from './seams.ts'
+import { succeed } from './http/replies.ts'
+import { eventsFrom, jobsOf, seedLengthOf } from './dsh/seams.ts'
 import { sizeOptions } from './tokens.ts'
 
 export function preview(ctx: Context, agent: Agent, request: Request): Reply<LivePreview> {

@@ -1,7 +1,7 @@
 /** What `src/recall/title.ts` cannot do in a plan, because it happens after the recall. */
 import { isHumanMessage } from '../../log/messages.ts'
 import { isPlaceholder, retitle } from '../../recall/title.ts'
-import type { Context, Session } from './dsh.ts'
+import type { Context, Session } from './dsh/types.ts'
 import { historyOf } from './histories.ts'
 import { warn } from './warn.ts'
 

@@ -1,7 +1,7 @@
 /** The host's own token figures. Whatever it does not offer, `src/recall` estimates. */
 import type { SizeOptions } from '../../recall/decide.ts'
 import { derivesMessage, type SurfaceNode } from '../../surface-fold/surface.ts'
-import type { Agent, Context, Session } from './dsh.ts'
+import type { Agent, Context, Session } from './dsh/types.ts'
 
 export function sizeOptions(ctx: Context, agent: Agent): SizeOptions {
   return {

@@ -2,9 +2,9 @@
 import { members } from '../../log/json.ts'
 import type { Reply, WriteBody, Written } from '../protocol.ts'
 import { commit } from './commit.ts'
-import { type Agent, type Context, need } from './dsh.ts'
+import { type Agent, type Context, need } from './dsh/types.ts'
 import { preview, queuedPrompts } from './preview.ts'
-import { busy, succeed } from './replies.ts'
+import { busy, succeed } from './http/replies.ts'
 import { sizeOptions } from './tokens.ts'
 import { warn } from './warn.ts'
 

@@ -1,11 +1,11 @@
 /** From the bytes of a request to a checked body. */
 import type { IncomingMessage } from 'node:http'
 import * as v from 'valibot'
-import { isObject } from '../../log/json.ts'
-import type { Request } from '../../recall/request.ts'
-import type { Reply } from '../protocol.ts'
+import { isObject } from '../../../log/json.ts'
+import type { Request } from '../../../recall/request.ts'
+import type { Reply } from '../../protocol.ts'
 import { fail, succeed } from './replies.ts'
-import { reasonOf } from './warn.ts'
+import { reasonOf } from '../warn.ts'
 
 const MAX_BODY_BYTES = 64 * 1024
 

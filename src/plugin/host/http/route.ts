@@ -1,17 +1,17 @@
 /** The HTTP shell: guard, read, dispatch, reply. */
 import type { IncomingMessage } from 'node:http'
 import type { GenericSchema } from 'valibot'
-import { type Reply, ROUTES } from '../protocol.ts'
+import { type Reply, ROUTES } from '../../protocol.ts'
 import { moveBody, readBody, SESSION } from './body.ts'
-import { type Agent, type Context, type Handler, need } from './dsh.ts'
-import { turnAway } from './guard.ts'
-import { historyOf } from './histories.ts'
-import { preview } from './preview.ts'
-import { listPrompts } from './prompts.ts'
+import { type Agent, type Context, type Handler, need } from '../dsh/types.ts'
+import { turnAway } from '../dsh/guard.ts'
+import { historyOf } from '../histories.ts'
+import { preview } from '../preview.ts'
+import { listPrompts } from '../prompts.ts'
 import { fail, statusOf, succeed } from './replies.ts'
-import { findAgent } from './seams.ts'
-import { reasonOf, warn } from './warn.ts'
-import { write } from './write.ts'
+import { findAgent } from '../dsh/seams.ts'
+import { reasonOf, warn } from '../warn.ts'
+import { write } from '../write.ts'
 
 type Route = (ctx: Context, request: IncomingMessage) => Promise<Reply<unknown>>
 

@@ -4,7 +4,7 @@
  * A member that only one line of DSH has is optional, and is read in `seams.ts` or `guard.ts` alone.
  */
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import type { EventDraft, Message, SessionEvent, SessionHeader } from '../../log/events.ts'
+import type { EventDraft, Message, SessionEvent, SessionHeader } from '../../../log/events.ts'
 
 export interface Session {
   readonly id: string

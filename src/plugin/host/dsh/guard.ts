@@ -1,9 +1,9 @@
 /** DSH checks who calls `/api`, but leaves a plugin's route open. This gives ours the same check. */
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import { isIPv4 } from 'node:net'
-import type { Reply } from '../protocol.ts'
-import type { Context } from './dsh.ts'
-import { fail } from './replies.ts'
+import type { Reply } from '../../protocol.ts'
+import type { Context } from './types.ts'
+import { fail } from '../http/replies.ts'
 
 const FORBIDDEN = fail('FORBIDDEN', 'DSH does not trust where this request comes from.')
 const UNAUTHORIZED = fail('UNAUTHORIZED', 'Sign in to DSH first.')

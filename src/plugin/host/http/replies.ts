@@ -1,4 +1,4 @@
-import type { Failure, Reply } from '../protocol.ts'
+import type { Failure, Reply } from '../../protocol.ts'
 
 type PlainFailure = Extract<Failure, { details?: undefined }>
 type BusyFailure = Extract<Failure, { code: 'agent-busy' }>

@@ -1,9 +1,9 @@
 /** Where DSH 0.1 and 0.2 differ, apart from the request check. Each seam is told by its shape, never by a version. */
-import type { SessionEvent } from '../../log/events.ts'
-import { members } from '../../log/json.ts'
-import type { Reply } from '../protocol.ts'
-import { type Agent, type Context, type Job, need, type Session } from './dsh.ts'
-import { busy, fail, succeed } from './replies.ts'
+import type { SessionEvent } from '../../../log/events.ts'
+import { members } from '../../../log/json.ts'
+import type { Reply } from '../../protocol.ts'
+import { type Agent, type Context, type Job, need, type Session } from './types.ts'
+import { busy, fail, succeed } from '../http/replies.ts'
 
 const NOT_FOUND = fail('session-not-found', 'There is no such session.')
 const SUBAGENT = fail('subagent-owned', "A subagent's session cannot be changed.")
