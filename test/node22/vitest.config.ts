@@ -6,7 +6,6 @@ export default defineConfig({
   root: resolve(import.meta.dirname, '../..'),
   test: {
     include: ['test/durable/**/*.test.ts', 'test/node22/*.test.ts'],
-    globalSetup: 'test/support/dsh/setup-published.ts',
     testTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
   },
