@@ -12,8 +12,18 @@ export function placeOf({ seq }: { readonly seq: number }, line: number | undefi
   return line === undefined ? { seq } : { line, seq }
 }
 
+/** The one value in an event, or in the header, that breaks a rule. */
+export interface Spot {
+  /** The keys and indexes that lead to it. */
+  readonly path: readonly (string | number)[]
+  /** `extra`: leaving the key out mends it. */
+  readonly fault: 'extra' | 'missing' | 'value'
+  /** A neutral value that would do, where there is one. */
+  readonly fallback?: unknown
+}
+
 /** Something wrong with a stored log. */
-export interface Problem extends Place {
+export interface Problem extends Place, Partial<Spot> {
   /** The id of the load rule, as listed in docs/load-rules.md. */
   readonly rule: string
   /** An error makes DSH refuse the log; with a warning it opens. */
@@ -21,6 +31,8 @@ export interface Problem extends Place {
   readonly message: string
   /** Set if the reader had to leave out something that the file holds. */
   readonly lost?: true
+  /** Set on a warning if it makes DSH 0.2 refuse to upgrade the log. */
+  readonly stage?: 'upgrade'
 }
 
 /** The rule id of input that is past one of our own `LIMITS`. */
@@ -40,8 +52,9 @@ export class LogError extends Error {
   readonly place: Place
   /** What is wrong, without the rule and the place that `message` adds. */
   readonly reason: string
+  readonly spot: Spot | undefined
 
-  constructor(rule: string, reason: string, { line, seq, byteOffset }: Place = {}) {
+  constructor(rule: string, reason: string, { line, seq, byteOffset }: Place = {}, spot?: Spot) {
     const place = {
       ...(line !== undefined && { line }),
       ...(seq !== undefined && { seq }),
@@ -51,6 +64,7 @@ export class LogError extends Error {
     this.rule = rule
     this.place = place
     this.reason = reason
+    this.spot = spot
   }
 
   static from(problem: Problem): LogError {
@@ -64,14 +78,21 @@ export class LogError extends Error {
   }
 }
 
-export function fail(rule: string, reason: string): never {
-  throw new LogError(rule, reason)
+export function fail(rule: string, reason: string, spot?: Spot): never {
+  throw new LogError(rule, reason, {}, spot)
 }
 
 /** Turns a caught `LogError` into a problem at `place`. Anything else is a bug, and is thrown again. */
 export function toProblem(error: unknown, place: Place = {}): Problem {
   if (!(error instanceof LogError)) throw error
-  return { rule: error.rule, severity: 'error', ...place, ...error.place, message: error.reason }
+  return {
+    rule: error.rule,
+    severity: 'error',
+    ...place,
+    ...error.place,
+    message: error.reason,
+    ...error.spot,
+  }
 }
 
 export function describeProblem({ rule, message, line, seq, byteOffset }: Omit<Problem, 'severity'>): string {

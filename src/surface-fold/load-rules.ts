@@ -1,87 +1,67 @@
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { type Format, formatOf } from '../log/formats.ts'
+import type { JsonObject } from '../log/json.ts'
 import { type Problem, placeOf, toProblem } from '../log/problem.ts'
-import { Crossing } from '../log/rules/crossing.ts'
-import { Lifecycle } from '../log/rules/lifecycle.ts'
-import { Ownership } from '../log/rules/ownership.ts'
-import { checkRestoredEvent } from '../log/rules/restore.ts'
-import { checkStoredEvent } from '../log/rules/stored.ts'
+import { LogRules, type RuleOptions } from '../log/rules/log-rules.ts'
+import type { Turns } from '../log/rules/turns.ts'
 import { planChange } from './change.ts'
 import { checkAgainstSurface } from './replace-rules.ts'
 import type { SurfaceChange, SurfaceView } from './surface.ts'
 
-/** In the order in which DSH runs them, each over the whole log. */
-const PASSES = ['ownership', 'lifecycle', 'stored', 'restore'] as const
-type Pass = (typeof PASSES)[number]
-
-const MOST_SKIPPED = 100
-
-/**
- * Layers R, S and B in a single pass. DSH stops at the first fault of its first failing pass, so each pass here
- * keeps its own first fault, and the order is settled at the end.
- */
+/** The rules of the log, joined with those that need the surface. */
 export class LoadRules {
+  readonly #header: SessionHeader
   readonly #format: Format
-  readonly #ownership: Ownership
-  readonly #lifecycle = new Lifecycle()
-  readonly #faults: Partial<Record<Pass, Problem>> = {}
-  readonly #skipped: Problem[] = []
-  readonly #crossing = new Crossing()
+  readonly #rules: LogRules
+  #surface!: SurfaceView
+  readonly #checkSurface = (event: SessionEvent, data: JsonObject): void =>
+    checkAgainstSurface(this.#surface, event, data)
 
-  constructor(header: SessionHeader) {
+  constructor(header: SessionHeader, options: RuleOptions | LogRules = {}) {
+    this.#header = header
     this.#format = formatOf(header)
-    this.#ownership = new Ownership(header)
+    this.#rules = options instanceof LogRules ? options : new LogRules(header, options)
   }
 
-  /** Makes an event known as one that later events may cite, without judging it. */
+  /** What is open after the events so far. */
+  get turns(): Turns {
+    return this.#rules.turns
+  }
+
+  /** Whether these rules let DSH 0.2 upgrade the log. It needs the option `upgrade`. */
+  get upgrades(): boolean {
+    return this.#rules.upgradeProblems().length === 0
+  }
+
+  /** Superseded by `fork`. */
   remember(event: SessionEvent): void {
-    this.#lifecycle.citations.remember(event)
+    this.#rules.remember(event)
+  }
+
+  /** For trying events out. It reports only their problems, and this one must not go on while it is in use. */
+  fork(): LoadRules {
+    return new LoadRules(this.#header, this.#rules.fork())
   }
 
   /** Judges the next event, and says what it does to the surface. An event that cannot be folded does nothing. */
   accept(surface: SurfaceView, event: SessionEvent, line?: number): SurfaceChange | undefined {
-    const crossed = this.#crossing.settle(event)
-    if (crossed) this.#faults.lifecycle = crossed
-    for (const pass of PASSES) {
-      try {
-        if (!this.#faults[pass]) this.#run(pass, surface, event, line)
-      } catch (error) {
-        this.#faults[pass] = toProblem(error, placeOf(event, line))
-      }
-    }
+    this.#surface = surface
+    this.#rules.accept(event, line, this.#checkSurface)
     try {
       return planChange(surface, event, this.#format)
     } catch (error) {
-      const problem: Problem = { ...toProblem(error, placeOf(event, line)), lost: true }
-      this.#faults.restore ??= problem
-      if (this.#skipped.length < MOST_SKIPPED) this.#skipped.push(problem)
+      this.#rules.refuse({ ...toProblem(error, placeOf(event, line)), lost: true })
       return undefined
     }
   }
 
-  /** The faults, at most one for an event. The first is the one that DSH would report. */
+  /** The errors, of which the first is the one that DSH would report, and then what else stops the upgrade. */
   finish(): Problem[] {
-    try {
-      this.#ownership.finish()
-    } catch (error) {
-      this.#faults.ownership ??= toProblem(error)
-    }
-    const faults = { ...this.#faults, lifecycle: this.#crossing.pending ?? this.#faults.lifecycle }
-    const bySeq = new Map<number | undefined, Problem>()
-    for (const problem of [...PASSES.flatMap((pass) => faults[pass] ?? []), ...this.#skipped]) {
-      bySeq.set(problem.seq, { ...(bySeq.get(problem.seq) ?? problem), ...(problem.lost && { lost: true }) })
-    }
-    return [...bySeq.values()]
-  }
-
-  #run(pass: Pass, surface: SurfaceView, event: SessionEvent, line: number | undefined): void {
-    const format = this.#format
-    if (pass === 'stored') return checkStoredEvent(event, format)
-    if (pass === 'restore') return checkRestoredEvent(event, format)
-    if (!format.checksRelationships) return
-    if (pass === 'ownership') return this.#ownership.accept(event, line)
-
-    if (this.#lifecycle.crossesCompaction(event)) this.#crossing.note(event, line)
-    this.#lifecycle.accept(event, (_, data) => checkAgainstSurface(surface, event, data, format))
+    const errors = this.#rules.errors()
+    const said = new Set(errors.map(({ rule, seq }) => `${rule} ${seq}`))
+    return [
+      ...errors,
+      ...this.#rules.upgradeProblems().filter(({ rule, seq }) => !said.has(`${rule} ${seq}`)),
+    ]
   }
 }

@@ -2,30 +2,34 @@ import type { SessionEvent } from '../events.ts'
 import { type JsonObject, isObject, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { needEarlier, needList, needObject, needText } from './fields.ts'
+import { Overlay } from './overlay.ts'
 import { sourceOf } from './slots.ts'
 import { Rule } from './ids.ts'
 
 /** Whether each tool of a request is defined once and in full. */
 type ToolTable = ReadonlyMap<unknown, boolean>
 
-/** R20 and R26 to R30: events that cite earlier ones. Only what those rules ask is kept of the cited events. */
+/** Events that cite earlier ones. Only what the rules ask is kept of the cited events. */
 export class Citations {
-  readonly #humanSeqs = new Set<number>()
-  readonly #commandSeqs = new Set<number>()
-  readonly #commandIds = new Set<string>()
-  readonly #requestTools = new Map<number, ToolTable>()
+  readonly #bySeq: Overlay<number, 'human' | 'command' | ToolTable>
+  readonly #commandIds: Overlay<string, true>
+
+  constructor(base?: Citations) {
+    this.#bySeq = new Overlay(base && base.#bySeq)
+    this.#commandIds = new Overlay(base && base.#commandIds)
+  }
 
   remember({ type, seq, data }: SessionEvent): void {
-    if (type === 'user/message' && sourceOf(data).kind === 'user') this.#humanSeqs.add(seq)
-    else if (type === 'command/run' || type === 'command/done') this.#commandSeqs.add(seq)
-    else if (type === 'request/header')
-      this.#requestTools.set(seq, toolTable(members(members(data).header).tools))
+    if (type === 'user/message' && sourceOf(data).kind === 'user') this.#bySeq.swap(seq, 'human')
+    else if (type === 'command/run' || type === 'command/done') this.#bySeq.swap(seq, 'command')
+    else if (type === 'request/header') this.#bySeq.swap(seq, toolTable(members(members(data).header).tools))
   }
 
   checkToolAdditions(seq: number, { headerSeq, message }: JsonObject): void {
     if (headerSeq === undefined) return
-    const tools = this.#requestTools.get(needEarlier(headerSeq, seq, 'headerSeq'))
-    if (!tools) fail(Rule.addedToolDefined, `headerSeq ${show(headerSeq)} is no request/header`)
+    const tools = this.#bySeq.get(needEarlier(headerSeq, seq, 'headerSeq'))
+    if (typeof tools !== 'object')
+      fail(Rule.addedToolDefined, `headerSeq ${show(headerSeq)} is no request/header`)
     for (const { type, toolName } of items(members(message).content).map(members)) {
       if (type === 'tool-addition' && !tools.get(toolName)) {
         fail(
@@ -66,22 +70,24 @@ export class Citations {
 
   runCommand(data: JsonObject): void {
     const id = needText(data.commandId, 'commandId')
-    if (this.#commandIds.has(id)) fail(Rule.commandOnce, `command ${show(id)} runs twice`)
-    this.#commandIds.add(id)
+    if (this.#commandIds.swap(id, true)) fail(Rule.commandOnce, `command ${show(id)} runs twice`)
   }
 
   finishCommand(seq: number, { commandId, kind, sourceEventSeq }: JsonObject): void {
     const id = needText(commandId, 'commandId')
-    if (!this.#commandIds.has(id)) fail(Rule.commandOnce, `command ${show(id)} is done but never ran`)
+    if (!this.#commandIds.get(id)) fail(Rule.commandOnce, `command ${show(id)} is done but never ran`)
     if (sourceEventSeq === undefined) return
-    if (this.#commandSeqs.has(needEarlier(sourceEventSeq, seq, 'sourceEventSeq')) || kind !== 'success') {
+    if (
+      this.#bySeq.get(needEarlier(sourceEventSeq, seq, 'sourceEventSeq')) === 'command' ||
+      kind !== 'success'
+    ) {
       fail(Rule.commandCitation, 'only a command that succeeded may cite an event, and not that of a command')
     }
   }
 
   #needHumanMessages(seqs: readonly unknown[], seq: number): void {
-    const areHuman = seqs.every((cited) =>
-      this.#humanSeqs.has(needEarlier(cited, seq, 'each of messageSeqs')),
+    const areHuman = seqs.every(
+      (cited) => this.#bySeq.get(needEarlier(cited, seq, 'each of messageSeqs')) === 'human',
     )
     if (!areHuman || new Set(seqs).size < seqs.length)
       fail(Rule.titleCitesHumans, 'a title must cite human messages, each once')

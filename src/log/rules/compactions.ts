@@ -1,61 +1,51 @@
+/** One compaction at a time, from start through summary to end, within one turn or none. */
 import type { JsonObject } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { needText } from './fields.ts'
 import { Rule } from './ids.ts'
+import type { OpenCompaction, Turns } from './turns.ts'
 
-interface Compaction {
-  readonly id: string
-  readonly commandId: unknown
-  readonly turn: number | null
-  hasSummary: boolean
+/** Stands for the id that the upgrade makes up for a compaction that began with none. */
+export const UNNAMED_COMPACTION = 'unnamed'
+
+export function checkCompactionStart({ compaction, turn }: Turns, data: JsonObject): void {
+  if (compaction) fail(Rule.compactionStart, 'a compaction starts while another is open')
+  if (data.turn !== (turn ?? null))
+    fail(
+      Rule.compactionStart,
+      `a compaction names turn ${show(data.turn)}, but the open turn is ${show(turn)}`,
+    )
+  needText(data.compactionId, 'compactionId')
 }
 
-/** R31 to R33: one compaction at a time, from start through summary to end, within one turn or none. */
-export class Compactions {
-  #open: Compaction | undefined
+export function checkSummary(open: Turns, data: JsonObject): void {
+  if (inItsTurn(open, data).hasSummary) fail(Rule.compactionCourse, 'a compaction has a second summary')
+}
 
-  get isOpen(): boolean {
-    return this.#open !== undefined
-  }
+export function checkCompactionEnd(open: Turns, data: JsonObject): void {
+  const { start, hasSummary } = inItsTurn(open, data)
+  if (data.turn !== start.turn)
+    fail(Rule.compactionCourse, "a compaction's end names another turn than its start")
+  if (data.error === undefined && !hasSummary)
+    fail(Rule.compactionCourse, 'a compaction ends with neither a summary nor an error')
+}
 
-  start(data: JsonObject, turn: number | null): void {
-    if (this.#open) fail(Rule.compactionStart, 'a compaction starts while another is open')
-    if (data.turn !== turn)
-      fail(Rule.compactionStart, `a compaction names turn ${show(data.turn)}, but the open turn is ${turn}`)
-    const id = needText(data.compactionId, 'compactionId')
-    this.#open = { id, commandId: data.sourceCommandId, turn, hasSummary: false }
-  }
+export function needCompaction(
+  { compaction }: Turns,
+  { compactionId, sourceCommandId }: JsonObject,
+): OpenCompaction {
+  const start = compaction?.start
+  if (
+    start &&
+    (start.compactionId ?? UNNAMED_COMPACTION) === compactionId &&
+    start.sourceCommandId === sourceCommandId
+  )
+    return compaction
+  return fail(Rule.compactionOwner, `compaction ${show(compactionId)} is not the open one`)
+}
 
-  summarise(data: JsonObject, turn: number | null): void {
-    const open = this.#inTurn(data, turn)
-    if (open.hasSummary) fail(Rule.compactionCourse, 'a compaction has a second summary')
-    open.hasSummary = true
-  }
-
-  end(data: JsonObject, turn: number | null): void {
-    const open = this.#inTurn(data, turn)
-    if (data.turn !== open.turn)
-      fail(Rule.compactionCourse, "a compaction's end names another turn than its start")
-    if (data.error === undefined && !open.hasSummary)
-      fail(Rule.compactionCourse, 'a compaction ends with neither a summary nor an error')
-    this.#open = undefined
-  }
-
-  /** A restart abandons the open compaction. */
-  abandon(): void {
-    this.#open = undefined
-  }
-
-  needOwner({ compactionId, sourceCommandId }: JsonObject): Compaction {
-    const open = this.#open
-    if (open && open.id === compactionId && open.commandId === sourceCommandId) return open
-    return fail(Rule.compactionOwner, `compaction ${show(compactionId)} is not the open one`)
-  }
-
-  #inTurn(data: JsonObject, turn: number | null): Compaction {
-    const open = this.needOwner(data)
-    return open.turn === turn
-      ? open
-      : fail(Rule.compactionCourse, 'a compaction goes on outside the turn in which it started')
-  }
+function inItsTurn(open: Turns, data: JsonObject): OpenCompaction {
+  const compaction = needCompaction(open, data)
+  if (compaction.start.turn === (open.turn ?? null)) return compaction
+  return fail(Rule.compactionCourse, 'a compaction goes on outside the turn in which it started')
 }

@@ -1,85 +1,114 @@
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, members } from '../json.ts'
+import { type Problem, placeOf } from '../problem.ts'
 import { Citations } from './citations.ts'
-import { Compactions } from './compactions.ts'
+import { checkCompactionEnd, checkCompactionStart, checkSummary, needCompaction } from './compactions.ts'
 import { needObject } from './fields.ts'
+import { Rule } from './ids.ts'
+import * as nesting from './nesting.ts'
 import { Retries } from './retries.ts'
 import { sourceOf } from './slots.ts'
 import { SubCalls } from './sub-calls.ts'
-import { Turns } from './turns.ts'
+import type { Turns } from './turns.ts'
 
-type Check = (event: SessionEvent, data: JsonObject) => void
+/** The rules that need the surface, which is not this layer's to know. */
+export type SurfaceCheck = (event: SessionEvent, data: JsonObject) => void
 
+type Check = (open: Turns, data: JsonObject, event: SessionEvent, earlier: Lifecycle) => void
+
+const NOTHING_MORE: Check = () => {}
 const STEP_BOUND_TYPES = new Set(['system/message', 'developer/message', 'assistant/attempt'])
+
+const CHECKS = new Map(
+  Object.entries<Check>({
+    'turn/start': nesting.checkTurnStart,
+    'turn/end': nesting.checkTurnEnd,
+    'step/start': nesting.checkStepStart,
+    'step/end': nesting.checkStepEnd,
+    'assistant/message': nesting.checkAnnouncements,
+    'tool/call': nesting.checkCall,
+    'tool/result': nesting.checkResult,
+    'system/message': NOTHING_MORE,
+    'assistant/attempt': NOTHING_MORE,
+    'developer/message': (_, data, { seq }, { citations }) => citations.checkToolAdditions(seq, data),
+    'user/message': (open, data, { surfaceOp }) => {
+      if (surfaceOp !== 'append' && sourceOf(data).kind === 'compact-checkpoint')
+        needCompaction(open, sourceOf(data))
+    },
+    'request/header': (open, { header }, { type }, { retries }) => {
+      retries.provider = members(members(header).config).provider
+      nesting.needTurn(open, type)
+      needObject(members(header).config, "a request's config")
+    },
+    'request/context': (open, _, { type }) => nesting.needTurn(open, type),
+    'tool/ptc-dispatch-start': (open, data, { type }, { subCalls }) => {
+      nesting.needTurn(open, type)
+      subCalls.start(data)
+    },
+    'tool/ptc-dispatch': (open, data, { type }, { subCalls }) => {
+      nesting.needTurn(open, type)
+      subCalls.dispatch(data)
+    },
+    'llm/retry': (open, data, _, { retries }) => retries.schedule(open, data),
+    'llm/retry-started': (_, data, __, { retries }) => retries.start(data),
+    'session/title': (_, data, { seq }, { citations }) => citations.checkTitle(seq, data),
+    'session/title-llm-request': (_, data, { seq }, { citations }) => citations.checkTitleRequest(seq, data),
+    'command/run': (_, data, __, { citations }) => citations.runCommand(data),
+    'command/done': (_, data, { seq }, { citations }) => citations.finishCommand(seq, data),
+    'compaction/start': checkCompactionStart,
+    'compaction/summary': checkSummary,
+    'compaction/end': checkCompactionEnd,
+    'compaction/prune': NOTHING_MORE,
+  }),
+)
 
 /**
  * Layer R from R4 on: how each event of format v4 relates to those before it. DSH runs this layer only when it
  * opens a log, never when it appends. Nothing has to be closed at the end of a log.
  */
 export class Lifecycle {
-  readonly citations = new Citations()
-  readonly #turns = new Turns()
-  readonly #compactions = new Compactions()
-  readonly #subCalls = new SubCalls()
-  readonly #retries = new Retries()
+  readonly citations: Citations
+  readonly subCalls: SubCalls
+  readonly retries: Retries
+  /** Turns that start or end inside a compaction. A restart that abandons the compaction excuses them. */
+  readonly unexcused: Problem[] = []
+  #excusableFrom = 0
 
-  readonly #rules = new Map(
-    Object.entries<Check>({
-      'turn/start': (_, data) => this.#turns.startTurn(data),
-      'turn/end': (_, data) => this.#turns.endTurn(data),
-      'step/start': (_, data) => this.#turns.startStep(data),
-      'step/end': (_, data) => this.#turns.endStep(data),
-      'system/message': () => {},
-      'assistant/attempt': () => {},
-      'compaction/prune': () => {},
-      'developer/message': ({ seq }, data) => this.citations.checkToolAdditions(seq, data),
-      'user/message': ({ surfaceOp }, data) => {
-        const source = sourceOf(data)
-        if (surfaceOp !== 'append' && source.kind === 'compact-checkpoint')
-          this.#compactions.needOwner(source)
-      },
-      'assistant/message': (_, data) => this.#turns.announceCalls(data),
-      'tool/call': (_, data) => this.#turns.startCall(data),
-      'tool/result': (event, data) => this.#turns.resolveCall(event, data),
-      'request/header': this.#inTurn((data) => {
-        this.#retries.provider = needObject(members(data.header).config, "a request's config").provider
-      }),
-      'request/context': this.#inTurn(() => {}),
-      'tool/ptc-dispatch-start': this.#inTurn((data) => this.#subCalls.start(data)),
-      'tool/ptc-dispatch': this.#inTurn((data) => this.#subCalls.dispatch(data)),
-      'llm/retry': (_, data) => this.#retries.schedule(data, this.#turns),
-      'llm/retry-started': (_, data) => this.#retries.start(data),
-      'session/title': ({ seq }, data) => this.citations.checkTitle(seq, data),
-      'session/title-llm-request': ({ seq }, data) => this.citations.checkTitleRequest(seq, data),
-      'command/run': (_, data) => this.citations.runCommand(data),
-      'command/done': ({ seq }, data) => this.citations.finishCommand(seq, data),
-      'compaction/start': (_, data) => this.#compactions.start(data, this.#turns.turn),
-      'compaction/summary': (_, data) => this.#compactions.summarise(data, this.#turns.turn),
-      'compaction/end': (_, data) => this.#compactions.end(data, this.#turns.turn),
-      'session/end-seed': () => this.#compactions.abandon(),
-    }),
-  )
-
-  /** R6, which holds only if no restart abandons the compaction later. */
-  crossesCompaction({ type }: SessionEvent): boolean {
-    return this.#compactions.isOpen && (type === 'turn/start' || type === 'turn/end')
+  constructor(base?: Lifecycle) {
+    this.citations = new Citations(base?.citations)
+    this.subCalls = new SubCalls(base?.subCalls)
+    this.retries = new Retries(base?.retries)
   }
 
   /** `checkSurface` runs where DSH runs the rules that need the surface: before those of the event's own type. */
-  accept(event: SessionEvent, checkSurface: Check): void {
-    const rule = this.#rules.get(event.type)
-    if (!rule) return
-    const data = needObject(event.data, `the data of ${event.type}`)
-    if (STEP_BOUND_TYPES.has(event.type)) this.#turns.needStep(event.type, data)
-    checkSurface(event, data)
-    rule(event, data)
+  accept(open: Turns, event: SessionEvent, line: number | undefined, checkSurface?: SurfaceCheck): void {
+    const { type } = event
+    if (open.compaction) this.#noteCrossing(event, line)
+    const check = CHECKS.get(type)
+    if (!check) return
     this.citations.remember(event)
+    const data = needObject(event.data, `the data of ${type}`)
+    if (STEP_BOUND_TYPES.has(type)) nesting.needStep(open, type, data)
+    checkSurface?.(event, data)
+    check(open, data, event, this)
   }
 
-  #inTurn(rule: (data: JsonObject) => void): Check {
-    return ({ type }, data) => {
-      this.#turns.needTurn(type)
-      rule(data)
+  #noteCrossing(event: SessionEvent, line: number | undefined): void {
+    const { type } = event
+    if (type === 'session/end-seed') this.unexcused.length = this.#excusableFrom
+    else if (type === 'compaction/start' || type === 'compaction/end')
+      this.#excusableFrom = this.unexcused.length
+    else if (
+      (type === 'turn/start' || type === 'turn/end') &&
+      this.unexcused.length === this.#excusableFrom
+    ) {
+      const message = `${type} comes while a compaction is open`
+      this.unexcused.push({
+        rule: Rule.noTurnInCompaction,
+        severity: 'error',
+        ...placeOf(event, line),
+        message,
+      })
     }
   }
 }

@@ -1,78 +1,82 @@
 import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
+import { NEWEST_VERSION } from '../formats.ts'
 import { type JsonObject, isCount, isList, isObject, isText, members } from '../json.ts'
-import { LogError, type Place, fail, show } from '../problem.ts'
-import { messageListKey, messageSlots, sourceOf } from './slots.ts'
+import { type Problem, fail, placeOf, show } from '../problem.ts'
 import { Rule } from './ids.ts'
+import { Overlay } from './overlay.ts'
+import { messageListKey, messageSlots, sourceOf } from './slots.ts'
 
-/**
- * R1 to R3: every message names its producer, and upload receipts and subagent entries belong to this session.
- * What a fork inherited is its parent's business, and only a later marker shows that an event was inherited.
- */
+/** Every message names its producer, and upload receipts and subagent entries belong to this session. */
 export class Ownership {
+  /** What a fork inherited is its parent's business, and only a later marker shows that an event was inherited. */
+  unexcused: Problem[] = []
   readonly #header: SessionHeader
-  readonly #childIds = new Set<unknown>()
-  #unlessInherited: LogError | undefined
+  #childIds: Overlay<unknown, true>
 
-  constructor(header: SessionHeader) {
+  constructor(header: SessionHeader, base?: Ownership) {
     this.#header = header
+    this.#childIds = new Overlay(base && base.#childIds)
   }
 
-  accept(event: SessionEvent, line?: number): void {
-    const { type, data, seq } = event
+  accept(event: SessionEvent, line: number | undefined): void {
+    const { type, data } = event
     const listKey = messageListKey(type)
-    if (listKey && isObject(data) && !isList(data[listKey]))
-      fail(Rule.namedProducer, `${type} needs a list of messages in ${listKey}`)
+    if (listKey && isObject(data) && !isList(data[listKey])) {
+      const spot = { path: ['data', listKey], fault: 'value', fallback: [] } as const
+      fail(Rule.namedProducer, `${type} needs a list of messages in ${listKey}`, spot)
+    }
     for (const slot of messageSlots(type, data)) {
       if (!isText(sourceOf(slot).kind)) fail(Rule.namedProducer, `${type} needs a message with a source kind`)
     }
 
-    if (type === 'session-log-deepseek/delivery-accepted') this.#checkReceipt(data, { seq, line })
-    else if (type === 'subagent/catalog') this.#checkChild(members(data), { seq, line })
+    if (type === 'session-log-deepseek/delivery-accepted') this.#checkReceipt(event, line)
+    else if (type === 'subagent/catalog') this.#checkChild(event, line)
     else if (isInheritedMarker(event)) {
-      this.#unlessInherited = undefined
-      this.#childIds.clear()
+      this.unexcused = []
+      this.#childIds = new Overlay()
     }
   }
 
-  finish(): void {
-    if (this.#unlessInherited) throw this.#unlessInherited
-  }
-
-  #checkReceipt(data: unknown, place: Place & { seq: number }): void {
+  #checkReceipt(event: SessionEvent, line: number | undefined): void {
+    const { data, seq } = event
+    const { version, id, parentSession, seedLength = 0 } = this.#header
     if (!isObject(data)) fail(Rule.uploadReceipt, 'the data of an upload receipt must be an object')
     const { sessionFormatVersion = 0, throughSeq, sessionId } = data
     if (!isCount(sessionFormatVersion)) fail(Rule.uploadReceipt, 'an upload receipt names no format version')
-    if (sessionFormatVersion !== this.#header.version) return
-    if (!isCount(throughSeq) || throughSeq >= place.seq)
+    if (sessionFormatVersion === version + 1 && version < NEWEST_VERSION)
+      fail(Rule.uploadReceipt, 'an upload receipt names the format that the log is upgraded to')
+    if (sessionFormatVersion !== version) return
+    if (!isCount(throughSeq) || throughSeq >= seq)
       fail(Rule.uploadReceipt, 'an upload receipt must cover earlier events')
     if (!isText(sessionId)) fail(Rule.uploadReceipt, 'an upload receipt names no session')
-    if (sessionId === this.#header.id) return
+    if (sessionId === id) return
 
-    const error = new LogError(
-      Rule.uploadReceipt,
-      `an upload receipt names the other session ${show(sessionId)}`,
-      place,
-    )
-    if (this.#header.parentSession === undefined) throw error
-    this.#unlessInherited ??= error
+    const message = `an upload receipt names the other session ${show(sessionId)}`
+    if (parentSession === undefined) fail(Rule.uploadReceipt, message)
+    if (seq >= seedLength) this.#unlessInherited(Rule.uploadReceipt, message, event, line)
   }
 
-  #checkChild(entry: JsonObject, place: Place): void {
-    const { childId } = entry
-    if (!isChildEntry(entry) && !isNameEntry(entry)) {
-      this.#unlessInherited ??= new LogError(
+  #checkChild(event: SessionEvent, line: number | undefined): void {
+    const entry = members(event.data)
+    const isListed = this.#childIds.swap(entry.childId, true)
+    if (!isChildEntry(entry) && !isNameEntry(entry))
+      this.#unlessInherited(
         Rule.subagentEntry,
         'a subagent/catalog entry is malformed or of an unknown version',
-        place,
+        event,
+        line,
       )
-    } else if (this.#childIds.has(childId)) {
-      this.#unlessInherited ??= new LogError(
+    else if (isListed)
+      this.#unlessInherited(
         Rule.subagentEntry,
-        `subagent ${show(childId)} is listed twice`,
-        place,
+        `subagent ${show(entry.childId)} is listed twice`,
+        event,
+        line,
       )
-    }
-    this.#childIds.add(childId)
+  }
+
+  #unlessInherited(rule: string, message: string, event: SessionEvent, line: number | undefined): void {
+    this.unexcused.push({ rule, severity: 'error', ...placeOf(event, line), message })
   }
 }
 

@@ -24,6 +24,10 @@ export class Chunks {
   #step: JsonObject = {}
   #attempt: Attempt | undefined
 
+  constructor(base?: Chunks) {
+    if (base) this.#nextSeq = base.#nextSeq
+  }
+
   accept(event: SessionEvent): void {
     const { type, seq } = event
     const data = members(event.data)

@@ -1,5 +1,5 @@
 /** M1 to M4 and M8: DSH's upgrade takes only the types, keys, sources and blocks that DSH itself wrote. */
-import type { SessionEvent } from '../events.ts'
+import type { SessionEvent, SessionHeader } from '../events.ts'
 import type { Format } from '../formats.ts'
 import { type JsonObject, isObject, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
@@ -9,6 +9,7 @@ import {
   CHECKPOINT_SOURCE_KEYS,
   DATA_KEYS_BEFORE_V2,
   DATA_KEYS_OF_V2,
+  HEADER_KEYS,
   type Keys,
   MESSAGE_KEYS,
   SOURCE_KEYS,
@@ -22,7 +23,7 @@ const FORMS = new Set<unknown>(['instructions', 'catalog', 'snapshot', 'notice',
 
 /** For any event but a stream chunk. It judges keys, not the values in DSH's own bookkeeping events. From v3 on, the lists are open. */
 export function checkUpgradePayload({ type, data }: SessionEvent, format: Format): void {
-  if (format.version >= 3) return
+  if (format.version >= 3 || type === 'assistant/chunk') return
   const keys = (format.hasChunkEvents ? DATA_KEYS_BEFORE_V2 : DATA_KEYS_OF_V2).get(type)
   if (!keys)
     fail(Rule.upgradeType, `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
@@ -40,7 +41,11 @@ export function checkUpgradePayload({ type, data }: SessionEvent, format: Format
   if (type === 'tool/code-dispatch') checkBlocks(data.content)
 }
 
-export function needKeys(rule: string, name: string, value: JsonObject, keys: Keys): void {
+export function checkUpgradeHeader(header: SessionHeader): void {
+  needKeys(Rule.upgradeKeys, 'the header', { ...header }, HEADER_KEYS)
+}
+
+function needKeys(rule: string, name: string, value: JsonObject, keys: Keys): void {
   const fault = misfit(value, keys)
   if (fault) fail(rule, `${name} ${fault}`)
 }

@@ -1,89 +1,153 @@
-/** Layer M: what makes DSH 0.2 refuse to upgrade a log that the DSH which wrote it opens. */
 import type { SessionEvent, SessionHeader } from '../events.ts'
-import { type Format, NEWEST_VERSION, formatOf } from '../formats.ts'
-import { type Place, type Problem, placeOf, toProblem } from '../problem.ts'
-import { Crossing } from './crossing.ts'
-import { Chunks } from './upgrade-chunks.ts'
-import { HEADER_KEYS } from './upgrade-keys.ts'
-import { UpgradedLifecycle } from './upgrade-lifecycle.ts'
-import { checkUpgradePayload, needKeys } from './upgrade-payloads.ts'
+import { type Format, NEWEST_VERSION, formatOf, replaceOp, replacedRange } from '../formats.ts'
+import { type JsonObject, hasExactly, isList, isObject, items, members } from '../json.ts'
+import { isMessage, producerOf } from '../messages.ts'
+import { type Problem, fail, show } from '../problem.ts'
+import { UNNAMED_COMPACTION } from './compactions.ts'
 import { Rule } from './ids.ts'
+import { LogRules } from './log-rules.ts'
+import { policyOf } from './retries.ts'
+import { messageListKey } from './slots.ts'
+import type { Turns } from './turns.ts'
 
-const MOST_PROBLEMS = 100
+export const V4 = formatOf({ version: NEWEST_VERSION })
 
-/**
- * Takes the events of a log that passes its own format's rules, with or without the chunks of packed rows. It keeps
- * no payloads. It finds nothing in a v4 log, and leaves out R34, which needs the surface.
- */
-export class UpgradeCheck {
+/** DSH's upgrade of a log to v4, as far as the rules look. Events keep their seqs, which DSH would renumber. */
+export class Upgrade {
   readonly #format: Format
-  readonly #problems: Problem[] = []
-  readonly #chunks: Chunks | undefined
-  /** Dropped at its first fault, since every later verdict would follow from that one. */
-  #lifecycle: UpgradedLifecycle | undefined
-  readonly #crossing = new Crossing()
+  /** Before v3 it is part of the request. The upgrade makes it a message, which needs a step. */
+  #systemPrompt: unknown
+  #hasHadStep: boolean
+  #followsQueuedPrompt: boolean
+  #newestRetry: JsonObject
 
-  constructor(header: SessionHeader) {
-    this.#format = formatOf(header)
-    if (header.version === NEWEST_VERSION) return
-    this.#lifecycle = new UpgradedLifecycle(header.version)
-    if (this.#format.hasChunkEvents) this.#chunks = new Chunks()
-    try {
-      needKeys(Rule.upgradeKeys, 'the header', { ...header }, HEADER_KEYS)
-    } catch (error) {
-      this.#report(error, { line: 1 })
-    }
+  constructor(format: Format, base?: Upgrade) {
+    this.#format = format
+    this.#systemPrompt = base ? base.#systemPrompt : ''
+    this.#hasHadStep = base ? base.#hasHadStep : false
+    this.#followsQueuedPrompt = base ? base.#followsQueuedPrompt : false
+    this.#newestRetry = base ? base.#newestRetry : {}
   }
 
-  accept(event: SessionEvent, line?: number): void {
-    // Most rows of an early log are chunks, and the upgrade moves them without looking inside.
-    if (this.#chunks && event.type === 'assistant/chunk') return this.#chunks.accept(event)
-    let fault: unknown
-    try {
-      checkUpgradePayload(event, this.#format)
-    } catch (error) {
-      fault = error
-    }
-    try {
-      this.#chunks?.accept(event)
-    } catch (error) {
-      fault ??= error
-    }
-    try {
-      this.#relate(event, line)
-    } catch (error) {
-      fault ??= error
-      this.#lifecycle = undefined
-    }
-    if (fault) this.#report(fault, placeOf(event, line))
+  /** The upgrade ends a turn that was left open, if a queued prompt comes directly before the next. */
+  endsLeftTurn({ turn, step }: Turns, { type, data }: SessionEvent): boolean {
+    if (type !== 'turn/start' || turn === undefined) return false
+    return step === undefined && this.#followsQueuedPrompt && members(data).turn === turn + 1
   }
 
-  /** At most one problem for an event, in the order of the log. Any one of them stops the upgrade. */
-  finish(): Problem[] {
-    return this.#problems
-      .concat(this.#crossing.pending ?? [])
-      .map((problem) => ({ ...problem, severity: 'warning' }))
+  /** The rules on where the upgrade can put the events that it adds. */
+  accept(open: Turns, event: SessionEvent): void {
+    const { type } = event
+    const data = members(event.data)
+    this.#followsQueuedPrompt =
+      type === 'agent/inbox/spliced' && data.target === 'next-turn' && items(data.inserted).length > 0
+    if (type === 'turn/start' && open.turn !== undefined)
+      fail(Rule.turnClosed, `turn ${show(data.turn)} starts, but turn ${open.turn} was never closed`)
+    if (this.#format.surfaceRoles.has('system/message')) return
+
+    this.#hasHadStep ||= type === 'step/start'
+    if (event.surfaceOp && !this.#hasHadStep)
+      fail(
+        Rule.systemPromptInStep,
+        'a message comes before the first step, where the system prompt has to go',
+      )
+    if (type !== 'request/header') return
+    const before = this.#systemPrompt
+    this.#systemPrompt = members(data.header).system ?? ''
+    if (this.#systemPrompt !== before && open.step === undefined)
+      fail(Rule.systemPromptInStep, 'the system prompt changes outside any step')
   }
 
-  #relate(event: SessionEvent, line: number | undefined): void {
-    const crossed = this.#crossing.settle(event)
-    if (crossed) {
-      this.#problems.push(crossed)
-      this.#lifecycle = undefined
+  asV4({ compaction }: Turns, event: SessionEvent): SessionEvent {
+    const { type, data } = event
+    if (!isObject(data)) return event
+    const { version, hasChunkEvents } = this.#format
+    const range = version < 3 && replacedRange(event)
+    const moved = range ? { ...event, surfaceOp: replaceOp(V4, range) } : event
+    // The first releases gave compactions and retries no ids, and the upgrade makes some up.
+    const compactionId = compaction?.start.compactionId ?? UNNAMED_COMPACTION
+    switch (type) {
+      case 'user/message':
+        return { ...moved, data: withOwnKind(data, version === 0 && { compactionId }) }
+      case 'system/message':
+        return { ...moved, data: { ...data, message: withOwnKind(data.message) } }
+      case 'tool/result':
+        return { ...moved, data: { ...data, message: unwrapped(data.message) } }
+      case 'assistant/message':
+        return hasChunkEvents
+          ? { ...moved, sourceEventSeqs: undefined, data: { ...data, stream: [] } }
+          : moved
+      case 'request/header':
+        return version < 3
+          ? { ...moved, data: { ...data, header: withoutPrompt(members(data.header)) } }
+          : moved
+      case 'tool/code-dispatch':
+      case 'tool/code-dispatch-start':
+        return { ...moved, type: type.replace('code', 'ptc') }
+      case 'compaction/start':
+        return version === 0 ? { ...moved, data: { compactionId: UNNAMED_COMPACTION, ...data } } : moved
+      case 'compaction/summary':
+      case 'compaction/end':
+        return version === 0 ? { ...moved, data: { compactionId, ...data } } : moved
+      case 'llm/retry': {
+        const goesOn = policyOf(data) === policyOf(this.#newestRetry)
+        this.#newestRetry = { retryId: goesOn ? this.#newestRetry.retryId : `unnamed ${event.seq}`, ...data }
+        return version === 0 ? { ...moved, data: this.#newestRetry } : moved
+      }
+      default: {
+        const key = messageListKey(type)
+        const messages = key && data[key]
+        if (!key || !isList(messages)) return moved
+        return { ...moved, data: { ...data, [key]: messages.map((message) => withOwnKind(message)) } }
+      }
     }
-    if (this.#lifecycle?.crossesCompaction(event)) this.#crossing.note(event, line)
-    this.#lifecycle?.accept(event)
-  }
-
-  #report(error: unknown, place: Place): void {
-    const problem = toProblem(error, place)
-    if (this.#problems.length < MOST_PROBLEMS) this.#problems.push(problem)
   }
 }
 
-/** Why DSH would refuse to upgrade these events, a whole log, to v4. Empty if we know of no reason. */
-export function checkUpgrade(header: SessionHeader, events: Iterable<SessionEvent>): Problem[] {
-  const check = new UpgradeCheck(header)
-  for (const event of events) check.accept(event)
-  return check.finish()
+function withOwnKind(message: unknown, defaults?: JsonObject | false): unknown {
+  if (!isMessage(message) || message.source.kind !== 'plugin') return message
+  const producer = producerOf(message)
+  const isSystemPrompt = message.role === 'system' && producer === 'runtime-context'
+  const kind = isSystemPrompt
+    ? 'system-prompt'
+    : JUDGED_PRODUCERS.has(producer)
+      ? producer
+      : `plugin:${producer}`
+  return { ...message, source: { ...defaults, ...message.source, kind } }
+}
+
+/** Of DSH's own producers, those whose kind a rule asks for. */
+const JUDGED_PRODUCERS = new Set(['compact-checkpoint', 'dsh-session-title-llm'])
+
+function unwrapped(message: unknown): unknown {
+  if (!isMessage(message) || message.role !== 'user') return message
+  const { toolCallId, content, isError } = members(message.content[0])
+  return { id: message.id, role: 'tool', source: message.source, toolCallId, content, isError }
+}
+
+function withoutPrompt({ config, tools, adapterDefaults }: JsonObject): JsonObject {
+  return {
+    config,
+    ...(items(tools).length > 0 && { tools }),
+    ...(!hasExactly(adapterDefaults) && { adapterDefaults }),
+  }
+}
+
+export { checkUpgrade } from './log-rules.ts'
+
+/** Superseded by the option `upgrade` of the load rules. */
+export class UpgradeCheck {
+  readonly #rules: LogRules
+
+  constructor(header: SessionHeader) {
+    this.#rules = new LogRules(header, { upgrade: true })
+  }
+
+  accept(event: SessionEvent, line?: number): void {
+    this.#rules.accept(event, line)
+  }
+
+  finish(): Problem[] {
+    return this.#rules.upgradeProblems()
+  }
 }
