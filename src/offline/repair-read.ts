@@ -11,7 +11,7 @@ import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from '../log
 import { LogError, type Place, fail, toProblem } from '../log/problem.ts'
 import { decodeRow, parseRow } from '../log/codec/rows.ts'
 import { newSeqBudget } from '../log/codec/seq-ranges.ts'
-import type { Fix, FixKind, WholeLog } from '../repair/fix.ts'
+import type { Fix, WholeLog } from '../repair/harm.ts'
 
 export interface RepairLimits {
   /** Of the log's plain text. */
@@ -47,7 +47,7 @@ const MESSAGES = {
   zeros: 'drop zero bytes that a crash left',
   'torn-tail': 'end the file after its last whole row',
   framing: 'give the header a zstd frame of its own',
-} satisfies Partial<Record<FixKind, string>>
+}
 
 class RowReader {
   readonly #limits: RepairLimits
@@ -56,7 +56,7 @@ class RowReader {
   /** Unpacked only at the end, so that a log past the limit is refused before that cost. */
   readonly #rows: (SessionEvent | PackedRow)[] = []
   #eventCount = 0
-  readonly #fixes = new Map<FixKind, Fix>()
+  readonly #fixes = new Map<string, Fix>()
   #encoding: Encoding = 'plain'
   #log: { readonly header: SessionHeader; readonly earlyRows?: EarlyRows } | undefined
   #line = 1

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import type { Problem } from '../log/problem.ts'
 import { createFile, replaceFile, seeFile } from '../log/store/write.ts'
-import type { Fix } from '../repair/fix.ts'
+import type { Fix } from '../repair/harm.ts'
 import { healLog } from './heal.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from './locate.ts'
 import type { RepairLimits } from './repair-read.ts'

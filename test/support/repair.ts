@@ -7,7 +7,7 @@ import { repairLog, verifyLog } from '../../src/offline/index.ts'
 import type { WholeLog } from '../../src/recall/index.ts'
 import { readEvents } from './harms.ts'
 
-const rulesOf = ({ problems }) => problems.map(({ rule }) => rule)
+const rulesOf = ({ problems }) => [...new Set(problems.map(({ rule }) => rule))]
 
 /**
  * Repairs a log in place, and holds the repair to its laws: `verify` foretold it, a dry run writes nothing, the backup

@@ -1,9 +1,10 @@
 /** A reply has to stand in a step. Plugins that edit replies have appended them between turns. */
-import type { SessionEvent, SessionHeader } from '../log/events.ts'
-import { formatOf } from '../log/formats.ts'
-import { asNumber, members } from '../log/json.ts'
-import { renumber } from '../log/renumber.ts'
-import type { Remedy } from './fix.ts'
+import type { SessionEvent, SessionHeader } from '../../log/events.ts'
+import { formatOf } from '../../log/formats.ts'
+import { type JsonObject, asNumber, members } from '../../log/json.ts'
+import { renumber } from '../../log/renumber.ts'
+import { Rule } from '../../log/rules/ids.ts'
+import type { Harm, Remedy, Watch } from '../harm.ts'
 
 const NEEDS_STEP = /^(?:(?:assistant|system|developer)\/message|assistant\/(?:chunk|attempt)|tool\/call)$/
 
@@ -12,8 +13,24 @@ function needsStep(event: SessionEvent | undefined): boolean {
   return NEEDS_STEP.test(event.type) || (event.type === 'tool/result' && event.surfaceOp === 'append')
 }
 
+const watch: Watch = (_, report) => {
+  let open: JsonObject | undefined
+  return {
+    accept({ type, seq, data }, _change, line) {
+      if (type !== 'step/start' && type !== 'step/end' && type !== 'assistant/message') return
+      const { turn, step } = members(data)
+      const fits =
+        type === 'step/start' ? !open : open !== undefined && open.turn === turn && open.step === step
+      if (type !== 'assistant/message') open = type === 'step/start' ? { turn, step } : undefined
+      if (fits) return
+      const message = `${type} does not fit the open step, so DSH's token meter fails and the session can never compact`
+      report({ rule: Rule.meterStep, line, seq, message })
+    },
+  }
+}
+
 /** Gives each run of such events a turn of its own. That takes four new events, so later seqs move up. */
-export const houseStrays: Remedy = ({ header, events }, note) => {
+const mend: Remedy = ({ header, events }, note) => {
   const format = formatOf(header)
   const housed: SessionEvent[] = []
   const places: number[] = []
@@ -65,3 +82,5 @@ function withSeed(
   const { seedLength } = header
   return seedLength === undefined ? header : { ...header, seedLength: places[seedLength] ?? housed.length }
 }
+
+export const strayReply: Harm = { watch, mend }

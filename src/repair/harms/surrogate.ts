@@ -1,18 +1,26 @@
 /** Half of a surrogate pair survives JSON, but cannot be sent as UTF-8, so a provider refuses every request. */
-import type { SessionEvent } from '../log/events.ts'
-import { formatOf } from '../log/formats.ts'
-import { isList, isObject, members } from '../log/json.ts'
-import { isWellFormed } from './harms-requests.ts'
-import type { Remedy } from './fix.ts'
+import type { SessionEvent } from '../../log/events.ts'
+import { formatOf } from '../../log/formats.ts'
+import { isList, isObject, members } from '../../log/json.ts'
+import { Rule } from '../../log/rules/ids.ts'
+import { REFUSED, watchRequest } from '../request.ts'
+import type { Harm, Remedy } from '../harm.ts'
 
 /** Besides messages: what the model is sent, or will be, and what has to agree with a message. */
 const ALSO_SENT = new Set(['request/header', 'agent/inbox/spliced', 'tool/call'])
 const DELTA_KEYS = ['text', 'argumentsDelta', 'texts', 'args']
 
+const HALF = `holds half of a surrogate pair, ${REFUSED}`
+
 type Mend = (delta: string, blockIndex: unknown) => string
 
+const watch = watchRequest(Rule.loneSurrogate, {
+  node: ({ message }) => !isWellFormed(message.content) && `a message ${HALF}`,
+  header: (data) => !isWellFormed(data) && `the system prompt or a tool ${HALF}`,
+})
+
 /** Puts U+FFFD in the place of each lone surrogate. */
-export const mendSurrogates: Remedy = ({ header, events }, note) => {
+const mend: Remedy = ({ header, events }, note) => {
   const { surfaceRoles } = formatOf(header)
   const mended = [...events]
   for (const event of events) {
@@ -35,6 +43,13 @@ export const mendSurrogates: Remedy = ({ header, events }, note) => {
 
 function isChunk({ type }: SessionEvent): boolean {
   return type === 'assistant/chunk'
+}
+
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === 'string') return value.isWellFormed()
+  if (isList(value)) return value.every(isWellFormed)
+  if (isObject(value)) for (const key in value) if (!isWellFormed(value[key])) return false
+  return true
 }
 
 function wellFormed(value: unknown): unknown {
@@ -73,3 +88,5 @@ function mendRecord(value: unknown, mend: Mend): unknown {
   const deltas = record[key]
   return { ...record, [key]: isList(deltas) ? deltas.map(mendDelta) : mendDelta(deltas) }
 }
+
+export const surrogate: Harm = { watch, mend }

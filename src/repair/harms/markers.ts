@@ -1,25 +1,25 @@
 /** A marker is the message that another plugin leaves in the place of what it cut or edited. */
-import type { Message, SessionEvent } from '../log/events.ts'
-import { type Format, formatOf, pluginSource, replacedRange } from '../log/formats.ts'
-import { type JsonObject, isText, members, sameJson } from '../log/json.ts'
-import { isMessage, isReply, messageOf, producerOf } from '../log/messages.ts'
-import { LogError, toProblem } from '../log/problem.ts'
-import { planChange } from '../surface-fold/change.ts'
-import { SurfaceList } from '../surface-fold/surface-list.ts'
-import { type SurfaceNode, protectedHead } from '../surface-fold/surface.ts'
-import { isBlank } from './harms-requests.ts'
-import { EDITOR, type ForeignChange, recogniseForeign } from '../recall/other-plugins.ts'
-import { Replacements } from '../recall/replacements.ts'
-import { estimateNodes } from '../recall/tokens.ts'
-import { actionOf, markerLine, pruneEvent, tombstoneEvent } from '../recall/tombstone.ts'
-import type { Fix, Remedy } from './fix.ts'
-import { isCleared } from './frames.ts'
-import { isSound } from './soundness.ts'
+import type { Message, SessionEvent } from '../../log/events.ts'
+import { type Format, formatOf, pluginSource, replacedRange } from '../../log/formats.ts'
+import { type JsonObject, isText, members, sameJson } from '../../log/json.ts'
+import { isMessage, isReply, messageOf, producerOf } from '../../log/messages.ts'
+import { LogError, toProblem } from '../../log/problem.ts'
+import { planChange } from '../../surface-fold/change.ts'
+import { SurfaceList } from '../../surface-fold/surface-list.ts'
+import { type SurfaceNode, protectedHead } from '../../surface-fold/surface.ts'
+import { isBlank } from './blank-prompt.ts'
+import { EDITOR, type ForeignChange, recogniseForeign } from '../../recall/other-plugins.ts'
+import { Replacements } from '../../recall/replacements.ts'
+import { estimateNodes } from '../../recall/tokens.ts'
+import { actionOf, markerLine, pruneEvent, tombstoneEvent } from '../../recall/tombstone.ts'
+import type { Fix, Harm, Remedy } from '../harm.ts'
+import { isCleared } from './marker-frames.ts'
+import { isSound } from '../soundness.ts'
 
 const UNKNOWN: ForeignChange = { writer: 'another plugin', kind: 'cut', mayKeepTail: true }
 
 /** Makes each harmful marker a user message at the same seq, and sets right the price that comes before it. */
-export const healMarkers: Remedy = ({ header, events }, note) => {
+const mend: Remedy = ({ header, events }, note) => {
   const healer = new MarkerHealer(formatOf(header), note)
   for (const event of events) {
     try {
@@ -161,3 +161,5 @@ class MarkerHealer {
     this.#note({ kind: 'price', seq, message: "tell DSH's context meter what the next event removes" })
   }
 }
+
+export const markers: Harm = { mend }

@@ -1,9 +1,9 @@
 /** Some plugins open a turn or step of their own around a marker, and DSH's loop never learns of it. */
-import type { SessionEvent } from '../log/events.ts'
-import { replacedRange } from '../log/formats.ts'
-import { asNumber, members } from '../log/json.ts'
-import { messageOf } from '../log/messages.ts'
-import type { Remedy } from './fix.ts'
+import type { SessionEvent } from '../../log/events.ts'
+import { replacedRange } from '../../log/formats.ts'
+import { asNumber, members } from '../../log/json.ts'
+import { messageOf } from '../../log/messages.ts'
+import type { Harm, Remedy } from '../harm.ts'
 
 const FRAME_TYPES = new Set(['turn/start', 'turn/end', 'step/start', 'step/end'])
 
@@ -16,7 +16,7 @@ export function isCleared({ data }: SessionEvent): boolean {
 }
 
 /** Clears a marker's turn whose number collides, and any step outside a turn. The seqs stay taken. */
-export const clearFrames: Remedy = ({ header, events }, note) => {
+const mend: Remedy = ({ header, events }, note) => {
   let lastTurn = 0
   let isTurnOpen = false
   let clearUntil = -1
@@ -67,3 +67,5 @@ function nextRealTurn(events: readonly SessionEvent[], from: number): number {
   }
   return Infinity
 }
+
+export const markerFrames: Harm = { mend }

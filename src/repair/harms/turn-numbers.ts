@@ -1,11 +1,11 @@
-import type { SessionEvent } from '../log/events.ts'
-import { formatOf, replacedRange } from '../log/formats.ts'
-import { asNumber, members } from '../log/json.ts'
-import { show } from '../log/problem.ts'
-import type { Remedy } from './fix.ts'
+import type { SessionEvent } from '../../log/events.ts'
+import { formatOf, replacedRange } from '../../log/formats.ts'
+import { asNumber, members } from '../../log/json.ts'
+import { show } from '../../log/problem.ts'
+import type { Harm, Remedy } from '../harm.ts'
 
 /** Makes turns count 1, 2, 3. An event that names a turn means the latest one that started under that number. */
-export const countTurns: Remedy = ({ header, events }, note) => {
+const mend: Remedy = ({ header, events }, note) => {
   const { knownTypes } = formatOf(header)
   const numbers = new Map<unknown, number>()
   const counted: SessionEvent[] = []
@@ -31,3 +31,5 @@ export const countTurns: Remedy = ({ header, events }, note) => {
   }
   return { header, events: counted }
 }
+
+export const turnNumbers: Harm = { mend }

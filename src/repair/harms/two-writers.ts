@@ -1,12 +1,12 @@
 /** DSH 0.1 has no lock, so two processes could append to one log, each counting seqs on its own. */
-import { type SessionEvent, isInheritedMarker } from '../log/events.ts'
-import { formatOf, replacedRange } from '../log/formats.ts'
-import { asString, members, sameJson } from '../log/json.ts'
-import { messageOf } from '../log/messages.ts'
-import { LogError } from '../log/problem.ts'
-import { renumber } from '../log/renumber.ts'
-import { INTERRUPTED_ID_PREFIX } from '../log/rules/closers.ts'
-import type { Remedy } from './fix.ts'
+import { type SessionEvent, isInheritedMarker } from '../../log/events.ts'
+import { formatOf, replacedRange } from '../../log/formats.ts'
+import { asString, members, sameJson } from '../../log/json.ts'
+import { messageOf } from '../../log/messages.ts'
+import { LogError } from '../../log/problem.ts'
+import { renumber } from '../../log/renumber.ts'
+import { INTERRUPTED_ID_PREFIX } from '../../log/rules/closers.ts'
+import type { Harm, Remedy } from '../harm.ts'
 
 /** The log as one process believed it to be. */
 interface View {
@@ -16,7 +16,7 @@ interface View {
   aloneFrom: number
 }
 
-export const mergeWriters: Remedy = ({ header, events }, note) => {
+const mend: Remedy = ({ header, events }, note) => {
   const format = formatOf(header)
   const merged: SessionEvent[] = []
   let view: View = { places: [], aloneFrom: 0 }
@@ -111,3 +111,5 @@ function placeIn({ places, aloneFrom }: View, event: SessionEvent): (seq: number
   }
   return place
 }
+
+export const twoWriters: Harm = { mend }

@@ -1,0 +1,27 @@
+import type { SurfaceNode } from '../surface-fold/surface.ts'
+import type { Sign, Watch } from './harm.ts'
+
+export const REFUSED = 'so a strict provider answers every request with 400'
+
+interface Tests {
+  readonly node: (node: SurfaceNode) => string | false
+  /** Takes the data of a `request/header`. */
+  readonly header?: (data: unknown) => string | false
+}
+
+/** Watches for a fault in what the next request will hold. A message that has left the surface does no harm. */
+export function watchRequest(rule: string, tests: Tests): Watch {
+  return (_, report) => {
+    const signs = new Map<number | 'header', Sign>()
+    return {
+      accept({ type, seq, data }, change, line) {
+        const judge = (key: number | 'header', message: string | false | undefined): unknown =>
+          message ? signs.set(key, { rule, line, seq, message }) : signs.delete(key)
+        if (type === 'request/header') judge('header', tests.header?.(data))
+        if (change?.kind === 'replace') for (const node of change.shadowed) signs.delete(node.seq)
+        if (change && change.kind !== 'project') judge(seq, tests.node(change.node))
+      },
+      finish: () => signs.forEach((sign) => report(sign)),
+    }
+  }
+}
