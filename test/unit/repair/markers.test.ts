@@ -111,7 +111,7 @@ test.each([
   [0, "dsh-recall's empty reply", ['H1', 'M2']],
   [4, "dsh-recall's empty system message", ['R5']],
   [0, "dsh-rewind's reply in the next turn's name", ['H1', 'M5']],
-  [0, "dsh-rewind's step in a closed turn", ['R13', 'M5']],
+  [0, "dsh-rewind's step in a closed turn", ['R13', 'M5', 'R5']],
   [4, "dsh-rewind's empty user message", ['H3']],
   [4, "dsh-delete-turn's own turn", ['R11']],
   [0, "dsh-rewind-pro's message with no id", ['S10']],
