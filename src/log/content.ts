@@ -42,10 +42,24 @@ export type Block = PlainBlock | ResultBlock | OtherBlock
 
 export type BlockOf<Type extends Block['type']> = Extract<Block, { readonly type: Type }>
 
+class MalformedBlock implements OtherBlock {
+  readonly [key: string]: unknown
+  readonly type = 'malformed:block'
+  readonly #stored: unknown
+
+  constructor(stored: unknown) {
+    this.#stored = stored
+  }
+
+  toJSON(): unknown {
+    return this.#stored
+  }
+}
+
 export const blocks: Shape<readonly Block[]> = list((value): Block => {
   const type = isObject(value) && value.type
   const block = typeof type === 'string' ? (BLOCK_SHAPES.get(type)?.(value) ?? value) : MISFIT
-  return block === MISFIT ? { type: 'malformed:block', toJSON: () => value } : (block as Block)
+  return block === MISFIT ? new MalformedBlock(value) : (block as Block)
 })
 
 const BLOCK_SHAPES = new Map<string, Shape<unknown>>([

@@ -5,11 +5,15 @@ const MIB = 2 ** 20
 /** What the reader takes on. Each lies far above the largest logs that DSH users have reported. */
 export const LIMITS = {
   rowBytes: 64 * MIB,
+  /** Numbers, strings, objects and so on within one row. The longest reply that DSH can record has under a million. */
+  rowValues: 2_000_000,
   /** A log's size once it is decompressed or unzipped. */
   expandedBytes: 8192 * MIB,
   /** How many times its own size a zstd log may expand to, beyond the first `freeExpandedBytes`. */
   expansionRatio: 1000,
   freeExpandedBytes: 128 * MIB,
+  /** How many objects and lists each stored byte may expand to, beyond the first `rowValues`. */
+  objectsPerByte: 10,
   /** Lines that are blank or cannot be decoded, beyond one for each good row. */
   faultyLines: 50_000,
   /** Of objects and arrays within one row. */
@@ -23,16 +27,36 @@ export function overLimit(what: string, limit: number, unit: string): never {
   return fail(LIMIT, `${what} is over the limit of ${amount}`)
 }
 
-export function checkExpansion(expandedBytes: number, storedBytes: number): void {
-  if (expandedBytes > LIMITS.expandedBytes) overLimit('the log', LIMITS.expandedBytes, 'bytes')
-  if (expandedBytes > LIMITS.freeExpandedBytes + storedBytes * LIMITS.expansionRatio) {
-    overLimit("the log's expansion", LIMITS.expansionRatio, 'times its stored size')
+export function checkSize(bytes: number): void {
+  if (bytes > LIMITS.expandedBytes) overLimit('the log', LIMITS.expandedBytes, 'bytes')
+}
+
+/** Watches text come out of a compressed file, so that a small one cannot fill the memory. */
+export class Expansion {
+  #bytes = 0
+  #objectCount = 0
+
+  /** `storedBytes` is how much of the file has been read. */
+  add(text: Buffer, storedBytes: number): void {
+    checkSize((this.#bytes += text.length))
+    if (this.#bytes > LIMITS.freeExpandedBytes + storedBytes * LIMITS.expansionRatio) {
+      overLimit("the log's expansion", LIMITS.expansionRatio, 'times its stored size')
+    }
+    // An object takes three bytes at least, so a log that is compressed as logs are needs no counting.
+    const allowed = LIMITS.rowValues + storedBytes * LIMITS.objectsPerByte
+    if (this.#bytes <= 3 * allowed) return
+    for (const bracket of Buffer.from('{[')) {
+      for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1)) this.#objectCount++
+    }
+    if (this.#objectCount > allowed) {
+      overLimit("the log's expansion", LIMITS.objectsPerByte, 'objects for each stored byte')
+    }
   }
 }
 
-/** The value of a line of a log; undefined if it is not JSON. Throws if it is nested past the limit. */
+/** The value of a line of a log; undefined if it is not JSON. Throws if it is past a limit. */
 export function parseJson(line: string): unknown {
-  checkNesting(line)
+  if (line.length > 2 * LIMITS.nestingDepth) checkStructure(line)
   try {
     return JSON.parse(line)
   } catch {
@@ -40,16 +64,19 @@ export function parseJson(line: string): unknown {
   }
 }
 
-/** Runs before `JSON.parse`, which would build any depth and leave the overflow to the next reader. */
-function checkNesting(json: string): void {
-  if (json.length <= 2 * LIMITS.nestingDepth || hasFewBrackets(json)) return
+/** Runs before `JSON.parse`, which would build anything, and leave an overflow of the stack to the next reader. */
+function checkStructure(json: string): void {
+  if (json.length <= 2 * LIMITS.rowValues && hasFewBrackets(json)) return
   let depth = 0
+  let valueCount = 0
   for (let index = 0; index < json.length; index++) {
     const char = json[index]
     if (char === '"') index = endOfString(json, index)
     else if (char === ']' || char === '}') depth--
-    else if ((char === '[' || char === '{') && ++depth > LIMITS.nestingDepth) {
-      overLimit("the row's nesting", LIMITS.nestingDepth, 'levels')
+    else if (char === ',' || char === '[' || char === '{') {
+      if (++valueCount > LIMITS.rowValues) overLimit('the row', LIMITS.rowValues, 'values')
+      if (char !== ',' && ++depth > LIMITS.nestingDepth)
+        overLimit("the row's nesting", LIMITS.nestingDepth, 'levels')
     }
   }
 }

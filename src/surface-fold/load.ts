@@ -61,7 +61,10 @@ async function replayFrom(
   options: ReplayOptions,
 ): Promise<{ checked: CheckedLog; replay: Replay }> {
   let replay!: Replay
-  const read = await readLog(source, (header) => (replay = new Replay(header, options)).accept, options)
+  const read = await readLog(source, (header) => (replay = new Replay(header, options)).accept, {
+    unpack: false,
+    ...options,
+  })
   const problems = replay.verdict(read.problems)
   return { checked: { ...read, problems, ok: problems[0]?.severity !== 'error' }, replay }
 }

@@ -1,8 +1,8 @@
 /** From the bytes of a log file, plain or zstd, to its plain text, a piece at a time. */
 import { type ByteStream, ByteWindow } from './byte-window.ts'
-import { FRAME_MAGIC, scanFrame } from './frames.ts'
-import { checkExpansion } from '../limits.ts'
-import type { Problem } from '../problem.ts'
+import type { Fault } from './faults.ts'
+import { FRAME_MAGIC, SKIPPABLE_HEADER_BYTES, scanFrame } from './frames.ts'
+import { Expansion } from '../limits.ts'
 import { MOST_BYTES_AT_ONCE, decompressRun, streamFrame } from './zstd.ts'
 import { Rule } from '../rules/ids.ts'
 
@@ -14,8 +14,10 @@ export type Piece =
   | { readonly kind: 'text'; readonly bytes: Buffer }
   | { readonly kind: 'end-of-first-frame' }
   /** Any text after this comes from the torn frame. */
-  | { readonly kind: 'torn-frame'; readonly problem: Problem & { readonly byteOffset: number } }
-  | { readonly kind: 'damage'; readonly problem: Problem }
+  | { readonly kind: 'torn-frame'; readonly problem: Fault & { readonly byteOffset: number } }
+  /** The text around it is whole, but DSH refuses the file. */
+  | { readonly kind: 'foreign-frame'; readonly problem: Fault }
+  | { readonly kind: 'damage'; readonly problem: Fault }
 
 type Stretch = AsyncIterable<Piece> | Iterable<Piece>
 
@@ -24,12 +26,14 @@ const RUN_BYTES = 512 * 1024
 export async function* readContainer(source: ByteStream): AsyncGenerator<Piece> {
   const window = new ByteWindow(source)
   try {
-    while (window.bytes.length < FRAME_MAGIC.length && (await window.grow()));
-    const isZstd = window.bytes[0] === FRAME_MAGIC[0] && window.bytes[1] === FRAME_MAGIC[1]
+    while (window.bytes.length < SKIPPABLE_HEADER_BYTES && (await window.grow()));
+    const isZstd =
+      (window.bytes[0] === FRAME_MAGIC[0] && window.bytes[1] === FRAME_MAGIC[1]) ||
+      scanFrame(window.bytes, 0).state === 'skippable'
     yield { kind: 'encoding', encoding: isZstd ? 'zstd' : 'plain' }
-    let expandedBytes = 0
+    const expansion = new Expansion()
     for await (const piece of isZstd ? readFrames(window) : readPlain(window)) {
-      if (piece.kind === 'text') checkExpansion((expandedBytes += piece.bytes.length), window.byteOffset)
+      if (piece.kind === 'text') expansion.add(piece.bytes, window.byteOffset)
       yield piece
     }
   } finally {
@@ -58,6 +62,8 @@ async function* stretchesOf(window: ByteWindow): AsyncGenerator<Stretch> {
     const scan = scanFrame(window.bytes, 0)
     if (scan.state === 'corrupt') {
       yield [await skipDamage(window, scan.reason)]
+    } else if (scan.state === 'skippable') {
+      yield [await skipFrame(window, scan.end)]
     } else if (scan.state === 'whole') {
       const run = window.take(byteOffset === 0 ? scan.end : endOfRun(window.bytes, scan.end))
       yield readRun(run, byteOffset, decompressRun(run))
@@ -78,6 +84,7 @@ async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator
       }
     : {
         rule: Rule.wholeTail,
+        flaw: 'torn-tail' as const,
         message: `${tail} are an unfinished zstd frame; DSH keeps the whole rows in it`,
       }
   yield { kind: 'torn-frame', problem: { ...fault, severity: 'warning', byteOffset } }
@@ -132,6 +139,21 @@ async function* readFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Pie
   yield* held
 }
 
+/** `pzstd` puts a skippable frame before each of its frames. */
+async function skipFrame(window: ByteWindow, byteCount: number): Promise<Piece> {
+  const { byteOffset } = window
+  const end = byteOffset + byteCount
+  do window.take(Math.min(end - window.byteOffset, window.bytes.length))
+  while (window.byteOffset < end && (await window.grow()))
+  const problem = { rule: Rule.soundFrames, severity: 'error', byteOffset } as const
+  if (window.byteOffset < end) {
+    const message = 'a skippable zstd frame runs past the end of the file'
+    return { kind: 'damage', problem: { ...problem, message, lost: true } }
+  }
+  const message = 'DSH cannot read skippable zstd frames, such as pzstd writes'
+  return { kind: 'foreign-frame', problem: { ...problem, message, flaw: 'framing' } }
+}
+
 /** Moves on to the next frame, if there is one. */
 async function skipDamage(window: ByteWindow, reason: string): Promise<Piece> {
   const { byteOffset } = window
@@ -145,7 +167,7 @@ async function skipDamage(window: ByteWindow, reason: string): Promise<Piece> {
   }
   const byteCount = window.byteOffset - byteOffset
   const damage = onlyZeros
-    ? { message: `${byteCount} zero bytes stand where a zstd frame should` }
+    ? { message: `${byteCount} zero bytes stand where a zstd frame should`, flaw: 'zeros' as const }
     : { message: `${reason} (${byteCount} bytes cannot be read)`, lost: true as const }
   return { kind: 'damage', problem: { rule: Rule.soundFrames, severity: 'error', byteOffset, ...damage } }
 }

@@ -2,6 +2,9 @@ import type { Encoding } from './container.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import { formatOf } from '../formats.ts'
 import { encodeHeader } from './header.ts'
+import { SHORTEST_RUN } from './packed-rows.ts'
+import { fail } from '../problem.ts'
+import { Rule } from '../rules/ids.ts'
 import { encodeRows } from './rows.ts'
 import { compressFrame } from './zstd.ts'
 
@@ -16,17 +19,34 @@ export function encodeBatch(
   return encodeText(encodeRows(events, formatOf(header)).join(''), encoding)
 }
 
-/** A whole log file, framed so that DSH opens it. Nothing is checked. */
+/**
+ * A whole log file, framed so that DSH opens it. The load rules are not applied: `rebuild` does that. It throws if
+ * the events of a v0 or v1 log were read without their stream chunks.
+ */
 export function encodeLog(
   header: SessionHeader,
   events: readonly SessionEvent[],
   encoding: Encoding,
 ): Buffer {
+  if (formatOf(header).hasChunkEvents) needChunks(events)
   const parts = [encodeText(encodeHeader(header), encoding)]
   for (let start = 0; start < events.length; start += EVENTS_PER_FRAME) {
     parts.push(encodeBatch(header, events.slice(start, start + EVENTS_PER_FRAME), encoding))
   }
   return Buffer.concat(parts)
+}
+
+/** Chunks are packed in runs, so where they were left out a gap follows a chunk or comes before a reply. */
+function needChunks(events: readonly SessionEvent[]): void {
+  events.forEach(({ type, seq }, index) => {
+    const before = events[index - 1]
+    if (
+      before &&
+      seq > before.seq + SHORTEST_RUN &&
+      [type, before.type].some((each) => each.startsWith('assistant/'))
+    )
+      fail(Rule.seqOrder, `the stream chunks before seq ${seq} are missing; read the log with unpack: true`)
+  })
 }
 
 function encodeText(text: string, encoding: Encoding): Buffer {

@@ -3,6 +3,10 @@
 export const FRAME_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
 const MAGIC_NUMBER = FRAME_MAGIC.readUInt32LE()
 
+/** Any of sixteen numbers, then the size of what follows. */
+const SKIPPABLE_MAGIC = 0x184d2a5
+export const SKIPPABLE_HEADER_BYTES = 8
+
 const BLOCK_HEADER_BYTES = 3
 export const CHECKSUM_BYTES = 4
 const REPEAT_BLOCK = 1
@@ -10,6 +14,8 @@ const RESERVED_BLOCK = 3
 
 export type FrameScan =
   | { readonly state: 'whole'; readonly end: number }
+  /** It holds no content. Its end may lie past the bytes. */
+  | { readonly state: 'skippable'; readonly end: number }
   /** The bytes run out inside the frame. */
   | { readonly state: 'torn' }
   | { readonly state: 'corrupt'; readonly reason: string }
@@ -19,8 +25,12 @@ const TORN: FrameScan = { state: 'torn' }
 export function scanFrame(bytes: Buffer, start: number): FrameScan {
   let offset = start + FRAME_MAGIC.length
   if (offset > bytes.length) return TORN
-  if (bytes.readUInt32LE(start) !== MAGIC_NUMBER)
-    return { state: 'corrupt', reason: 'no zstd frame starts here' }
+  const magic = bytes.readUInt32LE(start)
+  if (magic >>> 4 === SKIPPABLE_MAGIC) {
+    const content = start + SKIPPABLE_HEADER_BYTES
+    return content > bytes.length ? TORN : { state: 'skippable', end: content + bytes.readUInt32LE(offset) }
+  }
+  if (magic !== MAGIC_NUMBER) return { state: 'corrupt', reason: 'no zstd frame starts here' }
 
   const descriptor = bytes[offset++]
   if (descriptor === undefined) return TORN

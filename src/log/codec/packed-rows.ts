@@ -25,7 +25,7 @@ const PACKINGS: readonly Packing[] = [
   { rowType: 'tool-call-chunks', chunkType: 'tool-call-delta', listKey: 'args', deltaKey: 'argumentsDelta' },
 ]
 const PACKING_OF_ROW = new Map<unknown, Packing>(PACKINGS.map((packing) => [packing.rowType, packing]))
-const SHORTEST_RUN = 3
+export const SHORTEST_RUN = 3
 
 /** The row as a packed row, or undefined if it is of another type. Throws D1 if it is malformed. */
 export function asPackedRow(row: JsonObject): PackedRow | undefined {

@@ -2,9 +2,11 @@ import { createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import type { ByteStream } from './byte-window.ts'
 import { type Encoding, type Piece, readContainer } from './container.ts'
-import type { SessionHeader } from '../events.ts'
+import type { SessionEvent, SessionHeader } from '../events.ts'
+import { type Fault, Faults, type Flaw, type FlawKind } from './faults.ts'
+import { CHECKSUM_BYTES } from './frames.ts'
 import { decodeHeader } from './header.ts'
-import { checkExpansion, parseJson } from '../limits.ts'
+import { checkSize, overLimit } from '../limits.ts'
 import { LineSplitter } from './lines.ts'
 import { LogError, type Problem, fail, toProblem } from '../problem.ts'
 import { type EventListener, RowScanner, type ScanOptions } from './row-scanner.ts'
@@ -13,7 +15,7 @@ import { Rule } from '../rules/ids.ts'
 /** A file's path, its bytes, or a stream of them. Plain and zstd are told apart by content. */
 export type LogSource = string | Uint8Array | ByteStream
 
-export interface ReadOptions extends ScanOptions {
+export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
   /** The version in the file's name, where DSH would go by that name (F8). */
   readonly version?: number
 }
@@ -33,7 +35,7 @@ const READ_BYTES = 2 ** 20
 export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array> {
   if (typeof source !== 'string') return yield* source instanceof Uint8Array ? [source] : source
   const { size } = await stat(source)
-  checkExpansion(size, size)
+  checkSize(size)
   // Each read allocates this much, and most logs are small. A pipe has no size.
   yield* createReadStream(source, { highWaterMark: Math.min(size || Infinity, READ_BYTES) })
 }
@@ -45,18 +47,9 @@ export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array>
 export async function readLog(
   source: LogSource,
   onHeader: (header: SessionHeader) => EventListener,
-  options: ReadOptions = {},
+  { unpack = true, ...options }: ReadOptions = {},
 ): Promise<ReadResult> {
-  const reader = new LogReader(onHeader, options)
-  try {
-    for await (const piece of readContainer(openSource(source))) {
-      reader.take(piece)
-      if (reader.isDone) break
-    }
-    return reader.finish()
-  } catch (error) {
-    throw LogError.from(toProblem(error, { line: reader.line }))
-  }
+  return new LogReader(onHeader, { ...options, unpack }).read(source)
 }
 
 /** Reads no further than it must to get the header. Throws a `LogError` if there is none that we can read. */
@@ -69,21 +62,58 @@ export async function readHeader(source: LogSource): Promise<SessionHeader> {
   return reader.finish().header
 }
 
+/** Every row of a log, in the order of the file, whatever their seqs. Encoding them again mends the flaws. */
+export interface EveryRow {
+  readonly header: SessionHeader
+  readonly encoding: Encoding
+  readonly events: readonly SessionEvent[]
+  readonly flaws: readonly Flaw[]
+}
+
+/** What may be held in memory: `bytes` of plain text, and `events` with stream chunks included. */
+export interface WholeLimits {
+  readonly bytes: number
+  readonly events: number
+}
+
+/**
+ * For rewriting a log. Unlike salvage it loses nothing but a torn tail: it throws a `LogError` if any other part of
+ * the file that may hold an event cannot be read.
+ */
+export async function readEveryRow(bytes: Buffer, limits: WholeLimits): Promise<EveryRow> {
+  const events: SessionEvent[] = []
+  const keep = (event: SessionEvent): void => {
+    if (events.push(event) > limits.events) overLimit('for rewriting, the log', limits.events, 'events')
+  }
+  const reader = new LogReader(() => keep, { salvage: true, unpack: true, everyRow: true })
+  const { header, encoding } = await reader.read(bytes, limits.bytes)
+  const { flaws, loss } = reader.faults
+  if (!loss) return { header, encoding, events, flaws }
+
+  // A file can be longer than what reached the disk. The zeros then make a torn frame look whole but damaged.
+  const byteOffset = bytes.findLastIndex((byte) => byte !== 0) + 1
+  if (loss.rule !== Rule.soundFrames || bytes.length - byteOffset < CHECKSUM_BYTES) throw LogError.from(loss)
+  events.length = 0
+  const written = await readEveryRow(bytes.subarray(0, byteOffset), limits)
+  return { ...written, flaws: [...written.flaws, { kind: 'zeros', byteOffset }] }
+}
+
 /** Layer F: what the container and the line ends say about a log. */
 class LogReader {
   /** The number of the line being read. */
   line = 1
+  readonly faults = new Faults()
   #encoding: Encoding = 'plain'
   #log: { readonly header: SessionHeader; readonly rows: RowScanner } | undefined
   #tornTail: ReadResult['tornTail']
-  #tornFrame: Problem | undefined
+  #tornFrame: Fault | undefined
   /** Faults in front of the header, which DSH refuses and we read past. */
-  #preamble: Problem | undefined
+  readonly #preamble: Fault[] = []
   readonly #lines = new LineSplitter()
   readonly #onHeader: (header: SessionHeader) => EventListener
-  readonly #options: ReadOptions
+  readonly #options: ReadOptions & ScanOptions
 
-  constructor(onHeader: (header: SessionHeader) => EventListener, options: ReadOptions) {
+  constructor(onHeader: (header: SessionHeader) => EventListener, options: ReadOptions & ScanOptions) {
     this.#onHeader = onHeader
     this.#options = options
   }
@@ -96,6 +126,20 @@ class LogReader {
     return this.#log?.rows.isDone ?? false
   }
 
+  async read(source: LogSource, mostBytes = Infinity): Promise<ReadResult> {
+    try {
+      for await (const piece of readContainer(openSource(source))) {
+        if (piece.kind === 'text' && this.#lines.byteOffset + piece.bytes.length > mostBytes)
+          overLimit('for rewriting, the log', mostBytes, 'bytes')
+        this.take(piece)
+        if (this.isDone) break
+      }
+      return this.finish()
+    } catch (error) {
+      throw LogError.from(toProblem(error, { line: this.line }))
+    }
+  }
+
   take(piece: Piece): void {
     switch (piece.kind) {
       case 'encoding':
@@ -106,14 +150,22 @@ class LogReader {
       case 'end-of-first-frame':
         if (this.line === 2 && !this.#lines.isMidLine) return
         return this.#refuse(
-          error(Rule.headerLine, 1, 'the first zstd frame must hold the header line and nothing else'),
+          error(
+            Rule.headerLine,
+            1,
+            'the first zstd frame must hold the header line and nothing else',
+            'framing',
+          ),
         )
       case 'torn-frame':
         return this.#onTornFrame(piece.problem)
+      case 'foreign-frame':
+        return this.#refuse(piece.problem)
       case 'damage':
         if (!this.#log) throw LogError.from(piece.problem)
-        this.#lines.takeRest()
-        return this.#refuse(piece.problem)
+        return this.#refuse(
+          this.#lines.takeRest() ? { ...piece.problem, lost: true, flaw: undefined } : piece.problem,
+        )
     }
   }
 
@@ -122,7 +174,7 @@ class LogReader {
     if (this.#lines.isMidLine && !this.isDone) this.#onUnendedLine()
     const { header, rows } =
       this.#log ?? fail(Rule.headerLine, this.line === 1 ? 'the file is empty' : 'the file is blank')
-    const problems = rows.finish().concat(this.#tornFrame ?? [])
+    const problems = rows.finish().concat(this.#tornFrame ? this.faults.note(this.#tornFrame) : [])
     const tornTail = this.#tornTail && { tornTail: this.#tornTail }
     return { header, encoding: this.#encoding, eventCount: rows.eventCount, problems, ...tornTail }
   }
@@ -139,12 +191,13 @@ class LogReader {
 
   #readHeader(text: string): void {
     if (text.startsWith('\uFEFF'))
-      this.#refuse(error(Rule.headerShape, 1, 'the file begins with a byte order mark (BOM)'))
-    if (text.trim() === '') return this.#refuse(error(Rule.headerShape, 1, 'the first line is blank'))
+      this.#refuse(error(Rule.headerShape, 1, 'the file begins with a byte order mark (BOM)', 'bom'))
+    if (text.trim() === '')
+      return this.#refuse(error(Rule.headerShape, 1, 'the first line is blank', 'blank-lines'))
     const header = decodeHeader(text.trim())
-    this.#log = { header, rows: new RowScanner(header, this.#options, this.#onHeader(header)) }
+    this.#log = { header, rows: new RowScanner(header, this.#options, this.#onHeader(header), this.faults) }
 
-    if (this.#preamble) this.#refuse(this.#preamble)
+    for (const fault of this.#preamble) this.#refuse(fault)
     const { version = header.version } = this.#options
     if (version !== header.version) {
       this.#refuse(
@@ -157,12 +210,12 @@ class LogReader {
     }
   }
 
-  #refuse(problem: Problem): void {
+  #refuse(problem: Fault): void {
     if (this.#log) this.#log.rows.refuse(problem)
-    else this.#preamble ??= problem
+    else if (!this.#preamble.some(({ flaw }) => flaw === problem.flaw)) this.#preamble.push(problem)
   }
 
-  #onTornFrame(problem: Problem & { readonly byteOffset: number }): void {
+  #onTornFrame(problem: Fault & { readonly byteOffset: number }): void {
     if (problem.byteOffset === 0) fail(Rule.headerLine, 'the file ends inside its first zstd frame')
     this.#endWholeFrames()
     this.#markTornTail(problem.byteOffset)
@@ -173,26 +226,19 @@ class LogReader {
     if (this.#encoding === 'plain' || this.isDone) return
     this.#log?.rows.commit()
     if (this.#lines.isMidLine)
-      this.#refuse(error(Rule.wholeTail, this.line, 'the last whole zstd frame ends inside a line'))
+      this.#refuse(
+        error(Rule.wholeTail, this.line, 'the last whole zstd frame ends inside a line', 'torn-tail'),
+      )
   }
 
   #onUnendedLine(): void {
     const text = this.#lines.takeRest()
     if (!this.#log) {
-      this.#refuse(error(Rule.headerLine, 1, 'the header has no line end'))
+      this.#refuse(error(Rule.headerLine, 1, 'the header has no line end', 'torn-tail'))
       return this.#readHeader(text)
     }
-    const { rows } = this.#log
     this.#markTornTail(this.#lines.byteOffset)
-    // DSH never parses this line, so it cannot show that an earlier fault had been committed.
-    const isWhole = parseJson(text) !== undefined
-    if (isWhole && this.#options.salvage) rows.scan(text, this.line)
-    const problem = error(
-      Rule.wholeTail,
-      this.line,
-      isWhole ? 'the last line has no line end' : 'the last line is cut off',
-    )
-    if (!this.#tornFrame) rows.doubt(isWhole ? problem : { ...problem, lost: true })
+    this.#log.rows.scanUnended(text, this.line, this.#tornFrame !== undefined)
   }
 
   #markTornTail(byteOffset: number): void {
@@ -200,6 +246,6 @@ class LogReader {
   }
 }
 
-function error(rule: string, line: number, message: string): Problem {
-  return { rule, severity: 'error', line, message }
+function error(rule: string, line: number, message: string, flaw?: FlawKind): Fault {
+  return { rule, severity: 'error', line, message, flaw }
 }

@@ -1,8 +1,9 @@
 import { EarlyRows } from './early-rows.ts'
 import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
 import { type Format, formatOf } from '../formats.ts'
-import type { JsonObject } from '../json.ts'
-import { LIMITS, overLimit } from '../limits.ts'
+import { type Fault, Faults, type FlawKind } from './faults.ts'
+import { type JsonObject, isObject } from '../json.ts'
+import { LIMITS, overLimit, parseJson } from '../limits.ts'
 import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from './packed-rows.ts'
 import { LIMIT, LogError, type Problem, fail, show, toProblem } from '../problem.ts'
 import { decodeRow, parseRow } from './rows.ts'
@@ -18,6 +19,8 @@ export interface ScanOptions {
   readonly salvage?: boolean
   /** Hand on the stream deltas in packed rows as well. They say nothing that the reply does not. */
   readonly unpack?: boolean
+  /** With `salvage`: hand on each row that can be decoded, whatever its seq and wherever it stands. */
+  readonly everyRow?: boolean
 }
 
 export type EventListener = (event: SessionEvent, line: number) => void
@@ -42,6 +45,7 @@ export class RowScanner {
   #faultCount = 0
   #lastType: string | undefined
   #hasInheritedMarker = false
+  readonly #faults: Faults
   readonly #budget = newSeqBudget()
   readonly #header: SessionHeader
   readonly #format: Format
@@ -49,7 +53,8 @@ export class RowScanner {
   readonly #options: ScanOptions
   readonly #onEvent: EventListener
 
-  constructor(header: SessionHeader, options: ScanOptions, onEvent: EventListener) {
+  constructor(header: SessionHeader, options: ScanOptions, onEvent: EventListener, faults = new Faults()) {
+    this.#faults = faults
     this.#header = header
     this.#format = formatOf(header)
     this.#earlyRows = this.#format.hasChunkEvents ? new EarlyRows(header.id) : undefined
@@ -69,27 +74,61 @@ export class RowScanner {
 
   scan(text: string, line: number): void {
     if (this.isDone) return
-    if (text.trim() === '')
-      return this.doubt({ rule: Rule.jsonRow, severity: 'error', line, message: 'the line is blank' })
-    let row: JsonObject
-    try {
-      row = parseRow(text)
-    } catch (error) {
-      // DSH 0.1 looks into whatever it could parse, and throws on null wherever that stands.
-      const isFatal = this.#format.hasChunkEvents && text.trim() === 'null'
-      return isFatal ? this.refuse(lossAt(error, line)) : this.doubt(lossAt(error, line))
-    }
+    const row = parseJson(text)
+    if (!isObject(row)) return this.#scanOddLine(text, line, true)
     if (this.#format.checksRelationships) this.#admit(row, line)
-    if (!this.#held && !this.isDone) this.#decode(row, line)
-    if (this.#options.salvage) this.#held?.push({ row, line })
+    this.#take(row, line)
     if (row.type === 'turn/end') this.commit()
   }
 
+  /** DSH never parses a last line that has no end. In a torn frame, that is not worth a problem of its own. */
+  scanUnended(text: string, line: number, isInTornFrame: boolean): void {
+    const row = parseJson(text)
+    if (isObject(row) && this.#options.salvage) this.#take(row, line)
+    if (isInTornFrame) return
+    if (!isObject(row)) return this.#scanOddLine(text, line, false)
+    const message = 'the last line has no line end'
+    this.#doubt({ rule: Rule.wholeTail, severity: 'error', line, message, flaw: 'torn-tail' })
+  }
+
+  /** A line that DSH cannot parse. It may hold a whole row all the same, between bytes that mean nothing. */
+  #scanOddLine(stored: string, line: number, isEnded: boolean): void {
+    const place = { rule: isEnded ? Rule.jsonRow : Rule.wholeTail, severity: 'error', line } as const
+    const { text, padding } = unpad(stored)
+    const row = padding && parseJson(text)
+    if (padding && (text === '' || isObject(row))) {
+      this.#doubt({ ...place, message: PADDINGS[padding], flaw: padding })
+      if (isObject(row) && this.#options.salvage) this.#take(row, line)
+      return
+    }
+    if (padding) this.#faults.note({ ...place, message: '', flaw: padding })
+    if (!isEnded)
+      return this.#doubt({ ...place, message: 'the last line is cut off', lost: true, flaw: 'torn-tail' })
+    try {
+      parseRow(stored)
+    } catch (error) {
+      const fault = lossAt(error, line)
+      // DSH 0.1 looks into whatever it could parse, and throws on null wherever that stands.
+      if (this.#format.hasChunkEvents && text === 'null') return this.refuse(fault)
+      // A line that was written to its end is damaged, not torn.
+      this.#doubt(
+        fault.rule === Rule.jsonRow && !text.endsWith('}') ? { ...fault, flaw: 'torn-tail' } : fault,
+      )
+    }
+  }
+
+  #take(row: JsonObject, line: number): void {
+    this.#faults.noteRow()
+    if (!this.#held && !this.isDone) this.#decode(row, line)
+    if (this.#options.salvage) this.#held?.push({ row, line })
+  }
+
   /** Takes note of a fault that DSH survives if it lies in the tail. */
-  doubt(problem: Problem): void {
+  #doubt(fault: Fault): void {
     if (++this.#faultCount > LIMITS.faultyLines + this.#rowCount) {
       overLimit('the number of lines that are blank or unreadable', LIMITS.faultyLines, 'lines')
     }
+    const problem = this.#faults.note(fault)
     if (this.isSound || this.#options.salvage) this.#report(problem)
     if (this.#state === 'refused') return
     this.#state = 'doubtful'
@@ -101,7 +140,8 @@ export class RowScanner {
     if (this.#state === 'doubtful') this.refuse()
   }
 
-  refuse(problem?: Problem): void {
+  refuse(fault?: Fault): void {
+    const problem = fault && this.#faults.note(fault)
     // DSH reports a fault that it never survives even behind a doubtful one, so that comes first.
     if (problem && this.#state !== 'refused')
       this.#problems = new Map([[keyOf(problem), problem], ...this.#problems])
@@ -146,7 +186,7 @@ export class RowScanner {
       // The first formats check an event's envelope only when they rebuild the session, where nothing is dropped.
       const isEnvelope = this.#format.hasChunkEvents && row.seq === this.eventCount
       const problem = lossAt(error, line, row)
-      return isEnvelope ? this.refuse(problem) : this.doubt(problem)
+      return isEnvelope ? this.refuse(problem) : this.#doubt(problem)
     }
     this.#rowCount++
     this.#lastType = decoded.type
@@ -162,7 +202,7 @@ export class RowScanner {
 
   /** Only salvage reads on after a gap. */
   #checkSeq(seq: number, line: number): void {
-    if (seq === this.eventCount) return
+    if (seq === this.eventCount || this.#options.everyRow) return
     const message = `seq ${this.eventCount} should come next, but the row has seq ${show(seq)}`
     // Where two processes wrote at once, one of them left only a resume marker, which holds nothing.
     const overwritesMarker = seq === this.eventCount - 1 && this.#lastType === 'session/end-seed'
@@ -184,6 +224,23 @@ export class RowScanner {
     // However many problems there are, one of them has to show that something was lost.
     if (hasRoom || problem.lost) this.#problems.set(hasRoom ? key : 'the last loss', problem)
   }
+}
+
+const PADDINGS = {
+  zeros: 'the line holds zero bytes',
+  bom: 'the line begins with a byte order mark (BOM)',
+  'blank-lines': 'the line is blank',
+} satisfies Partial<Record<FlawKind, string>>
+
+/** A line without what a crash or an editor put around it. */
+function unpad(line: string): { text: string; padding?: keyof typeof PADDINGS } {
+  let [start, end] = [0, line.length]
+  while (line[start] === '\0') start++
+  while (end > start && line[end - 1] === '\0') end--
+  const text = line.slice(start, end).trim()
+  if (end - start < line.length) return { text, padding: 'zeros' }
+  if (line.startsWith('\uFEFF')) return { text, padding: 'bom' }
+  return text === '' ? { text, padding: 'blank-lines' } : { text }
 }
 
 function keyOf({ rule, line, byteOffset }: Problem): string {
