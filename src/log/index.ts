@@ -21,7 +21,7 @@ export { LogError, type Place, type Problem, describeProblem } from './problem.t
 export { type LogSource, type ReadOptions, type ReadResult, readHeader, readLog } from './codec/read.ts'
 export { type SeqMap, renumber } from './renumber.ts'
 export { decodeRow, encodeRows, parseRow } from './codec/rows.ts'
-export { UpgradeCheck, checkUpgrade } from './rules/upgrade.ts'
+export { checkUpgrade } from './rules/log-rules.ts'
 export { decodeSeqs, encodeSeqs } from './codec/seq-ranges.ts'
 export { type Storage, type StorageFile, diskStorage } from './store/storage.ts'
 export { WriteError, type WriteErrorCode } from './store/write-error.ts'

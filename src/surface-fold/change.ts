@@ -1,4 +1,4 @@
-/** The fold's one decision, with the rules that guard it (B7 to B11). Both folds apply what it returns. */
+/** The fold's one decision, with the rules that guard it (B7 to B11). `Fold` and `evolve` apply what it returns. */
 import type { SessionEvent } from '../log/events.ts'
 import { type Format, replacedRange } from '../log/formats.ts'
 import { type JsonObject, items, members, sameJson } from '../log/json.ts'
@@ -17,6 +17,7 @@ export function planChange(
   const { type, seq } = event
   if (type === 'image/offload' && format.knownTypes.has(type)) return planOffload(surface, event)
   if (!format.surfaceRoles.has(type)) return undefined
+  if (surface.node(seq)) fail(Rule.seqOrder, `seq ${seq} is on the surface already`)
   if (event.surfaceOp === 'append') return { kind: 'append', node: nodeOf(event, seq) }
 
   const range =

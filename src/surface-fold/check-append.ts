@@ -3,7 +3,7 @@ import { formatOf } from '../log/formats.ts'
 import { type Problem, toProblem } from '../log/problem.ts'
 import { decodeRow, encodeRows, parseRow } from '../log/codec/rows.ts'
 import { admitRow } from '../log/rules/admission.ts'
-import { evolve, viewOf } from './fold.ts'
+import { evolve, viewOf } from './evolve.ts'
 import { LoadRules } from './load-rules.ts'
 import type { Surface } from './surface.ts'
 

@@ -1,70 +1,151 @@
-import { type Draft, castDraft, freeze, produce } from 'immer'
-import type { SessionEvent } from '../log/events.ts'
-import { formatOf } from '../log/formats.ts'
-import { planChange } from './change.ts'
+/** The one fold. Every command, the plugin and the test kit know a log through it. It loads nothing of Node. */
+import { freeze } from 'immer'
+import { type PackedRow, packedEventCount } from '../log/codec/packed-rows.ts'
+import { decodeRow, encodeRows, parseRow } from '../log/codec/rows.ts'
+import { type EventDraft, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
+import { type Format, formatOf } from '../log/formats.ts'
+import { sameJson } from '../log/json.ts'
+import { type Problem, fail, show, toProblem } from '../log/problem.ts'
+import { admitRow } from '../log/rules/admission.ts'
+import { closers } from '../log/rules/closers.ts'
+import { Rule } from '../log/rules/ids.ts'
+import type { Turns } from '../log/rules/turns.ts'
+import { storedOf, viewOf } from '../log/shape.ts'
+import { type TypedEvent, typed } from '../log/typed.ts'
+import { LoadRules } from './load-rules.ts'
+import { outlined } from './outline.ts'
 import { SurfaceList } from './surface-list.ts'
 import type { Surface, SurfaceChange, SurfaceNode, SurfaceView } from './surface.ts'
 
-export function emptySurface(version: number): Surface {
-  return publish(version, [])
+export interface FoldOptions {
+  /** For a format before v4, also judge whether DSH 0.2 would upgrade the log. On unless it is false. */
+  readonly upgrade?: boolean
+  /** Keep no text on the surface, only what the load rules ask of a node. */
+  readonly outline?: boolean
+}
+
+export interface Folded {
+  /** It has a `surfaceOp` only if that took effect. A message that did not fit the surface reads as malformed. */
+  readonly event: TypedEvent
+  readonly change: SurfaceChange | undefined
+}
+
+/** A log's surface, open turn and faults, kept up to date an event at a time. */
+export class Fold {
+  readonly header: SessionHeader
+  readonly format: Format
+  #eventCount = 0
+  #time: number
+  #surface: Surface | undefined
+  readonly #list = new SurfaceList()
+  readonly #rules: LoadRules
+  readonly #isOutline: boolean
+
+  constructor(header: SessionHeader, events: Iterable<SessionEvent> = [], options: FoldOptions = {}) {
+    this.header = header
+    this.format = formatOf(header)
+    this.#time = header.createdAt
+    this.#rules = new LoadRules(header, { upgrade: options.upgrade ?? true })
+    this.#isOutline = options.outline ?? false
+    for (const event of events) this.accept(event)
+  }
+
+  /** Never throws. An event that breaks a rule is noted in `problems`, and has what effect it can. */
+  accept(given: SessionEvent, line?: number): Folded {
+    const event = storedOf(given)
+    const change = this.#rules.accept(this.#list, event, line)
+    this.#eventCount = event.seq + 1
+    this.#time = event.time
+    if (change) {
+      this.#list.apply(this.#isOutline ? outlined(change) : change)
+      this.#surface = undefined
+    }
+    return { event: change ? typed(event) : this.#withoutEffect(event), change }
+  }
+
+  /** Stands for accepting each of the row's stream chunks, at far less cost. */
+  acceptPacked(row: PackedRow, _line?: number): void {
+    this.#eventCount = row.seq0 + packedEventCount(row)
+    this.#time = row.data.dt.reduce((time, gap) => time + gap, row.time0)
+  }
+
+  /** The seq of the next event. */
+  get eventCount(): number {
+    return this.#eventCount
+  }
+
+  /** What is open: a turn, a step, tool calls, a compaction. */
+  get turns(): Turns {
+    return this.#rules.turns
+  }
+
+  /** The surface as it goes on changing. Asking it costs no more than the answer. */
+  get nodes(): SurfaceView & { toArray(): SurfaceNode[] } {
+    return this.#list
+  }
+
+  /** The surface as it is now, frozen. After a change, it costs a copy of the list of nodes. */
+  get surface(): Surface {
+    return (this.#surface ??= publish(this.header.version, this.#list.toArray()))
+  }
+
+  /** The errors, of which the first is the one that DSH would report, and then what else stops the upgrade. */
+  get problems(): Problem[] {
+    return this.#rules.finish()
+  }
+
+  /** Nothing in the events so far stops DSH 0.2 from upgrading the log. */
+  get upgrades(): boolean {
+    return this.#rules.upgrades
+  }
+
+  /** The events with which DSH would end the open turn after a crash or in a fork; none if no turn is open. */
+  closers(cause: 'interrupted' | 'forked' = 'interrupted'): SessionEvent[] {
+    return closers(this.turns, this.#eventCount, this.#time, this.format, cause)
+  }
+
+  /**
+   * The first rule that these events would break if they were appended now, taken through the codec and every load
+   * rule. The log before them is not judged. The cost follows them alone, and the fold is left as it was.
+   */
+  checkAppend(drafts: readonly EventDraft[]): Problem | undefined {
+    const rules = this.#rules.fork()
+    const faultOfRow = this.#list.tryOut(() => {
+      for (const [index, event] of stamp(drafts, this.#eventCount, this.#time).entries()) {
+        const seq = this.#eventCount + index
+        try {
+          const change = rules.accept(this.#list, this.#reread(event, seq))
+          if (change) this.#list.apply(change)
+        } catch (error) {
+          return toProblem(error, { seq })
+        }
+      }
+      return undefined
+    })
+    // Where the upgrade is lost already, new events cannot be blamed for it.
+    return faultOfRow ?? rules.finish().find(({ severity }) => severity === 'error' || this.upgrades)
+  }
+
+  #reread(event: SessionEvent, seq: number): SessionEvent {
+    if (event.seq !== seq)
+      fail(Rule.seqOrder, `seq ${seq} should come next, but the event has seq ${show(event.seq)}`)
+    const row = parseRow(encodeRows([event], this.format).join(''))
+    if (this.format.checksRelationships) admitRow(row)
+    const reread = decodeRow(row, this.format)
+    return sameJson(reread.data, event.data)
+      ? reread
+      : fail(Rule.losslessJson, 'the data holds a value that JSON would change, such as undefined or NaN')
+  }
+
+  #withoutEffect(event: SessionEvent): TypedEvent {
+    const { type, surfaceOp } = event
+    if (this.format.surfaceRoles.has(type) || type === 'image/offload')
+      return viewOf(event, { type: `malformed:${type}`, surfaceOp: undefined })
+    return typed(surfaceOp === undefined ? event : viewOf(event, { surfaceOp: undefined }))
+  }
 }
 
 /** Freezes nodes, their messages included, into a surface that can be handed out. */
 export function publish(version: number, nodes: readonly SurfaceNode[]): Surface {
   return freeze({ version, nodes }, true)
-}
-
-/**
- * The surface after one more event; the same object if the event does not touch it. Throws a `LogError` if the
- * event does not fit. Each step copies the list of nodes, so use `foldSurface` for a whole log.
- */
-export function evolve(surface: Surface, event: SessionEvent): Surface {
-  const change = planChange(viewOf(surface), event, formatOf(surface))
-  return change ? produce(surface, (draft) => apply(draft.nodes, surface.nodes, change)) : surface
-}
-
-/** The surface just after event `at`, by default the last. Only the fold's own rules are checked: see `rebuild`. */
-export function foldSurface(version: number, events: Iterable<SessionEvent>, at = Infinity): Surface {
-  const format = formatOf({ version })
-  const list = new SurfaceList()
-  for (const event of events) {
-    if (event.seq > at) break
-    const change = planChange(list, event, format)
-    if (change) list.apply(change)
-  }
-  return publish(version, list.toArray())
-}
-
-export function viewOf({ nodes }: Surface): SurfaceView {
-  return {
-    first: nodes[0],
-    node: (seq) => nodes[indexOf(nodes, seq)],
-    span({ start, end }) {
-      const from = indexOf(nodes, start)
-      const to = indexOf(nodes, end)
-      return from !== -1 && from <= to ? nodes.slice(from, to + 1) : undefined
-    },
-  }
-}
-
-/** Positions are looked up in `before`, since reading through the draft would make a proxy of each node. */
-function apply(draft: Draft<SurfaceNode>[], before: readonly SurfaceNode[], change: SurfaceChange): void {
-  switch (change.kind) {
-    case 'append':
-      draft.push(castDraft(change.node))
-      return
-    case 'replace':
-      draft.splice(
-        before.lastIndexOf(change.shadowed[0] as SurfaceNode),
-        change.shadowed.length,
-        castDraft(change.node),
-      )
-      return
-    case 'project':
-      for (const node of change.nodes) draft[indexOf(before, node.seq)] = castDraft(node)
-  }
-}
-
-function indexOf(nodes: readonly SurfaceNode[], seq: number): number {
-  return nodes.findLastIndex((node) => node.seq === seq)
 }

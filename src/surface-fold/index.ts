@@ -1,6 +1,8 @@
 export { checkAppend } from './check-append.ts'
-export { emptySurface, evolve, foldSurface } from './fold.ts'
+export { emptySurface, evolve, foldSurface } from './evolve.ts'
+export { Fold, type FoldOptions, type Folded } from './fold.ts'
 export {
+  type CheckOptions,
   type CheckedLog,
   type LoadObserver,
   type LoadOptions,

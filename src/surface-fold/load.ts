@@ -1,30 +1,37 @@
 /** The whole load path: would DSH open this log, and what would the model see? */
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
-import { formatOf } from '../log/formats.ts'
+import { NEWEST_VERSION } from '../log/formats.ts'
 import { decodeHeader, encodeHeader } from '../log/codec/header.ts'
 import { LogError, type Problem } from '../log/problem.ts'
 import { type LogSource, type ReadOptions, type ReadResult, readLog } from '../log/codec/read.ts'
 import { type EventListener, RowScanner } from '../log/codec/row-scanner.ts'
 import { encodeRows } from '../log/codec/rows.ts'
-import { publish } from './fold.ts'
-import { LoadRules } from './load-rules.ts'
-import { outlined } from './outline.ts'
-import { SurfaceList } from './surface-list.ts'
+import type { TypedEvent } from '../log/typed.ts'
+import { Fold } from './fold.ts'
 import type { Surface, SurfaceChange } from './surface.ts'
 
-/** Sees each event in order, with what it did to the surface. */
-export type LoadObserver = (event: SessionEvent, change: SurfaceChange | undefined, line: number) => void
+/** Sees each stored event in order, as `Fold.accept` gives it back. */
+export type LoadObserver = (event: TypedEvent, change: SurfaceChange | undefined, line: number) => void
 
-export interface LoadOptions extends ReadOptions {
+export interface CheckOptions extends Omit<ReadOptions, 'onPackedRow'> {
+  /** Events are not kept, so whoever needs more than the surface watches them go by. */
+  readonly observe?: (header: SessionHeader, fold: Fold) => LoadObserver
+  /** For a format before v4, also judge whether DSH 0.2 would upgrade the log. */
+  readonly upgrade?: boolean
+}
+
+export interface LoadOptions extends CheckOptions {
   /** Give the surface as it was just after this seq. The whole log is still checked. */
   readonly at?: number
-  /** Events are not kept, so whoever needs more than the surface watches them go by. */
-  readonly observe?: (header: SessionHeader) => LoadObserver
+  /** If the log ends inside a turn, give the surface that DSH has once it has closed that turn. */
+  readonly resume?: boolean
 }
 
 export interface CheckedLog extends ReadResult {
   /** DSH's verdict. If it is false, the first problem is the one that DSH reports. */
   readonly ok: boolean
+  /** With the option `upgrade`, for a format before v4: DSH 0.2's verdict. */
+  readonly upgrades?: boolean
 }
 
 export interface LoadedLog extends CheckedLog {
@@ -34,39 +41,50 @@ export interface LoadedLog extends CheckedLog {
 
 /** Reads a log in a stream. Throws a `LogError` only if it has no header that we can read or is past a limit. */
 export async function loadLog(source: LogSource, options: LoadOptions = {}): Promise<LoadedLog> {
-  const { checked, replay } = await replayFrom(source, options)
-  let surface: Surface | undefined
+  const { at = Infinity, resume } = options
+  let surfaceAt: Surface | undefined
+  const { checked, fold } = await foldLog(source, options, false, (fold, { seq }) => {
+    if (seq > at) surfaceAt ??= fold.surface
+  })
+  if (resume && at >= fold.eventCount) for (const closer of fold.closers()) fold.accept(closer)
   return {
     ...checked,
     get surface() {
-      return (surface ??= replay.surface())
+      return surfaceAt ?? fold.surface
     },
   }
 }
 
 /** As `loadLog`, in far less memory: there is no surface, and an observer gets shadowed nodes without their text. */
-export async function checkLog(
-  source: LogSource,
-  options: Omit<LoadOptions, 'at'> = {},
-): Promise<CheckedLog> {
-  return (await replayFrom(source, { ...options, keep: outlined })).checked
+export async function checkLog(source: LogSource, options: CheckOptions = {}): Promise<CheckedLog> {
+  return (await foldLog(source, options, true)).checked
 }
 
-interface ReplayOptions extends LoadOptions {
-  readonly keep?: (change: SurfaceChange) => SurfaceChange
-}
-
-async function replayFrom(
+async function foldLog(
   source: LogSource,
-  options: ReplayOptions,
-): Promise<{ checked: CheckedLog; replay: Replay }> {
-  let replay!: Replay
-  const read = await readLog(source, (header) => (replay = new Replay(header, options)).accept, {
-    unpack: false,
+  { observe, upgrade = false, unpack = false, ...options }: CheckOptions,
+  outline: boolean,
+  before?: (fold: Fold, event: SessionEvent) => void,
+): Promise<{ checked: CheckedLog; fold: Fold }> {
+  let fold!: Fold
+  const onHeader = (header: SessionHeader): EventListener => {
+    fold = new Fold(header, [], { upgrade, outline })
+    const observer = observe?.(header, fold)
+    return (stored, line) => {
+      before?.(fold, stored)
+      const { event, change } = fold.accept(stored, line)
+      observer?.(event, change, line)
+    }
+  }
+  const read = await readLog(source, onHeader, {
     ...options,
+    unpack,
+    onPackedRow: (row, line) => fold.acceptPacked(row, line),
   })
-  const problems = replay.verdict(read.problems)
-  return { checked: { ...read, problems, ok: problems[0]?.severity !== 'error' }, replay }
+  const problems = errorsFirst(read.problems, fold.problems)
+  const upgrades = upgrade &&
+    fold.format.version < NEWEST_VERSION && { upgrades: fold.upgrades && !read.problems.some(isError) }
+  return { checked: { ...read, problems, ok: !problems.some(isError), ...upgrades }, fold }
 }
 
 /**
@@ -74,47 +92,20 @@ async function replayFrom(
  * first rule that they break, also where DSH would open the log but drop its tail.
  */
 export function rebuild(header: SessionHeader, events: readonly SessionEvent[]): Surface {
-  const stored = decodeHeader(encodeHeader(header))
-  const replay = new Replay(stored, {})
-  const rows = new RowScanner(stored, {}, replay.accept)
-  encodeRows(events, formatOf(stored)).forEach((row, index) => rows.scan(row, index + 2))
+  const fold = new Fold(decodeHeader(encodeHeader(header)), [], { upgrade: false })
+  const rows = new RowScanner(fold.header, {}, (event, line) => fold.accept(event, line))
+  encodeRows(events, fold.format).forEach((row, index) => rows.scan(row, index + 2))
   rows.commit()
-  const [problem] = replay.verdict(rows.finish())
+  const [problem] = errorsFirst(rows.finish(), fold.problems)
   if (problem) throw LogError.from(problem)
-  return replay.surface()
+  return fold.surface
 }
 
-class Replay {
-  readonly #version: number
-  readonly #at: number
-  readonly #keep: ReplayOptions['keep']
-  readonly #list = new SurfaceList()
-  readonly #rules: LoadRules
-  readonly #observer: LoadObserver | undefined
-  #surfaceAt: Surface | undefined
+/** In DSH's order: the errors of reading, then those of the later layers. */
+function errorsFirst(ofReading: readonly Problem[], ofFolding: readonly Problem[]): Problem[] {
+  return [...ofReading, ...ofFolding].sort((a, b) => Number(isError(b)) - Number(isError(a)))
+}
 
-  constructor(header: SessionHeader, { at = Infinity, observe, keep }: ReplayOptions) {
-    this.#version = header.version
-    this.#at = at
-    this.#keep = keep
-    this.#rules = new LoadRules(header)
-    this.#observer = observe?.(header)
-  }
-
-  readonly accept: EventListener = (event, line) => {
-    if (event.seq > this.#at) this.#surfaceAt ??= this.surface()
-    const change = this.#rules.accept(this.#list, event, line)
-    if (change) this.#list.apply(this.#keep?.(change) ?? change)
-    this.#observer?.(event, change, line)
-  }
-
-  surface(): Surface {
-    return this.#surfaceAt ?? publish(this.#version, this.#list.toArray())
-  }
-
-  /** Errors come first, in DSH's order: those of reading, then those of the later layers. */
-  verdict(ofReading: readonly Problem[]): Problem[] {
-    const problems = [...ofReading, ...this.#rules.finish()]
-    return problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'))
-  }
+function isError({ severity }: Problem): boolean {
+  return severity === 'error'
 }

@@ -7,11 +7,17 @@ interface Link {
   next: Link | undefined
 }
 
-/** The bulk fold's own, mutable surface. It is a linked list, so a replacement costs only what it removes. */
+const RETIRED = { node: undefined, previous: undefined, next: undefined }
+
+type Splice = [removed: readonly SurfaceNode[], added: readonly SurfaceNode[]]
+
+/** The fold's own, mutable surface. It is a linked list, so a replacement costs only what it removes. */
 export class SurfaceList implements SurfaceView {
   readonly #links = new Map<number, Link>()
   #head: Link | undefined
   #tail: Link | undefined
+  /** During a trial, what undoes each change so far. */
+  #inverses: Splice[] | undefined
 
   get first(): SurfaceNode | undefined {
     return this.#head?.node
@@ -34,32 +40,55 @@ export class SurfaceList implements SurfaceView {
   apply(change: SurfaceChange): void {
     switch (change.kind) {
       case 'append':
-        return this.#insert(change.node, this.#tail, undefined)
-      case 'replace': {
-        const links = change.shadowed.map(({ seq }) => this.#links.get(seq) as Link)
-        const [previous, next] = [links[0]?.previous, links.at(-1)?.next]
-        for (const link of links) this.#retire(link, change.node)
-        return this.#insert(change.node, previous, next)
-      }
+        this.#inverses?.push([[change.node], []])
+        return void this.#insert(change.node, this.#tail, undefined)
+      case 'replace':
+        return this.#splice(change.shadowed, [change.node])
       case 'project':
-        for (const node of change.nodes) (this.#links.get(node.seq) as Link).node = node
+        for (const node of change.nodes) this.#splice([this.node(node.seq) as SurfaceNode], [node])
     }
   }
 
-  #insert(node: SurfaceNode, previous: Link | undefined, next: Link | undefined): void {
+  /** Takes back every change that `trial` applies. */
+  tryOut<Result>(trial: () => Result): Result {
+    const inverses: Splice[] = (this.#inverses = [])
+    try {
+      return trial()
+    } finally {
+      this.#inverses = undefined
+      for (const [removed, added] of inverses.reverse()) this.#splice(removed, added)
+    }
+  }
+
+  #splice(removed: readonly SurfaceNode[], added: readonly SurfaceNode[]): void {
+    this.#inverses?.push([added, removed])
+    const links = removed.map(({ seq }) => this.#links.get(seq) as Link)
+    let previous = links[0]?.previous
+    const next = links.at(-1)?.next
+    for (const link of links) this.#retire(link)
+    this.#join(previous, next)
+    for (const node of added) previous = this.#insert(node, previous, next)
+  }
+
+  #insert(node: SurfaceNode, previous: Link | undefined, next: Link | undefined): Link {
     const link = { node, previous, next }
     this.#links.set(node.seq, link)
-    if (previous) previous.next = link
-    else this.#head = link
-    if (next) next.previous = link
-    else this.#tail = link
+    this.#join(previous, link)
+    this.#join(link, next)
+    return link
+  }
+
+  #join(previous: Link | undefined, next: Link | undefined): void {
+    if (previous) previous.next = next
+    else this.#head = next
+    if (next) next.previous = previous
+    else this.#tail = previous
   }
 
   /** Until a full collection, V8 takes an old link for alive. It must not hold its text, or every later link. */
-  #retire(link: Link, successor: SurfaceNode): void {
+  #retire(link: Link): void {
     this.#links.delete(link.node.seq)
-    link.node = successor
-    link.previous = link.next = undefined
+    Object.assign(link, RETIRED)
   }
 }
 

@@ -1,8 +1,18 @@
 import assert from 'node:assert/strict'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { deriveMessages, emptySurface, evolve, foldSurface, rebuild } from '../../src/surface-fold/index.ts'
+import { encodeLog } from '../../src/log/index.ts'
+import {
+  Fold,
+  deriveMessages,
+  emptySurface,
+  evolve,
+  foldSurface,
+  loadLog,
+  rebuild,
+} from '../../src/surface-fold/index.ts'
 import { histories, story } from '../../src/testing/index.ts'
+import { opened } from '../support/dsh/judge.ts'
 import { Session, interruptedTurnClosers } from '../support/dsh/published.ts'
 import { runs } from '../support/property.ts'
 
@@ -44,4 +54,39 @@ test("a story's restart closes a turn with the events that DSH's own code does",
   const withoutTimeAndText = (events) =>
     JSON.stringify(events, (key, value) => (key === 'time' || key === 'text' ? undefined : value))
   expect(JSON.parse(withoutTimeAndText(ours))).toEqual(JSON.parse(withoutTimeAndText(theirs)))
+})
+
+test('any rest of a history passes checkAppend, which leaves no trace whatever it is given', async () => {
+  const stories = histories({ otherPlugins: true })
+  const property = fc.property(stories, fc.nat(), fc.nat(), (script, cut, skipped) => {
+    const { header, events } = script.play()
+    const rest = events.slice(cut % events.length)
+    const before = events.slice(0, -rest.length)
+    const fold = new Fold(header, before)
+    const stateOf = (each) => [each.nodes.toArray(), each.turns, each.problems, each.eventCount]
+    const errorOf = (problem) => (problem?.severity === 'error' ? problem : undefined)
+
+    expect(errorOf(fold.checkAppend(rest))).toBeUndefined()
+    fold.checkAppend(rest.toSpliced(skipped % rest.length, 1).map(({ seq: _, ...draft }) => draft))
+    assert.deepEqual(stateOf(fold), stateOf(new Fold(header, before)))
+    for (const event of rest) fold.accept(event)
+    assert.deepEqual(stateOf(fold), stateOf(new Fold(header, events)))
+  })
+  await fc.assert(property, runs(100))
+})
+
+test('wherever a v4 log is cut off, resuming it gives the messages that DSH 0.2 derives', async () => {
+  const property = fc.asyncProperty(
+    histories({ versions: [4], maxMoves: 4 }),
+    fc.nat(),
+    async (script, cut) => {
+      const { header, events } = script.play()
+      fc.pre(!header.isSeeded)
+      const ends = events.filter(({ type }) => /^(tool|assistant)\//.test(type)).concat(events.at(-1))
+      const bytes = encodeLog(header, events.slice(0, ends[cut % ends.length].seq + 1), 'plain')
+      const { surface } = await loadLog(bytes, { resume: true })
+      expect(deriveMessages(surface)).toEqual((await opened(bytes)).messages)
+    },
+  )
+  await fc.assert(property, runs(40))
 })

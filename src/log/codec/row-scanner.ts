@@ -19,6 +19,8 @@ export interface ScanOptions {
   readonly salvage?: boolean
   /** Hand on the stream deltas in packed rows as well. They say nothing that the reply does not. */
   readonly unpack?: boolean
+  /** Gets the packed rows that are not unpacked. */
+  readonly onPackedRow?: (row: PackedRow, line: number) => void
   /** With `salvage`: hand on each row that can be decoded, whatever its seq and wherever it stands. */
   readonly everyRow?: boolean
 }
@@ -193,6 +195,7 @@ export class RowScanner {
     if ('seq0' in decoded) {
       this.eventCount = decoded.seq0 + packedEventCount(decoded)
       if (this.#options.unpack) for (const event of unpackRow(decoded)) this.#onEvent(event, line)
+      else this.#options.onPackedRow?.(decoded, line)
     } else {
       this.eventCount = decoded.seq + 1
       this.#hasInheritedMarker ||= isInheritedMarker(decoded)
