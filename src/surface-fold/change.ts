@@ -34,6 +34,27 @@ export function planChange(
   return { kind: 'replace', node: nodeOf(event, first.origin), shadowed }
 }
 
+/**
+ * For a replacement that `planChange` refused: it still takes the place of those of its nodes that are there. So what
+ * was recalled stays recalled in a log that has lost a row.
+ */
+export function salvageChange(
+  surface: SurfaceView,
+  event: SessionEvent,
+  format: Format,
+): SurfaceChange | undefined {
+  const range = replacedRange(event)
+  if (!range || !format.surfaceRoles.has(event.type) || !messageOf(event) || surface.node(event.seq))
+    return undefined
+  const nodes = [range.start, range.end, ...(event.sourceEventSeqs ?? [])]
+    .flatMap((seq) => surface.node(seq) ?? [])
+    .filter((node) => node !== protectedHead(surface))
+    .sort((a, b) => a.origin - b.origin)
+  const [first, last] = [nodes[0], nodes.at(-1)]
+  const shadowed = first && last && surface.span({ start: first.seq, end: last.seq })
+  return shadowed && { kind: 'replace', node: nodeOf(event, first.origin), shadowed }
+}
+
 export function firstUncited(event: SessionEvent, shadowed: readonly SurfaceNode[]): SurfaceNode | undefined {
   const cited = new Set(event.sourceEventSeqs)
   return shadowed.find(({ seq }) => !cited.has(seq))

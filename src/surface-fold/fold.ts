@@ -12,6 +12,7 @@ import { Rule } from '../log/rules/ids.ts'
 import type { Turns } from '../log/rules/turns.ts'
 import { storedOf, viewOf } from '../log/shape.ts'
 import { type TypedEvent, typed } from '../log/typed.ts'
+import { salvageChange } from './change.ts'
 import { LoadRules } from './load-rules.ts'
 import { outlined } from './outline.ts'
 import { SurfaceList } from './surface-list.ts'
@@ -53,7 +54,8 @@ export class Fold {
   /** Never throws. An event that breaks a rule is noted in `problems`, and has what effect it can. */
   accept(given: SessionEvent, line?: number): Folded {
     const event = storedOf(given)
-    const change = this.#rules.accept(this.#list, event, line)
+    const change =
+      this.#rules.accept(this.#list, event, line) ?? salvageChange(this.#list, event, this.format)
     this.#eventCount = event.seq + 1
     this.#time = event.time
     if (change) {
@@ -122,8 +124,9 @@ export class Fold {
       }
       return undefined
     })
-    // Where the upgrade is lost already, new events cannot be blamed for it.
-    return faultOfRow ?? rules.finish().find(({ severity }) => severity === 'error' || this.upgrades)
+    // A copy of a message that already stops the upgrade is no new harm.
+    const isNew = ({ rule }: Problem): boolean => !this.problems.some((old) => old.rule === rule)
+    return faultOfRow ?? rules.finish().find((problem) => problem.severity === 'error' || isNew(problem))
   }
 
   #reread(event: SessionEvent, seq: number): SessionEvent {

@@ -46,13 +46,14 @@ export async function* readZipEntry(file: string, entry: ZipEntry): AsyncGenerat
 
   const damaged = `${show(entry.name)} is damaged in the zip`
   const expansion = new Expansion()
-  let checksum = 0
+  let [checksum, byteCount] = [0, 0]
   let zip: ZipFile | undefined
   try {
     zip = await openZip(file, true)
     for await (const bytes of await zip.openReadStreamPromise(record)) {
       expansion.add(bytes, entry.storedBytes)
       checksum = crc32(bytes, checksum)
+      byteCount += bytes.length
       yield bytes
     }
   } catch (error) {
@@ -60,7 +61,7 @@ export async function* readZipEntry(file: string, entry: ZipEntry): AsyncGenerat
   } finally {
     zip?.close()
   }
-  if (checksum !== record.crc32) fail(ZIP, damaged)
+  if (checksum !== record.crc32 || byteCount !== record.uncompressedSize) fail(ZIP, damaged)
 }
 
 /** Nothing is extracted, so a name that yauzl would refuse as unsafe does no harm. */
