@@ -24,6 +24,7 @@ export function useBrowser() {
     const current = { name: 'dsh.sessions.current', value: JSON.stringify({ sessionId: chat.id }) }
     const storageState = { cookies: [], origins: [{ origin: chat.dsh.url, localStorage: [current] }] }
     const page = await browser.newPage({ locale: 'en-US', storageState, ...options })
+    page.setDefaultTimeout(60_000)
     const tab = new Tab(page, collectErrors(page))
     tabs.push(tab)
     await page.goto(chat.dsh.printedUrl)
