@@ -4,11 +4,9 @@ import { PLUGIN_NAME as NAME } from '../../recall/tombstone.ts'
 import { useBackfill } from './state/backfill.ts'
 import { decorate } from './dsh/decorate.ts'
 import { Dialog } from './ui/dialog.tsx'
-import { Drafts } from './state/drafts.ts'
 import type { Cell, Context, RowProps, SessionProps } from './dsh/types.ts'
 import { EVENT_KIND } from './dsh/event-nodes.ts'
-import { Flow } from './state/flow.ts'
-import type { Kit } from './state/kit.ts'
+import { createKit, type Kit } from './state/kit.ts'
 import { NoticeRow } from './ui/notice.tsx'
 import { offerPicker } from './ui/picker.ts'
 import { trimProjections } from './dsh/projections.tsx'
@@ -18,7 +16,6 @@ import { addStyles } from './ui/styles/index.ts'
 import { registerTail, useTail } from './state/tail.ts'
 import { withRecallButton } from './ui/user-row.tsx'
 import { WarningLines } from './ui/warning-lines.tsx'
-import { Warnings } from './state/warnings.ts'
 import { DICTIONARIES } from './locale/words.ts'
 
 const ROWS = 'conversation.chat.node'
@@ -30,8 +27,8 @@ export const inject = ['slots', 'locale', 'sessions']
 export function apply(ctx: Context): void {
   ctx.effect(() => ctx.locale.register(NAME, DICTIONARIES))
   ctx.effect(addStyles)
-  const warnings = new Warnings()
-  const kit: Kit = { t: ctx.locale.bind(NAME), warnings, flow: new Flow(new Drafts(ctx, warnings), warnings) }
+  const kit = createKit(ctx, ctx.locale.bind(NAME))
+  const { warnings } = kit
 
   fill(ctx, DOCK, { id: NAME }, ({ sessionId }: SessionProps) => (
     <WarningLines kit={kit} sessionId={sessionId} />

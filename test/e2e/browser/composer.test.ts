@@ -1,13 +1,16 @@
 import { expect, test } from 'vitest'
-import { useBrowser } from '../../support/browser/use-browser.ts'
+import { draftChips, draftImageNames, lastSubmitted, mention, text } from '../../support/browser/drafts.ts'
 import { image, png } from '../../support/browser/images.ts'
+import { useBrowser } from '../../support/browser/use-browser.ts'
+import { LINE } from '../../support/dsh/lines.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 const dsh = useDsh()
 const open = useBrowser()
 
-const text = (words) => ({ type: 'text', text: words })
-const draftNames = (tab) => tab.draftImages.evaluateAll((images) => images.map(({ alt }) => alt))
+const IMAGE_READ = /\/api\/session[./]attachment/
+
+const warning = (tab) => tab.page.locator('.dsh-recall-warning')
 
 async function openWith(...content) {
   const chat = await dsh.conversation('apple')
@@ -17,12 +20,12 @@ async function openWith(...content) {
   return { chat, tab }
 }
 
-test('the text and images come back, take the focus and can be sent again', async () => {
+test('the text and images come back with the caret at the end, and can be sent again', async () => {
   const { chat, tab } = await openWith(image('one.png', 1), image('two.png', 2), text('look\nhere'))
   const { content } = (await chat.message('look')).data
   await tab.recall('look')
 
-  await expect.poll(() => draftNames(tab)).toEqual(['one.png', 'two.png'])
+  await expect.poll(() => draftImageNames(tab)).toEqual(['one.png', 'two.png'])
   await tab.page.keyboard.type(' again')
   expect(await tab.draft()).toBe('look\nhere again')
   await tab.page.keyboard.press('Enter')
@@ -33,73 +36,132 @@ test('the text and images come back, take the focus and can be sent again', asyn
   ])
 })
 
+// Earlier lines attach nothing but images.
+test.runIf(LINE.format >= 3)('an attached file comes back, and is sent again as it was', async () => {
+  const chat = await dsh.conversation('apple')
+  const tab = await open(chat)
+  const sendWhenUploaded = async (words) => {
+    await tab.page.locator('[data-composer-card]').getByText('notes.txt').waitFor()
+    await tab.page.keyboard.type(words)
+    await tab.button('Send message').click()
+    await tab.page.getByText(`Reply to:`).nth(1).waitFor()
+    return (await chat.message(words)).data.content
+  }
+  const file = { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('pears \xff\n', 'latin1') }
+  await tab.page.locator('input[type=file]').setInputFiles(file)
+  await tab.composer.focus()
+  const [sent] = await sendWhenUploaded('read this')
+  expect(sent.attachment.name).toBe('notes.txt')
+
+  await tab.recall('read this')
+  expect(await sendWhenUploaded(' again')).toEqual([sent, text('read this again')])
+  expect(await warning(tab).count()).toBe(0)
+})
+
+test('references come back as chips, the chips of a draft stay, and all are sent as they were', async () => {
+  const other = await dsh.conversation('pears')
+  const first = `compare ${mention('About pears', other)}, then @"my docs/a.md"`
+  const second = `@src/ holds\n@src/b.ts.`
+  const chat = await dsh.conversation('apple', first, second)
+  const tab = await open(chat)
+
+  await tab.recall('holds')
+  await expect.poll(() => draftChips(tab)).toEqual(['src/', 'b.ts'])
+  await tab.askToRecall('compare')
+  expect(await tab.dialog.locator('[data-ref-chip]').allInnerTexts()).toEqual(['About pears', 'a.md'])
+  expect(await tab.dialog.innerHTML()).not.toContain('dsh-session:')
+  await tab.confirm('Recall')
+  await expect.poll(() => draftChips(tab)).toEqual(['About pears', 'a.md', 'src/', 'b.ts'])
+
+  await tab.undo()
+  await expect.poll(() => draftChips(tab)).toEqual(['src/', 'b.ts'])
+  await tab.recall('compare')
+  await expect.poll(() => draftChips(tab)).toHaveLength(4)
+  await tab.page.keyboard.type(' Go')
+  await tab.page.keyboard.press('Enter')
+  await expect.poll(() => lastSubmitted(chat)).toBe(`${first}\n\n${second} Go`)
+})
+
 test('an unsent draft keeps its text and image, and an undo takes away only what came back', async () => {
   const { tab } = await openWith(image('old.png', 3), text('banana'))
   await tab.composer.fill('my draft')
   await tab.pasteImage('mine.png', png(4))
   await tab.recall('banana')
-  await expect.poll(() => draftNames(tab)).toEqual(['mine.png', 'old.png'])
+  await expect.poll(() => draftImageNames(tab)).toEqual(['mine.png', 'old.png'])
   expect(await tab.draft()).toBe('my draft\n\nbanana')
 
   await tab.undo()
-  await expect.poll(() => draftNames(tab)).toEqual(['mine.png'])
+  await expect.poll(() => draftImageNames(tab)).toEqual(['mine.png'])
   expect(await tab.draft()).toBe('my draft')
 })
 
-test('a draft typed during a slow recall is kept', async () => {
-  const tab = await open(await dsh.conversation('apple', 'banana'))
-  const request = await tab.delay('**/recall')
-  await tab.askToRecall('banana')
-  await tab.button('Recall', tab.dialog).click()
-  await request.reached
-  await tab.page.keyboard.press('Escape')
-  await tab.composer.fill('typed meanwhile')
-  request.release()
-
-  await expect.poll(() => tab.draft()).toBe('typed meanwhile\n\nbanana')
+test('recalls in a row fill the composer in the order of the conversation, after what was typed', async () => {
+  const tab = await open(await dsh.conversation('apple', 'banana', 'cherry'))
+  await tab.composer.fill('my draft')
+  await tab.recall('cherry')
+  await tab.page.keyboard.type(' pie')
+  await tab.recall('banana')
+  await tab.page.keyboard.type('!')
+  expect(await tab.draft()).toBe('my draft\n\nbanana\n\ncherry pie!')
 })
 
-test('an image that cannot be read is named, and spoils nothing else', async () => {
+test('a command in the composer is left alone, and the text comes back after it', async () => {
+  const tab = await open(await dsh.conversation('apple', 'banana'))
+  await tab.composer.pressSequentially('/goal ripen')
+  const command = await tab.draft()
+  await tab.recall('banana')
+  expect(await warning(tab).innerText()).toContain('once this command is sent or cleared')
+  expect(await tab.draft()).toBe(command)
+
+  await tab.composer.press('ControlOrMeta+a')
+  await tab.composer.press('Backspace')
+  await expect.poll(() => tab.draft()).toBe('banana')
+  expect(await warning(tab).count()).toBe(0)
+})
+
+test('an image that cannot be read is named until the next message, and spoils nothing else', async () => {
   const { chat, tab } = await openWith(image('bad.png', 5), image('good.png', 6), text('banana'))
   tab.expectErrors(/ERR_FAILED/)
   const { attachmentId } = (await chat.message('banana')).data.content[0].attachment
-  await tab.page.route('**/api/session.attachment', (route) =>
+  await tab.page.route(IMAGE_READ, (route) =>
     route.request().postData().includes(attachmentId) ? route.abort() : route.continue(),
   )
   await tab.recall('banana')
 
-  expect(await tab.page.getByRole('alert').innerText()).toContain(
-    'Could not put back in the composer: bad.png',
-  )
-  expect(await draftNames(tab)).toEqual(['good.png'])
+  expect(await warning(tab).innerText()).toContain('Could not put back in the composer: bad.png')
+  expect(await draftImageNames(tab)).toEqual(['good.png'])
   expect(await tab.draft()).toBe('banana')
+  await tab.composer.press('Enter')
+  await warning(tab).waitFor({ state: 'detached' })
 })
 
 test('an image that arrives after its text was sent does not join the next message', async () => {
   const { tab } = await openWith(image('slow.png', 7), text('banana'))
-  const read = await tab.delay('**/api/session.attachment')
+  const read = await tab.delay(IMAGE_READ)
   await tab.recall('banana')
   await read.reached
   await tab.composer.press('Enter')
   await expect.poll(() => tab.draft()).toBe('')
   read.release()
 
-  expect(await tab.page.getByRole('alert').innerText()).toContain('slow.png')
-  expect(await draftNames(tab)).toEqual([])
+  expect(await warning(tab).innerText()).toContain('slow.png')
+  expect(await draftImageNames(tab)).toEqual([])
 })
 
 test('neither a reload nor a visit to another session refills the composer', async () => {
-  await dsh.conversation('elsewhere')
+  const elsewhere = await dsh.conversation('elsewhere')
   const chat = await dsh.conversation('home', 'banana')
+  await elsewhere.call('rename', { title: 'Elsewhere' })
+  await chat.call('rename', { title: 'At home' })
   const tab = await open(chat)
   await tab.recall('banana')
   await expect.poll(() => tab.draft()).toBe('banana')
-  await tab.send('cherry')
-  await tab.page.getByText('Reply to: cherry').waitFor()
+  await tab.composer.press('ControlOrMeta+a')
+  await tab.composer.press('Backspace')
 
-  await tab.switchTo('About elsewhere')
+  await tab.switchTo('Elsewhere')
   await tab.row('elsewhere').waitFor()
-  await tab.switchTo('About home')
+  await tab.switchTo('At home')
   await tab.notices.waitFor()
   expect(await tab.draft()).toBe('')
   await tab.reload()

@@ -3,11 +3,11 @@ import type { Context, Dispose } from './types.ts'
 
 export interface Command {
   readonly name: string
-  available(session: { readonly sessionId: string }): boolean
+  available(session: Addressee): boolean
   readonly ui: {
     readonly kind: 'popupSelect'
-    options(session: { readonly sessionId: string }): Promise<readonly Choice[]>
-    onSelect(choice: Choice, session: { readonly sessionId: string }): void
+    options(session: Addressee): Promise<readonly Choice[]>
+    onSelect(choice: Choice, session: Addressee): void
   }
 }
 
@@ -17,27 +17,73 @@ export interface Choice {
   readonly detail?: string
 }
 
+interface Addressee {
+  readonly sessionId: string
+}
+
 interface CommandUi {
   register(command: Command & { readonly description: unknown }): Dispose
+  popupFor(scope: unknown): {
+    /** `token` is taken out of the composer once a choice is made. */
+    open(name: string, ui: Command['ui'], session: Addressee, typed: { via: 'enter'; token: string }): void
+    setSearch(text: string): void
+  }
   readonly directory?: { resolve(sessionId: string, name: string): unknown }
   readonly live?: { readonly contributions: ReadonlyMap<string, { readonly description?: unknown }> }
 }
 
-/** Throws if another plugin's browser half has the name. */
-export function registerCommand(ctx: Context, command: Command, describe: () => string): Dispose {
-  const ui = ctx.get('commandUi') as CommandUi
+interface InputTriggers {
+  registerSource(source: {
+    readonly trigger: '/'
+    readonly name: string
+    readonly showGroupTitle: false
+    candidates(): Promise<[]>
+    matchEnter(session: Addressee, line: string): 'handled' | undefined
+  }): Dispose
+}
+
+/** Offers the command for as long as DSH has a slash menu, unless another plugin has the name. */
+export function offerCommand(root: Context, command: Command, describe: () => string): void {
+  root.inject(['commandUi', 'inputTriggers'], (ctx) => {
+    const ui = ctx.get('commandUi') as CommandUi
+    // A namesake on the host would make DSH drop its whole slash menu, so this one stands back.
+    const available = (session: Addressee): boolean =>
+      ui.directory?.resolve(session.sessionId, command.name) === undefined && command.available(session)
+    if (ui.live?.contributions.has(command.name)) return
+    ctx.effect(() => addToMenu(ui, { ...command, available }, describe))
+    ctx.effect(() => searchByArgument(ctx, ui, { ...command, available }))
+  })
+}
+
+function addToMenu(ui: CommandUi, command: Command, describe: () => string): Dispose {
   const othersUseStrings = (): boolean =>
     [...(ui.live?.contributions ?? [])].some(
       ([name, other]) => name !== command.name && typeof other.description === 'string',
     )
   return ui.register({
     ...command,
-    // A namesake on the host would make DSH drop its whole slash menu, so this one stands back.
-    available: (session) =>
-      ui.directory?.resolve(session.sessionId, command.name) === undefined && command.available(session),
     // 0.1 prints the description and 0.2 calls it. DSH's own commands show which is wanted.
     get description() {
       return othersUseStrings() ? describe() : describe
+    },
+  })
+}
+
+/** DSH opens the list for the bare name only, and would send `/name words` to the model. */
+function searchByArgument(ctx: Context, ui: CommandUi, command: Command): Dispose {
+  const { name } = command
+  return (ctx.get('inputTriggers') as InputTriggers).registerSource({
+    trigger: '/',
+    name: `${name}-search`,
+    showGroupTitle: false,
+    candidates: () => Promise.resolve([]),
+    matchEnter(session, line) {
+      const [token, ...words] = line.split(/\s+/u)
+      if (token !== `/${name}` || !command.available(session)) return undefined
+      const popup = ui.popupFor(ctx.sessions.scope(session.sessionId))
+      popup.open(name, command.ui, session, { via: 'enter', token: line })
+      popup.setSearch(words.join(' '))
+      return 'handled'
     },
   })
 }

@@ -1,33 +1,65 @@
 /** DSH's composer, whose members differ between versions. Each is detected on its own, since 0.1.2 mixes them. */
-import type { JsonObject } from '../../../log/json.ts'
 import type { Observable } from '../state/store.ts'
-import type { Context, Session } from './types.ts'
+import { piecesOf, type Reference } from './references.ts'
+import type { Context } from './types.ts'
 
-export interface Composer {
-  readonly state: Observable<{ readonly draft: string; readonly phase: string }>
-  setDraft(text: string): void
-  /** Gives the new draft's id. It throws if the composer takes no image, and leaves nothing behind. */
+export interface Draft {
+  /** As it would be sent: a chip counts with the whole of its spelling. */
+  readonly text: string
+  readonly isEmpty: boolean
+  /** DSH is submitting it, and would send an addition along or clear it. */
+  readonly isLocked: boolean
+}
+
+export interface Composer extends Observable<Draft> {
+  /** Replaces a part of the draft's text. The references in `text` become chips, and other chips stay. */
+  splice(from: number, to: number, text: string): void
+  /** Gives the attachment's id in the draft. It throws if the composer refuses, and leaves nothing behind. */
   attach(file: File): string
-  detach(draftId: string): void
+  detach(id: string): void
+  /** Leaves the caret at the end. */
   focus(): void
 }
 
-interface Draft {
-  readonly id: string
+interface InputState {
+  readonly draft: string
+  readonly draftRev: number
+  readonly phase: string
+  readonly occurrences: readonly Chip[]
+  readonly attachmentIds?: readonly string[]
+  readonly imageIds?: readonly string[]
 }
 
-interface Input extends Pick<Composer, 'state' | 'setDraft'> {
+/** `offset` and `length` count in `draft`, where 0.1.0 has a chip's label and later versions its spelling. */
+interface Chip {
+  readonly offset: number
+  readonly length: number
+  readonly clipboardText: string
+}
+
+interface Span {
+  readonly start: number
+  readonly end: number
+  readonly draftRev: number
+}
+
+interface Input {
+  readonly state: Observable<InputState>
+  /** The rich editor that took the place of 0.1.0's textarea. */
+  readonly editor?: { getRootElement(): HTMLElement | null }
+  insertText(text: string, span: Span): boolean
+  /** Adds a space after the chip, unless one follows. */
+  insertReference(reference: Reference, span: Span): boolean
   addImages?(ids: readonly string[]): boolean
   addAttachments?(ids: readonly string[]): boolean
   removeImage?(id: string): void
   removeAttachment?(id: string): void
-  focus?(): void
 }
 
 interface Conversation {
   readonly input?: { for(scope: unknown): Input }
-  createDraftImages?(files: readonly File[]): readonly Draft[]
-  createDrafts?(sessionId: string, files: readonly File[]): readonly Draft[]
+  createDraftImages?(files: readonly File[]): readonly { readonly id: string }[]
+  createDrafts?(sessionId: string, files: readonly File[]): readonly { readonly id: string }[]
   releaseDraftImage?(id: string): void
   releaseDraftAttachment?(id: string): void
 }
@@ -40,39 +72,74 @@ export function composerOf(ctx: Context, sessionId: string): Composer | undefine
   const release = (id: string): void =>
     service.releaseDraftAttachment ? service.releaseDraftAttachment(id) : service.releaseDraftImage?.(id)
   return {
-    state: input.state,
-    setDraft: (text) => input.setDraft(text),
+    subscribe: (listener) => input.state.subscribe(listener),
+    getSnapshot: () => draftOf(input),
+    splice: (from, to, text) => splice(input, from, to, text),
     attach(file) {
       const [draft] = service.createDrafts?.(sessionId, [file]) ?? service.createDraftImages?.([file]) ?? []
       if (draft && (input.addAttachments?.([draft.id]) ?? input.addImages?.([draft.id]))) return draft.id
       if (draft) release(draft.id)
-      throw new Error('The composer takes no image')
+      throw new Error('The composer takes no attachment')
     },
     detach(id) {
       if (input.removeAttachment) input.removeAttachment(id)
       else input.removeImage?.(id)
       release(id)
     },
-    focus() {
-      if (input.focus) input.focus()
-      else
-        document.querySelector<HTMLElement>('[data-composer-card] :is(textarea, [contenteditable])')?.focus()
-    },
+    focus: () => focusAtEnd(input),
   }
 }
 
-type Read = { readonly ok: true; readonly value: { readonly data: Uint8Array } } | { readonly ok: false }
-
-interface AttachmentReader {
-  readAttachment(idOrReference: unknown): Promise<Read>
+function draftOf({ state }: Input): Draft {
+  const { draft, occurrences, phase, imageIds, attachmentIds = imageIds } = state.getSnapshot()
+  const text = occurrences.reduceRight(
+    (whole, { offset, length, clipboardText }) =>
+      whole.slice(0, offset) + clipboardText + whole.slice(offset + length),
+    draft,
+  )
+  return {
+    text,
+    isEmpty: text === '' && !attachmentIds?.length,
+    isLocked: phase === 'adjudicating' || phase === 'submitting',
+  }
 }
 
-/** DSH takes an image's id until 0.2.1 and its whole reference after that. Only a refusal tells which. */
-export async function readImage(ctx: Context, sessionId: string, reference: JsonObject): Promise<Uint8Array> {
-  const session = ctx.sessions.binding(sessionId)?.session as (Session & AttachmentReader) | undefined
-  for (const form of [reference.attachmentId, reference]) {
-    const read = await session?.readAttachment(form).catch(() => undefined)
-    if (read?.ok) return read.value.data
+/** `setDraft` would flatten the chips that are there, so the text goes in piece by piece, as picks from a menu do. */
+function splice(input: Input, from: number, to: number, text: string): void {
+  const lengthNow = (): number => draftOf(input).text.length
+  const kept = lengthNow() - to
+  let start = from
+  for (const piece of piecesOf(text)) {
+    // Each piece replaces what lies between the last one and the kept end: the old part, or the space after a chip.
+    const span = spanOf(input, start, lengthNow() - kept)
+    const isText = typeof piece === 'string'
+    if (!(isText ? input.insertText(piece, span) : input.insertReference(piece, span)))
+      throw new Error('The composer takes no text')
+    start = isText ? lengthNow() - kept : start + piece.ref.length
   }
-  throw new Error('DSH did not hand over the image')
+}
+
+/** DSH counts a chip as one character in the rich editor, and by its label in the textarea. */
+function spanOf(input: Input, from: number, to: number): Span {
+  const { occurrences, draftRev } = input.state.getSnapshot()
+  const convert = (position: number): number => {
+    let [spelledOut, saved] = [0, 0]
+    for (const { offset, length, clipboardText } of occurrences) {
+      if (offset + spelledOut >= position) break
+      spelledOut += clipboardText.length - length
+      saved += clipboardText.length - (input.editor ? 1 : length)
+    }
+    return position - saved
+  }
+  return { start: convert(from), end: convert(to), draftRev }
+}
+
+function focusAtEnd(input: Input): void {
+  const field = input.editor?.getRootElement() ?? document.querySelector('[data-composer-card] textarea')
+  if (!(field instanceof HTMLElement)) return
+  field.focus({ preventScroll: true })
+  const end = draftOf(input).text.length
+  // The rich editor moves its caret to where it was last edited, and only while it has the focus.
+  if (field instanceof HTMLTextAreaElement) field.setSelectionRange(end, end)
+  else input.insertText('', spanOf(input, end, end))
 }

@@ -17,5 +17,8 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
     children?: ReactNode
   }>
 
+  /** Only 0.2 has it. */
+  export const ReferenceChip: FunctionComponent<{ appearance: string; label: string }> | undefined
+
   export const Tooltip: FunctionComponent<{ label: string; side?: 'bottom'; children: ReactElement }>
 }

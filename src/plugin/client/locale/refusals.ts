@@ -18,13 +18,18 @@ export const refusals = {
   'refused.message-not-found': ['This message is not in the conversation.', '对话中没有这条消息。'],
   'refused.already-recalled': ['This message has already been recalled.', '这条消息已被撤回。'],
   'refused.nothing-to-undo': ['There is nothing left to undo here.', '这里已没有可撤销的内容。'],
+  'refused.already-current': ['The conversation is already at this attempt.', '对话已处于这次尝试。'],
+  'refused.cannot-resend': [
+    'DSH would not take the message again, so nothing was changed.',
+    'DSH 无法再次发送这条消息，未做任何改动。',
+  ],
+  'refused.needs-turn': [
+    'DSH did not let the plugin bring messages back, so nothing was changed.',
+    'DSH 未允许插件恢复消息，未做任何改动。',
+  ],
   'refused.splits-tool-call': [
     'This would part a tool call from its result.',
     '此操作会使工具调用与其结果分离。',
-  ],
-  'refused.too-large': [
-    'The messages to bring back are too large for the model’s context window. Use “Branch into a new conversation” under the last reply that you want to keep.',
-    '需要带回的消息过长，超出了模型的上下文窗口。请在想保留的最后一条回复下使用“在新对话中分支”。',
   ],
   'refused.unsupported-format': [
     'The plugin cannot write to this session’s log format.',
@@ -41,6 +46,10 @@ export const refusals = {
   'refused.unreachable': [
     'DSH did not answer. Check that it is running with the recall plugin.',
     'DSH 没有响应，请确认它正在运行且已加载撤回插件。',
+  ],
+  'refused.unconfirmed': [
+    'DSH did not answer, so this may or may not have been done. Trying again will not do it twice.',
+    'DSH 没有响应，无法确定操作是否已完成。重试不会重复执行。',
   ],
   'refused.other': ['The request failed ({code}).', '请求失败（{code}）。'],
 } as const

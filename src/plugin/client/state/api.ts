@@ -1,19 +1,14 @@
 import { isObject } from '../../../log/json.ts'
-import {
-  ROUTES,
-  type Failure,
-  type LivePreview,
-  type PreviewBody,
-  type ListedPrompt,
-  type Reply,
-  type WriteBody,
-  type Written,
-} from '../../protocol.ts'
+import type { Result } from '../../../log/result.ts'
+import { ROUTES, type Failure, type Reply } from '../../protocol.ts'
+import type { Attachment } from '../dsh/attachments.ts'
 
-/** A refusal, or no reply from the plugin's host half at all. */
+/** A refusal, or no reply from the plugin's host half at all. `unconfirmed` is no reply to a write. */
 export type Problem = Failure | { readonly code: Unanswered; readonly details?: undefined }
 
-type Unanswered = 'UNAUTHORIZED' | 'FORBIDDEN' | 'unreachable'
+type Unanswered = 'UNAUTHORIZED' | 'FORBIDDEN' | 'unreachable' | 'unconfirmed'
+
+export type Answer<Value> = Result<Value, Problem>
 
 /** After 0.2.2-rc.2, DSH's web server refuses a caller itself, before the plugin's route is asked. */
 const TURNED_AWAY = new Map<number | undefined, Unanswered>([
@@ -21,28 +16,29 @@ const TURNED_AWAY = new Map<number | undefined, Unanswered>([
   [403, 'FORBIDDEN'],
 ])
 
-export type Answer<Value> = Reply<Value> | { readonly ok: false; readonly error: Problem }
+/** The dialog cannot be left during a write, so no request may take for ever. */
+const PATIENCE_MS = 30_000
 
-export function fetchPreview(body: PreviewBody): Promise<Answer<LivePreview>> {
-  return post(ROUTES.preview, body)
-}
-
-export function fetchPrompts(sessionId: string): Promise<Answer<readonly ListedPrompt[]>> {
-  return post(ROUTES.prompts, { sessionId })
-}
-
-export function write(body: WriteBody): Promise<Answer<Written>> {
-  return post(body.undo ? ROUTES.undo : ROUTES.recall, body)
-}
-
-async function post<Value>(route: string, body: object): Promise<Answer<Value>> {
-  // Relative to the page, so that a proxy's path prefix is kept.
-  const response = await fetch(`.${route}`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  }).catch(() => undefined)
+export async function post<Value>(route: string, body: object): Promise<Answer<Value>> {
+  const response = await send(route, body, AbortSignal.timeout(PATIENCE_MS)).catch(() => undefined)
   const reply: unknown = await response?.json().catch(() => undefined)
   if (isObject(reply) && (reply.ok === true || isObject(reply.error))) return reply as Reply<Value>
   return { ok: false, error: { code: TURNED_AWAY.get(response?.status) ?? 'unreachable' } }
+}
+
+/** DSH hands only images back to the page, so an attached file comes from the plugin's host half. */
+export async function fetchFile(sessionId: string, { attachment }: Attachment): Promise<Blob> {
+  const response = await send(ROUTES.file, { sessionId, attachmentId: attachment.attachmentId })
+  if (!response.ok) throw new Error(`The host answered ${response.status}`)
+  return response.blob()
+}
+
+function send(route: string, body: object, signal: AbortSignal | null = null): Promise<Response> {
+  // Relative to the page, so that a proxy's path prefix is kept.
+  return fetch(`.${route}`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+    signal,
+  })
 }

@@ -1,93 +1,158 @@
-/** Preview, confirm, write, hand back. It outlives the row that starts it, which vanishes halfway. */
+/** Preview, ask, write, hand back. It outlives the row that starts it, which vanishes halfway. */
 import { flushSync } from 'react-dom'
 import { sameJson } from '../../../log/json.ts'
-import type { LivePreview, PreviewBody } from '../../protocol.ts'
-import { fetchPreview, write, type Problem } from './api.ts'
+import type { LivePreview, Written } from '../../protocol.ts'
+import type { Answer, Problem } from './api.ts'
 import type { Drafts } from './drafts.ts'
+import {
+  asksAlways,
+  previewOf,
+  reachesOutside,
+  writerOf,
+  type Consent,
+  type Intent,
+  type MessageAddress,
+} from './intent.ts'
 import { createStore, type Store } from './store.ts'
 import type { Warnings } from './warnings.ts'
-import { explain } from '../locale/words.ts'
 
-/** What the dialog shows. With neither a preview nor a problem, it is still loading. */
-export interface Question {
-  readonly request: PreviewBody
-  readonly preview?: LivePreview
-  readonly problem?: Problem
-  /** The scope is no longer the one that was first confirmed. */
-  readonly changed?: boolean
-  readonly writing?: boolean
+/** What the dialog shows. */
+export type Question = { readonly intent: Intent } & (
+  | { readonly stage: 'loading' }
+  /** `changed`: the scope is no longer the one that was agreed to. */
+  | { readonly stage: 'asking'; readonly preview: LivePreview; readonly changed: boolean }
+  /** The write has been sent, and cannot be called off. */
+  | { readonly stage: 'writing'; readonly preview: LivePreview }
+  /** `retry` sets out again. After a write that got no answer, it repeats that very write. */
+  | { readonly stage: 'failed'; readonly problem: Problem; readonly retry: () => Promise<void> }
+)
+
+/** One request, from the click to its end. */
+interface Run {
+  readonly intent: Intent
+  readonly settle: (isDone: boolean) => void
+  /** The scope of a write that got no answer, and so may have happened. */
+  unanswered?: LivePreview
 }
 
 export class Flow {
   readonly question: Store<Question | undefined> = createStore<Question | undefined>(undefined)
   readonly #drafts: Drafts
   readonly #warnings: Warnings
+  #run: Run | undefined
 
   constructor(drafts: Drafts, warnings: Warnings) {
     this.#drafts = drafts
     this.#warnings = warnings
   }
 
-  async ask(request: PreviewBody): Promise<void> {
-    this.#warnings.remove(({ sessionId }) => sessionId === request.sessionId)
-    this.question.set({ request })
-    this.#update(await previewOf(request))
+  /** Each of these five settles when the request is over: true if it was done. Only one runs at a time. */
+  recall(message: MessageAddress): Promise<boolean> {
+    return this.#begin({ ...message, action: 'recall' })
   }
 
-  /** Closing the dialog does not call off a write that has begun. */
-  close(): void {
-    this.question.set(undefined)
+  undo(notice: { readonly sessionId: string; readonly boundary: number }): Promise<boolean> {
+    return this.#begin({ ...notice, action: 'undo' })
   }
 
-  async confirm(): Promise<void> {
-    const { request, preview, writing } = this.question.getSnapshot() ?? {}
-    if (request === undefined || preview === undefined || writing) return
-    this.#update({ request, preview, writing: true })
+  regenerate(message: MessageAddress): Promise<boolean> {
+    return this.#begin({ ...message, action: 'regenerate' })
+  }
+
+  edit(message: MessageAddress, text: string): Promise<boolean> {
+    return this.#begin({ ...message, action: 'edit', text })
+  }
+
+  switchTo(attempt: MessageAddress): Promise<boolean> {
+    return this.#begin({ ...attempt, action: 'switch' })
+  }
+
+  async confirm(stopWork: boolean): Promise<void> {
+    const [run, question] = [this.#run, this.question.getSnapshot()]
+    if (question?.stage === 'failed') return question.retry()
+    if (run === undefined || question?.stage !== 'asking') return
+    const { intent, preview } = question
+    this.question.set({ intent, stage: 'writing', preview })
 
     // The host discards the whole queue, so nothing may have joined it unseen.
-    const discardQueued = preview.queued.length > 0
-    if (discardQueued) {
-      const fresh = await previewOf(request)
-      if (!sameJson(fresh.preview?.queued, preview.queued)) return this.#askAgain(fresh)
+    if (preview.queued.length > 0) {
+      const fresh = await previewOf(intent)
+      if (!fresh.ok || !sameJson(fresh.value.queued, preview.queued)) return this.#show(run, fresh, true)
     }
-    const answer = await write({ ...request, expectLast: preview.last, stop: preview.running, discardQueued })
-    if (answer.ok) return this.#finish(request, preview, answer.value.saved)
-    if (isStale(answer.error)) return this.#askAgain(await previewOf(request))
-    if (!this.#update({ request, preview, problem: answer.error })) {
-      this.#warnings.add(request.sessionId, ...explain(answer.error))
+    return this.#write(run, { preview, stopWork })
+  }
+
+  cancel(): void {
+    const run = this.#run
+    if (run === undefined || this.question.getSnapshot()?.stage === 'writing') return
+    this.#end(run, false)
+    // If the recall did happen, this is the last chance to give its text back.
+    if (run.intent.action === 'recall' && run.unanswered) this.#handBack(run.intent, run.unanswered)
+  }
+
+  #begin(intent: Intent): Promise<boolean> {
+    if (this.#run !== undefined) return Promise.resolve(false)
+    this.#warnings.remove(({ sessionId }) => sessionId === intent.sessionId)
+    return new Promise((settle) => void this.#preview((this.#run = { intent, settle })))
+  }
+
+  async #preview(run: Run): Promise<void> {
+    const { intent } = run
+    const isAsking = asksAlways(intent) || this.question.getSnapshot() !== undefined
+    if (isAsking) this.question.set({ intent, stage: 'loading' })
+    const answer = await previewOf(intent)
+    if (this.#run !== run) return
+    if (isAsking || !answer.ok || reachesOutside(answer.value)) return this.#show(run, answer, false)
+    return this.#write(run, { preview: answer.value, stopWork: false })
+  }
+
+  #show(run: Run, answer: Answer<LivePreview>, changed: boolean): void {
+    if (answer.ok) this.question.set({ intent: run.intent, stage: 'asking', preview: answer.value, changed })
+    else this.#fail(run, answer.error, () => this.#preview(run))
+  }
+
+  async #write(run: Run, consent: Consent, write = writerOf(run.intent, consent)): Promise<void> {
+    const { intent } = run
+    const { preview } = consent
+    let answer = await write()
+    // Only the reply may have been lost, and then the host repeats it.
+    if (isUnanswered(answer)) {
+      run.unanswered = preview
+      answer = await write()
     }
-  }
-
-  #askAgain(fresh: Question): void {
-    if (!this.#update({ ...fresh, changed: true })) {
-      this.#warnings.add(fresh.request.sessionId, 'refused.history-changed')
+    if (answer.ok) {
+      this.#end(run, true)
+      if (!answer.value.saved) this.#warnings.add(intent.sessionId, 'warning.unsaved')
+      return this.#handBack(intent, preview)
     }
+    if (isStale(answer.error)) return this.#show(run, await previewOf(intent), true)
+    if (!isUnanswered(answer)) return this.#fail(run, answer.error, () => this.#preview(run))
+    this.#fail(run, { code: 'unconfirmed' }, () => {
+      this.question.set({ intent, stage: 'writing', preview })
+      return this.#write(run, consent, write)
+    })
   }
 
-  async #finish(request: PreviewBody, { prompt }: LivePreview, saved: boolean): Promise<void> {
-    // At once, because a dialog that closes later would take the focus back from the composer.
-    if (this.#isOpen(request)) flushSync(() => this.close())
-    if (!saved) this.#warnings.add(request.sessionId, 'warning.unsaved')
-    if (prompt === null) return
-    if (request.undo) await this.#drafts.withdraw(request.sessionId, prompt)
-    else await this.#drafts.restore(request.sessionId, prompt)
+  #fail({ intent }: Run, problem: Problem, retry: () => Promise<void>): void {
+    this.question.set({ intent, stage: 'failed', problem, retry })
   }
 
-  /** False if the dialog has been closed since, or asks about something else. */
-  #update(question: Question): boolean {
-    const isOpen = this.#isOpen(question.request)
-    if (isOpen) this.question.set(question)
-    return isOpen
+  #end(run: Run, isDone: boolean): void {
+    this.#run = undefined
+    // At once, because a dialog that closes later would take the focus back from whoever is given it next.
+    flushSync(() => this.question.set(undefined))
+    run.settle(isDone)
   }
 
-  #isOpen(request: PreviewBody): boolean {
-    return this.question.getSnapshot()?.request === request
+  #handBack({ action, sessionId }: Intent, { prompt }: LivePreview): void {
+    if (action === 'undo' || action === 'switch') void this.#drafts.withdraw(sessionId, prompt ?? [])
+    else if (action === 'recall' && prompt) void this.#drafts.restore(sessionId, prompt)
+    else this.#drafts.focus(sessionId)
   }
 }
 
-async function previewOf(request: PreviewBody): Promise<Question> {
-  const answer = await fetchPreview(request)
-  return answer.ok ? { request, preview: answer.value } : { request, problem: answer.error }
+function isUnanswered(answer: Answer<Written>): boolean {
+  return !answer.ok && answer.error.code === 'unreachable'
 }
 
 /** A new preview would show the cause, and confirming that one would deal with it. */

@@ -1,11 +1,33 @@
-import type { Flow } from './flow.ts'
-import type { Warnings } from './warnings.ts'
+import { respellSessions } from '../dsh/references.ts'
+import { maskSecrets } from '../dsh/secrets.ts'
+import type { Context } from '../dsh/types.ts'
 import type { Translate } from '../locale/words.ts'
+import { Drafts } from './drafts.ts'
+import { Edits } from './edits.ts'
+import { Flow } from './flow.ts'
+import { Warnings } from './warnings.ts'
 
 /** What the plugin's components share, for as long as the plugin is loaded. */
 export interface Kit {
   /** It follows DSH's locale, and DSH redraws its slots when that changes. */
   readonly t: Translate
+  /** All text from a conversation goes through one of these before it is shown or shortened. */
+  readonly text: {
+    /** With credentials masked as DSH masks them. */
+    readonly masked: (text: string) => string
+    /** Masked, and with each reference to a session as `@title`. */
+    readonly plain: (text: string) => string
+  }
   readonly flow: Flow
+  readonly edits: Edits
   readonly warnings: Warnings
+}
+
+export function createKit(ctx: Context, t: Translate): Kit {
+  const warnings = new Warnings()
+  const drafts = new Drafts(ctx, warnings)
+  const flow = new Flow(drafts, warnings)
+  const masked = (text: string): string => maskSecrets(ctx, text)
+  const plain = (text: string): string => respellSessions(masked(text), ({ label }) => `@${label}`)
+  return { t, text: { masked, plain }, flow, edits: new Edits(flow, drafts, warnings), warnings }
 }

@@ -1,52 +1,71 @@
 import { Button, Modal } from '@deepseek-ai/dsh-client-ui-primitives'
-import type { ReactNode } from 'react'
-import { useDialogFocus } from './dialog-focus.ts'
+import { useLayoutEffect, useState, type ReactNode } from 'react'
+import { explain, type Word } from '../locale/words.ts'
+import type { Problem } from '../state/api.ts'
 import type { Question } from '../state/flow.ts'
 import type { Kit } from '../state/kit.ts'
-import { Scope } from './scope.tsx'
 import { useObserved } from '../state/store.ts'
-import { explain, type Word } from '../locale/words.ts'
+import { useDialogFocus } from './dialog-focus.ts'
+import { dropRepeatClicks } from './repeat-clicks.ts'
+import { Scope } from './scope.tsx'
+
+/** Asking again would get the same answer. */
+const FINAL: readonly Problem['code'][] = [
+  'recall-rejected',
+  'message-not-found',
+  'session-not-found',
+  'subagent-owned',
+]
 
 export function Dialog({ kit }: { kit: Kit }): ReactNode {
   const question = useObserved(kit.flow.question)
   return question && <OpenDialog kit={kit} question={question} />
 }
 
-function OpenDialog({ kit: { t, flow }, question }: { kit: Kit; question: Question }): ReactNode {
-  const { request, preview, problem, changed, writing } = question
-  const isReady = preview !== undefined && !writing
-  const content = useDialogFocus(preview !== undefined)
-  const close = (): void => flow.close()
+function OpenDialog({ kit, question }: { kit: Kit; question: Question }): ReactNode {
+  const { t, flow } = kit
+  const { stage, intent } = question
+  const [stopWork, setStopWork] = useState(false)
+  const content = useDialogFocus()
+  useLayoutEffect(() => {
+    dropRepeatClicks()
+    return dropRepeatClicks
+  }, [])
+  const isFinal = stage === 'failed' && FINAL.includes(question.problem.code)
+  const cancel = (): void => flow.cancel()
   return (
     <Modal
       open
-      onClose={close}
-      title={t(request.undo ? 'dialog.undo' : 'dialog.recall')}
+      onClose={cancel}
+      title={t(`dialog.${intent.action}`)}
       closeLabel={t('action.close')}
-      className="dsh-recall-dialog"
+      className={`dsh-recall-dialog dsh-recall-dialog-${stage}`}
       contentClassName="dsh-recall-dialog-content"
+      // `disabled` would drop the focus, and the next Enter would go elsewhere.
       footer={
         <>
-          <Button variant="outline" onClick={close}>
-            {t('action.cancel')}
+          <Button variant="outline" aria-disabled={stage === 'writing' || undefined} onClick={cancel}>
+            {t(stage === 'failed' ? 'action.dismiss' : 'action.cancel')}
           </Button>
-          {/* While writing it keeps the focus, which `disabled` would drop. */}
-          <Button
-            variant="primary"
-            disabled={preview === undefined}
-            aria-disabled={!isReady || undefined}
-            onClick={() => void flow.confirm()}
-          >
-            {t(confirmation(question))}
-          </Button>
+          {!isFinal && (
+            <Button
+              variant="primary"
+              aria-disabled={stage === 'loading' || stage === 'writing' || undefined}
+              onClick={() => void flow.confirm(stopWork)}
+            >
+              {t(confirmation(question))}
+            </Button>
+          )}
         </>
       }
     >
-      <div ref={content} className="dsh-recall-scope" aria-live="polite">
-        {problem && <Alert>{t(...explain(problem))}</Alert>}
-        {changed && !problem && <Alert>{t('dialog.changed')}</Alert>}
-        {preview && <Scope t={t} preview={preview} />}
-        {!preview && !problem && <p className="dsh-recall-aside">{t('dialog.loading')}</p>}
+      <div ref={content} className="dsh-recall-scope" aria-live="polite" aria-busy={stage === 'writing'}>
+        {stage === 'loading' && <p className="dsh-recall-aside">{t('dialog.loading')}</p>}
+        {stage === 'failed' && <Alert>{t(...explain(question.problem))}</Alert>}
+        {stage === 'asking' && question.changed && <Alert>{t('dialog.changed')}</Alert>}
+        {'preview' in question && (
+          <Scope kit={kit} intent={intent} preview={question.preview} stopWork={[stopWork, setStopWork]} />
+        )}
       </div>
     </Modal>
   )
@@ -60,7 +79,8 @@ function Alert({ children }: { children: string }): ReactNode {
   )
 }
 
-function confirmation({ request, preview }: Question): Word {
-  if (preview?.running) return request.undo ? 'action.stopAndUndo' : 'action.stopAndRecall'
-  return request.undo ? 'action.undo' : 'action.recall'
+function confirmation(question: Question): Word {
+  if (question.stage === 'failed') return 'action.retry'
+  const stops = 'preview' in question && question.preview.running
+  return `${stops ? 'stopAnd' : 'confirm'}.${question.intent.action}`
 }

@@ -2,11 +2,10 @@
 import { useState, type ReactNode } from 'react'
 import type { SessionEvent } from '../../../log/events.ts'
 import { isText } from '../../../log/json.ts'
-import { type ToolCall, isDialogue, messageOf, toolCallsOf } from '../../../log/messages.ts'
+import { type ToolCall, isDialogue, messageOf, textOf, toolCallsOf } from '../../../log/messages.ts'
 import { parseInput } from '../../../recall/side-effects.ts'
 import { within } from '../../../recall/spans.ts'
 import type { Notice } from '../../../recall/visibility.ts'
-import { asPlainText } from './content.ts'
 import type { RowProps } from '../dsh/types.ts'
 import { RecallIcon } from './icons.tsx'
 import type { Kit } from '../state/kit.ts'
@@ -25,7 +24,7 @@ export function NoticeRow(props: RowProps & { kit: Kit; tail: Tail }): ReactNode
   const restores = notice.restored.length > 0
   const title = t(restores ? 'notice.undo' : 'notice.recall')
   const removed = isShown ? within(tail.events, notice.leaving).flatMap(linesOf) : []
-  const undo = (): void => void flow.ask({ sessionId, undo: true, boundary: notice.seq })
+  const undo = (): void => void flow.undo({ sessionId, boundary: notice.seq })
   return (
     <div className="dsh-recall-notice" role="group" aria-label={title}>
       <div className="dsh-recall-notice-line">
@@ -70,7 +69,7 @@ function linesOf(event: SessionEvent): ReactNode[] {
   const message = isDialogue(event) ? messageOf(event) : undefined
   if (message === undefined) return []
   const calls = toolCallsOf(message).map((call) => ({ role: 'tool', text: summarise(call) }))
-  return [{ role: message.role, text: asPlainText(message.content) }, ...calls]
+  return [{ role: message.role, text: textOf(message.content) }, ...calls]
     .filter(({ text }) => text !== '')
     .map(({ role, text }, index) => (
       <li key={`${event.seq}.${index}`} data-role={role}>

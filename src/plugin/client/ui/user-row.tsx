@@ -77,7 +77,7 @@ function RecallButton({ kit: { t, flow }, node, sessionId, useSession }: RowProp
         className="dsh-recall-button"
         aria-label={t('button.label')}
         aria-disabled={running || undefined}
-        onClick={running ? undefined : () => void flow.ask({ sessionId, messageId: node.id })}
+        onClick={running ? undefined : () => void flow.recall({ sessionId, messageId: node.id })}
       >
         <RecallIcon />
       </button>

@@ -3,10 +3,11 @@ import type { Dispose } from '../../dsh/types.ts'
 import { buttons } from './buttons.ts'
 import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
+import { editor } from './editor.ts'
 import { notice } from './notice.ts'
 
 /** Colours are DSH's tokens, which follow its theme. Sizes are those of the rows and buttons beside ours. */
-const CSS = [buttons, notice, dialog, composer].join('')
+const CSS = [buttons, notice, dialog, editor, composer].join('')
 
 export function addStyles(): Dispose {
   const style = document.createElement('style')

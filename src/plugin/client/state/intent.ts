@@ -1,0 +1,64 @@
+/** What a person can ask for, and how each is put to the host. */
+import { ROUTES, type LivePreview, type Written } from '../../protocol.ts'
+import { post, type Answer } from './api.ts'
+
+export interface MessageAddress {
+  readonly sessionId: string
+  readonly messageId: string
+}
+
+export type Intent =
+  | (MessageAddress & { readonly action: 'recall' | 'regenerate' | 'switch' })
+  | (MessageAddress & { readonly action: 'edit'; readonly text: string })
+  | { readonly action: 'undo'; readonly sessionId: string; readonly boundary: number }
+
+/** What the person has agreed to. */
+export interface Consent {
+  readonly preview: LivePreview
+  readonly stopWork: boolean
+}
+
+export function previewOf(intent: Intent): Promise<Answer<LivePreview>> {
+  return post(ROUTES.preview, targetOf(intent))
+}
+
+/** The host writes once, however often the returned function is called. */
+export function writerOf(intent: Intent, { preview, stopWork }: Consent): () => Promise<Answer<Written>> {
+  const { action } = intent
+  const body = {
+    ...targetOf(intent),
+    ...(action === 'regenerate' && { resend: true }),
+    ...(action === 'edit' && { resend: { text: intent.text } }),
+    expectLast: preview.last,
+    stop: preview.running,
+    discardQueued: preview.queued.length > 0,
+    stopWork,
+    // `randomUUID` is missing from a page that is served over plain HTTP.
+    requestId: crypto.getRandomValues(new Uint32Array(4)).join('-'),
+  }
+  return () => post(action === 'undo' || action === 'switch' ? ROUTES[action] : ROUTES.recall, body)
+}
+
+/** Recall and undo always ask. The others lose nothing, and ask only if more than the conversation is touched. */
+export function asksAlways({ action }: Intent): boolean {
+  return action === 'recall' || action === 'undo'
+}
+
+export function reachesOutside(preview: LivePreview): boolean {
+  const { running, queued, schedules, changedFiles } = preview
+  return running || [queued, schedules, changedFiles].some(isSet) || somethingStays(preview)
+}
+
+export function somethingStays({ stays, jobs, subagents }: LivePreview): boolean {
+  return [...Object.values(stays), jobs, subagents].some(isSet)
+}
+
+function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value)
+}
+
+function targetOf(intent: Intent): object {
+  const { sessionId } = intent
+  if (intent.action === 'undo') return { sessionId, undo: true, boundary: intent.boundary }
+  return { sessionId, messageId: intent.messageId, ...(intent.action === 'switch' && { switch: true }) }
+}

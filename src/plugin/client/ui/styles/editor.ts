@@ -1,0 +1,34 @@
+/** The editor is drawn as DSH's composer is. */
+export const editor = `
+.dsh-recall-editor {
+  display: flex; flex-direction: column; gap: 8px; box-sizing: border-box; width: 100%; padding: 12px 0 10px;
+  border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-xl, 20px);
+  background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary);
+  font-size: var(--dsh-content-font-size, 14px); line-height: calc(22px + var(--dsh-content-font-delta, 0px));
+  scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px);
+}
+.dsh-recall-editor:focus-within { border-color: var(--dsw-alias-state-business-primary); }
+.dsh-recall-editor-attachments { display: flex; flex-wrap: wrap; gap: 6px; margin: 0; padding: 0 16px; list-style: none; }
+.dsh-recall-editor-attachments li {
+  padding: 2px 10px; border-radius: 8px; background: var(--dsw-alias-interactive-bg-hover);
+  color: var(--dsw-alias-label-secondary); font-size: 13px; overflow-wrap: anywhere;
+}
+.dsh-recall-editor-scroll { display: grid; grid-template-columns: 100%; max-height: 40vh; overflow-y: auto; }
+.dsh-recall-editor-scroll > * {
+  grid-area: 1 / 1; box-sizing: border-box; width: 100%; margin: 0; padding: 0 16px; border: none;
+  background: none; font: inherit; letter-spacing: inherit; white-space: pre-wrap; overflow-wrap: anywhere;
+}
+.dsh-recall-editor-copy { color: transparent; user-select: none; }
+.dsh-recall-editor-copy mark {
+  border-radius: 4px; color: inherit;
+  background: color-mix(in srgb, var(--dsw-alias-state-business-primary) 16%, transparent);
+}
+.dsh-recall-editor textarea {
+  overflow: hidden; outline: none; resize: none; color: inherit;
+  caret-color: var(--dsw-alias-state-business-primary);
+}
+.dsh-recall-editor-footer { display: flex; align-items: center; gap: 8px; padding: 0 10px 0 16px; }
+.dsh-recall-editor-footer > span { flex: 1; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 16px; }
+.dsh-recall-editor button { flex: none; }
+.dsh-recall-editor button[aria-disabled] { opacity: 0.4; cursor: default; }
+`
