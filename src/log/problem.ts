@@ -68,7 +68,8 @@ export class LogError extends Error {
   }
 
   static from(problem: Problem): LogError {
-    return new LogError(problem.rule, problem.message, problem)
+    const { rule, message, path, fault, fallback } = problem
+    return new LogError(rule, message, problem, path && fault && { path, fault, fallback })
   }
 
   /** An unsupported log may be sound: another DSH build wrote it. */

@@ -1,7 +1,9 @@
+import type { PackedRow } from '../log/codec/packed-rows.ts'
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
 import { type Format, formatOf } from '../log/formats.ts'
 import type { JsonObject } from '../log/json.ts'
 import { type Problem, placeOf, toProblem } from '../log/problem.ts'
+import type { Inbox } from '../log/rules/inbox.ts'
 import { LogRules, type RuleOptions } from '../log/rules/log-rules.ts'
 import type { Turns } from '../log/rules/turns.ts'
 import { planChange } from './change.ts'
@@ -26,6 +28,10 @@ export class LoadRules {
   /** What is open after the events so far. */
   get turns(): Turns {
     return this.#rules.turns
+  }
+
+  get inbox(): Inbox {
+    return this.#rules.inbox
   }
 
   /** Whether these rules let DSH 0.2 upgrade the log. It needs the option `upgrade`. */
@@ -53,6 +59,10 @@ export class LoadRules {
       this.#rules.refuse({ ...toProblem(error, placeOf(event, line)), lost: true })
       return undefined
     }
+  }
+
+  acceptPacked(row: PackedRow, line: number): void {
+    this.#rules.acceptPacked(row, line)
   }
 
   /** The errors, of which the first is the one that DSH would report, and then what else stops the upgrade. */

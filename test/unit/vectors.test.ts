@@ -1,30 +1,15 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { LogError } from '../../src/log/index.ts'
 import { checkLog, deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
-
-const vectors = readFileSync(new URL('../fixtures/v4-vectors.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line))
-
-const RULES_OF_LAYER = {
-  header: /^F/,
-  admission: /^A/,
-  framing: /^D/,
-  relationships: /^R/,
-  stored: /^S/,
-  session: /^(B|D5$)/,
-}
+import { textOf, vectors } from '../support/differential/logs.ts'
 
 function load({ lines }, using = loadLog) {
-  const text = lines.map((line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join('')
   // DSH gave its verdicts on these lines as the content of a file named session.v4.jsonl.
-  return using(Buffer.from(text), { version: 4 })
+  return using(Buffer.from(textOf(lines)), { version: 4 })
 }
 
 test('all vectors are there', () => {
-  expect(vectors).toHaveLength(277)
+  expect(vectors).toHaveLength(285)
 })
 
 test.for(vectors.filter(({ ok }) => ok))('opens $name', async (vector) => {
@@ -35,12 +20,12 @@ test.for(vectors.filter(({ ok }) => ok))('opens $name', async (vector) => {
   expect(deriveMessages(log.surface).map(({ id }) => id)).toEqual(vector.messageIds)
 })
 
-test.for(vectors.filter(({ ok }) => !ok))("refuses $name in DSH's layer", async (vector) => {
+test.for(vectors.filter(({ ok }) => !ok))('refuses $name by rule $rule', async (vector) => {
   const refusal = await load(vector).then(
     (log) => (log.ok ? undefined : log.problems[0]),
     (error) => (error instanceof LogError ? error : Promise.reject(error)),
   )
-  expect(refusal?.rule).toMatch(RULES_OF_LAYER[vector.layer])
+  expect(refusal?.rule).toBe(vector.rule)
 })
 
 test('a check that keeps no text finds the same problems', async () => {

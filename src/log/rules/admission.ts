@@ -2,10 +2,28 @@
 import { RETIRED_SUB_CALL_TYPES } from '../event-types.ts'
 import { type JsonObject, isCount, isList, isObject, isPositive, isText, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
-import { admitSystemMessage } from './admission-system.ts'
 import { admitToolResult } from './admission-tool.ts'
-import { messageSlots, sourceOf } from './slots.ts'
+import { by, having, id, listOf, need, oneOf, positive, string, text, under } from './demands.ts'
 import { Rule } from './ids.ts'
+import { messageSlots, sourceOf } from './slots.ts'
+import { imageAttachment } from './upgrade-messages.ts'
+
+/** System messages are the only ones whose blocks format v4 looks into. */
+const SYSTEM_BLOCK = by(
+  'type',
+  {
+    text: having({ text: string }),
+    reasoning: having({ text: string }),
+    'tool-call': having({ id, name: text, arguments: string }),
+    image: having({ attachment: imageAttachment(having) }),
+  },
+  having({ type: text }),
+)
+const SYSTEM_MESSAGE = having({
+  turn: positive,
+  step: positive,
+  message: having({ id, role: oneOf('system'), content: listOf(under(Rule.systemBlocks, SYSTEM_BLOCK)) }),
+})
 
 export function admitRow(row: JsonObject): void {
   const { type } = row
@@ -21,7 +39,7 @@ export function admitRow(row: JsonObject): void {
   }
   switch (type) {
     case 'system/message':
-      return admitSystemMessage(data)
+      return need(Rule.systemMessage, SYSTEM_MESSAGE, { type, data })
     case 'tool/result':
       return admitToolResult(row)
     case 'assistant/message':

@@ -106,7 +106,6 @@ export const Rule = {
 
   // P: the state that DSH 0.2 folds from the events. Two of these rules are harms to an older DSH, and keep those ids.
   stateShape: 'P1',
-  goalCourse: 'P2',
   priceRange: 'H2',
   inboxSplice: 'H6',
 

@@ -1,10 +1,13 @@
+import type { PackedRow } from '../codec/packed-rows.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import { type Format, formatOf } from '../formats.ts'
 import { type Problem, placeOf, toProblem } from '../problem.ts'
 import { admitRow } from './admission.ts'
+import type { Inbox } from './inbox.ts'
 import { Lifecycle, type SurfaceCheck } from './lifecycle.ts'
 import { Ownership } from './ownership.ts'
 import { checkRestoredEvent } from './restore.ts'
+import { State, checkStateValues } from './state.ts'
 import { checkStoredEvent } from './stored.ts'
 import { Turns } from './turns.ts'
 import { Chunks } from './upgrade-chunks.ts'
@@ -17,7 +20,7 @@ export interface RuleOptions {
 }
 
 /** In the order in which DSH runs them, each over the whole log. */
-const V4_PASSES = ['ownership', 'lifecycle', 'stored', 'restore'] as const
+const V4_PASSES = ['ownership', 'lifecycle', 'stored', 'restore', 'state'] as const
 const EARLY_PASSES = ['stored', 'restore'] as const
 /** On the event as it is stored. The passes of v4 follow, on what the upgrade makes of it. */
 const UPGRADE_PASSES = ['payload', 'chunks', 'placement'] as const
@@ -62,6 +65,7 @@ export class LogRules {
   readonly #format: Format
   readonly #ownership: Ownership
   readonly #lifecycle: Lifecycle
+  readonly #state: State
   readonly #upgrade: Upgrade | undefined
   readonly #chunks: Chunks | undefined
   readonly #ofLoading = new Faults()
@@ -74,14 +78,20 @@ export class LogRules {
     this.turns = base?.turns.copy() ?? new Turns()
     this.#ownership = new Ownership(header, base && base.#ownership)
     this.#lifecycle = new Lifecycle(base && base.#lifecycle)
+    this.#state = new State(base && base.#state)
     if (!upgrade || this.#format === V4) return
     this.#upgrade = new Upgrade(this.#format, base && base.#upgrade)
-    if (this.#format.hasChunkEvents) this.#chunks = new Chunks(base && base.#chunks)
+    if (this.#format.hasChunkEvents) this.#chunks = new Chunks(header.seedLength, base && base.#chunks)
     try {
       if (!base) checkUpgradeHeader(header)
     } catch (error) {
       this.#ofUpgrade.add('payload', toProblem(error, { line: 1 }))
     }
+  }
+
+  /** As DSH 0.2 would hold it. For a format before v4, it needs the option `upgrade`. */
+  get inbox(): Inbox {
+    return this.#state.inbox
   }
 
   /** Superseded by `fork`. */
@@ -100,6 +110,15 @@ export class LogRules {
     this.#judge(this.#ofLoading, passes, format, this.turns, event, line, checkSurface)
     if (this.#upgrade) this.#judgeUpgrade(this.#upgrade, event, line, checkSurface)
     this.turns.accept(event)
+  }
+
+  /** Takes a packed row whose chunks are not handed on one by one. Without it, replies are not compared with them. */
+  acceptPacked(row: PackedRow, line: number): void {
+    try {
+      this.#chunks?.acceptPacked(this.turns, row)
+    } catch (error) {
+      this.#ofUpgrade.add('chunks', toProblem(error, { line, seq: row.seq0 }))
+    }
   }
 
   /** Takes the fault of an event that does not fit the surface, which no DSH survives. */
@@ -122,7 +141,11 @@ export class LogRules {
   }
 
   #late(): Partial<Record<Pass, readonly Problem[]>> {
-    return { ownership: this.#ownership.unexcused, lifecycle: this.#lifecycle.unexcused }
+    return {
+      ownership: this.#ownership.unexcused,
+      lifecycle: this.#lifecycle.unexcused,
+      state: this.#state.unexcused,
+    }
   }
 
   #judgeUpgrade(
@@ -153,8 +176,9 @@ export class LogRules {
         else if (pass === 'lifecycle') this.#lifecycle.accept(open, event, line, checkSurface)
         else if (pass === 'stored') checkStoredEvent(event, format)
         else if (pass === 'restore') checkRestoredEvent(event, format)
+        else if (pass === 'state') this.#state.accept(event, line)
         else if (pass === 'payload') checkUpgradePayload(event, format)
-        else if (pass === 'chunks') this.#chunks?.accept(event)
+        else if (pass === 'chunks') this.#chunks?.accept(open, event)
         else if (pass === 'placement') this.#upgrade?.accept(open, event)
         else admitRow({ ...event })
       } catch (error) {
@@ -173,4 +197,25 @@ export function checkUpgrade(header: SessionHeader, events: Iterable<SessionEven
   const rules = new LogRules(header, { upgrade: true })
   for (const event of events) rules.accept(event)
   return rules.upgradeProblems()
+}
+
+/**
+ * The first fault that an event has on its own, wherever in a log it stands: for the DSH of its format, for the
+ * upgrade, or for DSH 0.2's state, were it the last of its type.
+ */
+export function faultOf(event: SessionEvent, format: Format): Problem | undefined {
+  try {
+    checkUpgradePayload(event, format)
+    checkStoredEvent(event, format)
+    checkRestoredEvent(event, format)
+    if (event.type === 'assistant/chunk' || !format.knownTypes.has(event.type)) return undefined
+    const upgraded = format === V4 ? event : new Upgrade(format).asV4(new Turns(), event)
+    admitRow({ ...upgraded })
+    checkStoredEvent(upgraded, V4)
+    checkRestoredEvent(upgraded, V4)
+    checkStateValues(upgraded)
+    return undefined
+  } catch (error) {
+    return toProblem(error, { seq: event.seq })
+  }
 }

@@ -2,19 +2,20 @@
 import { RETIRED_EARLY_TYPES } from '../event-types.ts'
 import type { SessionEvent } from '../events.ts'
 import type { Format } from '../formats.ts'
-import { type JsonObject, hasExactly, isCount, isList, isObject, isText, members } from '../json.ts'
+import { type JsonObject, hasExactly, isCount, isList, isObject, items, members } from '../json.ts'
 import { messageSlot } from '../messages.ts'
 import { fail, show } from '../problem.ts'
+import { type Demand, anyList, having, id, oneOf, refuse, text, under } from './demands.ts'
 import { checkEarlyTurn } from './early-turns.ts'
+import { Rule, type RuleId } from './ids.ts'
 import { sourceOf } from './slots.ts'
-import { Rule } from './ids.ts'
 
 export function checkStoredEvent(event: SessionEvent, format: Format): void {
   const { type } = event
   const role = format.surfaceRoles.get(type)
   if (role !== undefined) {
     checkSurfaceKeys(event, format)
-    return checkMessage(type, members(messageSlot(event)), role, format)
+    return checkMessage(event, role, format)
   }
   if (!format.knownTypes.has(type)) {
     if (format.hasChunkEvents) refuseEarlyType(type)
@@ -70,30 +71,42 @@ function checkSurfaceKeys({ type, seq, surfaceOp, sourceEventSeqs }: SessionEven
   }
 }
 
-function checkMessage(type: string, message: JsonObject, role: string, format: Format): void {
-  const source = sourceOf(message)
-  if (!isText(message.id)) fail(Rule.messageIdentity, `the message of ${type} has no id`)
-  if (message.role !== role) fail(Rule.messageIdentity, `the message of ${type} must have the role ${role}`)
-  if (!isText(source.kind)) fail(Rule.messageShape, `the message of ${type} has no source kind`)
-  if (!isList(message.content)) fail(Rule.messageShape, `the content of ${type} must be a list of blocks`)
+const NAMES_MODEL = having({ source: having({ kind: oneOf('model'), provider: text, model: text }) })
+const NAMES_CALL = having({ source: having({ kind: oneOf('tool'), callId: id }) })
+const NAMES_PROMPT = having({ source: having({ kind: oneOf('system-prompt') }) })
 
-  if (type === 'system/message' && !format.hasPluginKind && source.kind !== 'system-prompt') {
-    fail(
-      Rule.messageSource,
-      `a system message must have the source kind "system-prompt", but has ${show(source.kind)}`,
-    )
-  }
-  if (
-    type === 'assistant/message' &&
-    (source.kind !== 'model' || !isText(source.provider) || !isText(source.model))
-  ) {
-    fail(Rule.messageSource, 'a reply must have a model source that names the provider and the model')
-  }
+/** By role. */
+const MESSAGES = new Map(
+  ['user', 'assistant', 'tool', 'system', 'developer'].map((role) => [
+    role,
+    having({
+      id: under(Rule.messageIdentity, id),
+      role: under(Rule.messageIdentity, oneOf(role)),
+      source: having({ kind: text }),
+      content: anyList,
+    }),
+  ]),
+)
+
+function checkMessage(event: SessionEvent, role: string, format: Format): void {
+  const { type } = event
+  needOfMessage(Rule.messageShape, MESSAGES.get(role), event)
+  if (type === 'system/message' && !format.hasPluginKind)
+    needOfMessage(Rule.messageSource, NAMES_PROMPT, event)
+  if (type === 'assistant/message') needOfMessage(Rule.messageSource, NAMES_MODEL, event)
   if (type !== 'tool/result') return
-  const result = format.wrapsToolResults ? wrapperIn(message.content) : message
-  if (source.kind !== 'tool' || !isText(source.callId) || source.callId !== result.toolCallId) {
-    fail(Rule.messageSource, 'a tool result must have a tool source whose callId is its toolCallId')
-  }
+  needOfMessage(Rule.messageSource, NAMES_CALL, event)
+  const message = members(messageSlot(event))
+  const result = format.wrapsToolResults ? wrapperIn(items(message.content)) : message
+  if (sourceOf(message).callId !== result.toolCallId)
+    fail(Rule.messageSource, "a tool result's toolCallId must be the callId of its source")
+}
+
+function needOfMessage(rule: RuleId, demand: Demand | undefined, event: SessionEvent): void {
+  const misfit = demand?.(messageSlot(event))
+  if (!misfit) return
+  misfit.path.unshift(...(event.type === 'user/message' ? ['data'] : ['data', 'message']))
+  refuse(event.type, misfit, rule)
 }
 
 function wrapperIn([block, ...others]: readonly unknown[]): JsonObject {

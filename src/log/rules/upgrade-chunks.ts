@@ -1,85 +1,110 @@
+import { type PackedRow, packedEventCount } from '../codec/packed-rows.ts'
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, isCount, members } from '../json.ts'
 import { fail } from '../problem.ts'
 import { Rule } from './ids.ts'
+import { needStep } from './nesting.ts'
+import { checkReplyAgainst, joined } from './streams.ts'
+import type { Turns } from './turns.ts'
 
-/** The chunks of one model call, as runs of seqs. */
+/** Chunks with consecutive seqs. */
+interface Run {
+  readonly first: number
+  last: number
+}
+
+/** The chunks of one model call. */
 interface Attempt {
-  readonly turn: unknown
-  readonly step: unknown
-  readonly runs: { readonly first: number; last: number }[]
+  readonly firstRun: number
+  /** Undefined once some were passed over unseen. */
+  chunks: JsonObject[] | undefined
   isFinished: boolean
 }
 
-const CLOSES_ATTEMPT = new Set(['turn/end', 'step/end', 'llm/retry', 'llm/retry-started'])
+const ENDS_ATTEMPT = new Set(['turn/end', 'step/end', 'llm/retry', 'llm/retry-started'])
 
 /**
- * M5 and M6: the upgrade moves stream chunks into their reply, so a reply must cite its own chunks and nothing else
- * may cite any. Packed rows need not be unpacked: the seqs that were passed over are taken for chunks.
+ * The upgrade moves stream chunks into their reply, so a reply must cite its own chunks and agree with them, and
+ * nothing else may cite any. Seqs that are passed over are taken for the chunks of packed rows.
  */
 export class Chunks {
-  /** A bit for each seq. */
-  #isChunk = new Uint8Array(1024)
-  #nextSeq = 0
-  #step: JsonObject = {}
+  readonly #runs: Run[] = []
+  readonly #base: Chunks | undefined
+  readonly #seedLength: number
+  #nextSeq: number
   #attempt: Attempt | undefined
 
-  constructor(base?: Chunks) {
-    if (base) this.#nextSeq = base.#nextSeq
+  constructor(seedLength = 0, base?: Chunks) {
+    this.#seedLength = seedLength
+    this.#base = base
+    this.#nextSeq = base ? base.#nextSeq : 0
   }
 
-  accept(event: SessionEvent): void {
+  accept(open: Turns, event: SessionEvent): void {
     const { type, seq } = event
     const data = members(event.data)
-    if (seq > this.#nextSeq) this.#add(this.#nextSeq, seq - 1, this.#step)
+    if (seq > this.#nextSeq) this.#add(this.#nextSeq, seq - 1, undefined)
     this.#nextSeq = seq + 1
 
-    if (type === 'assistant/chunk')
-      this.#add(seq, seq, data).isFinished = members(data.chunk).type === 'finish'
-    else if (type === 'assistant/message') this.#checkReply(event, data)
-    else if (type === 'step/start') this.#step = data
-    else if (CLOSES_ATTEMPT.has(type)) this.#attempt = undefined
+    if (type === 'assistant/chunk') {
+      this.#add(seq, seq, members(data.chunk))
+      needStep(open, type, data)
+    } else if (type === 'assistant/message') this.#checkReply(event, data)
+    else if (ENDS_ATTEMPT.has(type)) this.#attempt = undefined
     else if (event.sourceEventSeqs) this.#checkSources(event.sourceEventSeqs)
     else if (type === 'command/done') this.#checkSources([data.sourceEventSeq].filter(isCount))
   }
 
-  #add(first: number, last: number, { turn, step }: JsonObject): Attempt {
-    const open = this.#attempt
-    const goesOn = open && !open.isFinished && open.turn === turn && open.step === step
-    const attempt = (this.#attempt = goesOn ? open : { turn, step, runs: [], isFinished: false })
-    const run = attempt.runs.at(-1)
+  acceptPacked(open: Turns, row: PackedRow): void {
+    this.#nextSeq = row.seq0 + packedEventCount(row)
+    this.#add(row.seq0, this.#nextSeq - 1, joined(row.type, row.data))
+    needStep(open, row.type, row.data)
+  }
+
+  #add(first: number, last: number, chunk: JsonObject | undefined): void {
+    if (this.#attempt?.isFinished !== false)
+      this.#attempt = { firstRun: this.#runs.length, chunks: [], isFinished: false }
+    const attempt = this.#attempt
+    const run = this.#runs.length > attempt.firstRun ? this.#runs.at(-1) : undefined
     if (run?.last === first - 1) run.last = last
-    else attempt.runs.push({ first, last })
-    this.#mark(first, last)
-    return attempt
+    else this.#runs.push({ first, last })
+    if (chunk) attempt.chunks?.push(chunk)
+    else attempt.chunks = undefined
+    attempt.isFinished = chunk?.type === 'finish'
   }
 
-  #mark(first: number, last: number): void {
-    if (last >>> 3 >= this.#isChunk.length) {
-      const larger = new Uint8Array(last >>> 2)
-      larger.set(this.#isChunk)
-      this.#isChunk = larger
-    }
-    for (let seq = first; seq <= last; seq++) (this.#isChunk[seq >>> 3] as number) |= 1 << (seq & 7)
-  }
-
-  #checkReply({ surfaceOp, sourceEventSeqs: cited }: SessionEvent, { turn, step }: JsonObject): void {
+  #checkReply({ seq, surfaceOp, sourceEventSeqs: cited }: SessionEvent, data: JsonObject): void {
     const attempt = this.#attempt
     this.#attempt = undefined
     if (surfaceOp !== 'append')
       fail(Rule.replyCitesChunks, 'a reply replaces other messages, which later formats cannot express')
-    if (cited?.length === 0 || (attempt ? attempt.turn !== turn || attempt.step !== step : !cited)) return
-    if (!cited || !attempt || !citesExactly(cited, attempt))
+    if (cited?.length === 0 || (!attempt && !cited)) return
+    if (!cited || !attempt || !citesExactly(cited, this.#runs.slice(attempt.firstRun)))
       fail(Rule.replyCitesChunks, 'a reply must cite the chunks of its own stream, all of them and in order')
+    if (Number(cited[0]) < this.#seedLength && seq >= this.#seedLength)
+      fail(Rule.replyCitesChunks, "a fork's inherited events end between a reply and its chunks")
+    checkReplyAgainst(attempt.chunks ?? [], data)
   }
 
   #checkSources(cited: readonly number[]): void {
-    const chunk = cited.find((seq) => (this.#isChunk[seq >>> 3] ?? 0) & (1 << (seq & 7)))
+    const chunk = cited.find((seq) => this.#isChunk(seq))
     if (chunk !== undefined) fail(Rule.citesNoChunk, `the event cites seq ${chunk}, which is a stream chunk`)
+  }
+
+  #isChunk(seq: number): boolean {
+    let [low, high] = [0, this.#runs.length]
+    while (low < high) {
+      const middle = (low + high) >>> 1
+      const { first, last } = this.#runs[middle] as Run
+      if (seq < first) high = middle
+      else if (seq > last) low = middle + 1
+      else return true
+    }
+    return this.#base !== undefined && this.#base.#isChunk(seq)
   }
 }
 
-function citesExactly(cited: readonly number[], { runs }: Attempt): boolean {
+function citesExactly(cited: readonly number[], runs: readonly Run[]): boolean {
   let index = 0
   for (const { first, last } of runs) {
     for (let seq = first; seq <= last; seq++) if (cited[index++] !== seq) return false

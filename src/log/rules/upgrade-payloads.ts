@@ -1,88 +1,120 @@
-/** M1 to M4 and M8: DSH's upgrade takes only the types, keys, sources and blocks that DSH itself wrote. */
+/** What DSH's upgrade demands of the header, and of each event on its own. */
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import type { Format } from '../formats.ts'
-import { type JsonObject, isObject, items, members } from '../json.ts'
+import { members } from '../json.ts'
 import { fail, show } from '../problem.ts'
-import { messageSlots } from './slots.ts'
 import {
-  BLOCK_KEYS,
-  CHECKPOINT_SOURCE_KEYS,
-  DATA_KEYS_BEFORE_V2,
-  DATA_KEYS_OF_V2,
-  HEADER_KEYS,
-  type Keys,
-  MESSAGE_KEYS,
-  SOURCE_KEYS,
-  USAGE_KEYS,
-  misfit,
-} from './upgrade-keys.ts'
+  type Demand,
+  absent,
+  anyObject,
+  anything,
+  both,
+  by,
+  count,
+  given,
+  having,
+  id,
+  listOf,
+  need,
+  oneOf,
+  only,
+  positive,
+  refuse,
+  string,
+} from './demands.ts'
 import { Rule } from './ids.ts'
+import { measurableBlock } from './state.ts'
+import { checkReplyAgainst, chunkOf, chunksIn, streamOf } from './streams.ts'
+import { block, blockType, blocks, pluginSource } from './upgrade-messages.ts'
+import { DATA_BEFORE_V2, DATA_OF_V2 } from './upgrade-data.ts'
 
-const DESCRIPTOR_VERSION = 3
-const FORMS = new Set<unknown>(['instructions', 'catalog', 'snapshot', 'notice', 'relay', 'recall'])
+const HEADER = only({
+  version: anything,
+  id: anything,
+  createdAt: count,
+  delegationDepth: count,
+  'cwd?': string,
+  'parentSession?': string,
+  'origin?': oneOf('subagent'),
+  'agentPreset?': string,
+  'seedLength?': count,
+  'isSeeded?': anything,
+})
 
-/** For any event but a stream chunk. It judges keys, not the values in DSH's own bookkeeping events. From v3 on, the lists are open. */
-export function checkUpgradePayload({ type, data }: SessionEvent, format: Format): void {
-  if (format.version >= 3 || type === 'assistant/chunk') return
-  const keys = (format.hasChunkEvents ? DATA_KEYS_BEFORE_V2 : DATA_KEYS_OF_V2).get(type)
-  if (!keys)
-    fail(Rule.upgradeType, `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
-  if (!isObject(data)) fail(Rule.upgradeKeys, `the data of ${type} is no object`)
-  if (type === 'subagent/descriptor' && data.version !== DESCRIPTOR_VERSION) {
-    fail(
-      Rule.descriptorVersion,
-      `the subagent descriptor has version ${show(data.version)}, not ${DESCRIPTOR_VERSION}`,
-    )
-  }
-  needKeys(Rule.upgradeKeys, type, data, keys)
-  if (data.usage !== undefined) needKeys(Rule.upgradeKeys, 'the usage', members(data.usage), USAGE_KEYS)
-  for (const message of messageSlots(type, data)) checkMessage(members(message))
-  if (type === 'compaction/summary') checkBlocks(data.summary)
-  if (type === 'tool/code-dispatch') checkBlocks(data.content)
-}
+const CHUNK_EVENT = having({
+  chunk: chunkOf(
+    block,
+    blockType,
+    by(
+      'type',
+      { 'tool-call-delta': having({ index: count, id: string, 'name?': string, argumentsDelta: string }) },
+      having({ index: count, text: string }),
+    ),
+  ),
+})
+const STREAM_OF_V2 = having({ stream: streamOf(chunkOf(block, blockType)) })
+
+/** From v3 on, keys and kinds are open sets. */
+const openBlock = having({ type: string })
+const openBlocks = listOf(openBlock)
+const openSource = by('kind', { plugin: having({ plugin: string }) }, anyObject)
+const openMessage = having({ content: openBlocks, source: openSource })
+const openStream = streamOf(chunkOf(openBlock, string))
+const wrapper = having({ content: listOf(both(openBlock, measurableBlock)) })
+
+const DATA_OF_V3 = new Map(
+  Object.entries<Demand>({
+    'user/message': openMessage,
+    'system/message': only({
+      turn: positive,
+      step: positive,
+      message: only({
+        id,
+        role: anything,
+        content: blocks,
+        source: both(having({ kind: oneOf('plugin') }), pluginSource),
+      }),
+    }),
+    'assistant/message': having({ message: openMessage, stream: openStream }),
+    'assistant/attempt': having({ stream: openStream }),
+    'tool/result': having({ message: having({ content: listOf(wrapper) }) }),
+    'tool/ptc-dispatch': having({ content: openBlocks }),
+    'agent/inbox/spliced': having({ inserted: listOf(openMessage) }),
+    'session/title-llm-request': having({ messages: listOf(openMessage) }),
+    'compaction/summary': having({ summary: openBlocks, 'rawOutput?': openBlocks }),
+    'request/header': having({
+      header: given(
+        ({ tools }) =>
+          Array.isArray(tools) && having({ tools: listOf((tool) => NOT_DEFERRED(members(tool))) }),
+      ),
+    }),
+  }),
+)
+const NOT_DEFERRED = having({ deferLoading: absent })
 
 export function checkUpgradeHeader(header: SessionHeader): void {
-  needKeys(Rule.upgradeKeys, 'the header', { ...header }, HEADER_KEYS)
+  const misfit = HEADER(header)
+  if (misfit) refuse('the header', misfit, Rule.upgradeValues, Rule.upgradeKeys)
 }
 
-function needKeys(rule: string, name: string, value: JsonObject, keys: Keys): void {
-  const fault = misfit(value, keys)
-  if (fault) fail(rule, `${name} ${fault}`)
+export function checkUpgradePayload(event: SessionEvent, format: Format): void {
+  const { type } = event
+  const { version, hasChunkEvents } = format
+  if (version > 3) return
+  if (hasChunkEvents && type === 'assistant/chunk') return needData(CHUNK_EVENT, event)
+  const demand = (hasChunkEvents ? DATA_BEFORE_V2 : version < 3 ? DATA_OF_V2 : DATA_OF_V3).get(type)
+  if (version < 3 && !demand)
+    fail(Rule.upgradeType, `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
+  if (!format.knownTypes.has(type) && !event.ignorable)
+    fail(Rule.knownType, `DSH does not know the event type ${show(type)}, and it is not marked ignorable`)
+  needData(demand, event)
+  if (hasChunkEvents || !type.startsWith('assistant/') || !demand) return
+
+  if (version < 3) needData(STREAM_OF_V2, event)
+  const data = members(event.data)
+  if (type === 'assistant/message') checkReplyAgainst(chunksIn(data.stream), data)
 }
 
-function checkMessage(message: JsonObject): void {
-  needKeys(Rule.upgradeKeys, 'the message', message, MESSAGE_KEYS)
-  checkBlocks(message.content)
-  const source = members(message.source)
-  const keys =
-    SOURCE_KEYS.get(source.kind) ??
-    fail(Rule.upgradeKinds, `the source kind ${show(source.kind)} is not DSH's own`)
-  if (source.kind !== 'plugin') return needKeys(Rule.upgradeKeys, "the message's source", source, keys)
-
-  needKeys(
-    Rule.upgradePluginSource,
-    'the plugin source',
-    source,
-    source.plugin === 'compact' ? CHECKPOINT_SOURCE_KEYS : keys,
-  )
-  const { form } = source
-  if (form === undefined) return
-  if (!FORMS.has(form)) fail(Rule.upgradePluginSource, `the plugin source has the unknown form ${show(form)}`)
-  if ('summary' in source !== (form === 'notice') || 'sections' in source !== (form === 'snapshot')) {
-    fail(
-      Rule.upgradePluginSource,
-      'a plugin source has a summary exactly as a notice, and sections exactly as a snapshot',
-    )
-  }
-}
-
-function checkBlocks(content: unknown): void {
-  for (const item of items(content)) {
-    const block = members(item)
-    const keys =
-      BLOCK_KEYS.get(block.type) ??
-      fail(Rule.upgradeKinds, `the block type ${show(block.type)} is not DSH's own`)
-    needKeys(Rule.upgradeKeys, 'a block', block, keys)
-    checkBlocks(block.content)
-  }
+function needData(demand: Demand | undefined, event: SessionEvent): void {
+  need(Rule.upgradeValues, demand, event, Rule.upgradeKeys)
 }

@@ -1,0 +1,196 @@
+/**
+ * Layer P. DSH 0.2 folds the events into states, such as the title, the to-do list and the token meters, and refuses
+ * the session if one of these projections throws or ends in a value that it cannot show. They check nothing on
+ * purpose, so the demands here are loose: they ask only for what a projection trips over.
+ */
+import type { SessionEvent } from '../events.ts'
+import { replacedRange } from '../formats.ts'
+import { type JsonObject, isInteger, isList, isObject, items, members } from '../json.ts'
+import { LogError, type Problem, fail, placeOf, toProblem } from '../problem.ts'
+import {
+  type Demand,
+  anything,
+  boolean,
+  both,
+  by,
+  given,
+  having,
+  is,
+  listOf,
+  need,
+  orNull,
+  positive,
+  string,
+  text,
+} from './demands.ts'
+import { Rule } from './ids.ts'
+import { Inbox } from './inbox.ts'
+import { MODEL_SELECTION, TODO, allowedModels } from './upgrade-data.ts'
+
+const notNull = is('an object', (value) => value !== null && value !== undefined, {})
+/** The meters take its length. */
+const measurable = is('a string', (value) => typeof value === 'string' || isList(value), '')
+/** The meters add it up, and JavaScript adds null and booleans too. */
+const summand = is(
+  'a whole number',
+  (value) => isInteger(value) || value === null || typeof value === 'boolean',
+  0,
+)
+
+/** Only an object is looked into, and only null cannot be. */
+function loosely(demand: Demand): Demand {
+  return (value) => (isObject(value) ? demand(value) : notNull(value))
+}
+
+const prose = having({ text: measurable })
+export const measurableBlock = loosely(
+  by(
+    'type',
+    { text: prose, reasoning: prose, 'tool-call': having({ name: measurable, arguments: measurable }) },
+    anything,
+  ),
+)
+
+const message = having({ content: listOf(measurableBlock) })
+const usage = having({
+  inputTokens: summand,
+  outputTokens: summand,
+  'cacheReadTokens?': summand,
+  'cacheWriteTokens?': summand,
+})
+const withUsage = having({ 'usage?': usage })
+const planCommand = having({ 'args?': string })
+
+/** Of every event of a type. */
+const ALWAYS = new Map(
+  Object.entries<Demand>({
+    'user/message': message,
+    'developer/message': having({ message }),
+    'assistant/message': both(having({ message }), withUsage),
+    'tool/result': having({ message }),
+    'command/run': given(({ name }) => name === 'plan' && planCommand),
+    'subagent/model-selection-policy': having({ allowedModels }),
+    'agent/inbox/spliced': notNull,
+    'agent-preset/selected': notNull,
+    'approval/policy': notNull,
+    'permission/preset': notNull,
+    'plan/mode': notNull,
+    'sandbox/mode': notNull,
+    'todo/write': notNull,
+    'working-directory/change': notNull,
+  }),
+)
+
+/** Of the last event of a type, whose value is the one that DSH shows. */
+const AT_LAST = new Map(
+  Object.entries<Demand>({
+    'session/title': having({ title: orNull(text) }),
+    'todo/write': having({ todos: orNull(listOf(having(TODO))) }),
+    'plan/mode': having({ active: boolean }),
+    'agent-preset/selected': having({ agentPreset: orNull(string) }),
+    'model/selection': orNull(having(MODEL_SELECTION)),
+    'request/context': having({ 'contextWindow?': positive }),
+    'working-directory/change': having({
+      cwd: orNull(
+        is('an absolute path', (value) => typeof value === 'string' && /^([a-z]:)?[\\/]/i.test(value)),
+      ),
+    }),
+  }),
+)
+
+const PRICE = having({ shadowedTokenCount: summand })
+const ENDED = having({ reason: notNull })
+
+/** What is demanded of an event on its own, as if it were the last of its type. */
+export function checkStateValues(event: SessionEvent): void {
+  checkAlways(event)
+  need(Rule.stateShape, AT_LAST.get(event.type), event)
+}
+
+function checkAlways(event: SessionEvent): void {
+  const { type, data } = event
+  need(Rule.stateShape, ALWAYS.get(type), event)
+  if (type === 'assistant/message' || type === 'assistant/attempt') checkStream(members(data))
+}
+
+export class State {
+  readonly inbox: Inbox
+  /** The faults in values that a later event may still replace, by type. */
+  readonly #ofLast = new Map<string, Problem>()
+  /** The event before this one, if it told the meters what is about to be replaced. */
+  #price: SessionEvent | undefined
+  #isSubagent: boolean
+
+  constructor(base?: State) {
+    this.inbox = new Inbox(base?.inbox)
+    this.#price = base && base.#price
+    this.#isSubagent = base ? base.#isSubagent : false
+  }
+
+  get unexcused(): Problem[] {
+    return [...this.#ofLast.values()]
+  }
+
+  accept(event: SessionEvent, line: number | undefined): void {
+    const { type, data } = event
+    const price = this.#price
+    this.#price = type === 'compaction/prune' || type === 'compaction/summary' ? event : undefined
+    const last = AT_LAST.get(type)
+    if (last) this.#checkLast(last, event, line)
+    checkAlways(event)
+
+    if (type === 'agent/inbox/spliced') this.inbox.splice(members(data))
+    else if (type === 'turn/start') this.#ofLast.delete('todo/write')
+    else if (type === 'subagent/descriptor') this.#isSubagent = true
+    else if (type === 'turn/end' && this.#isSubagent) need(Rule.stateShape, ENDED, event)
+    else if (price && event.surfaceOp !== 'append') checkPrice(price, event, line)
+  }
+
+  #checkLast(demand: Demand, event: SessionEvent, line: number | undefined): void {
+    try {
+      this.#ofLast.delete(event.type)
+      need(Rule.stateShape, demand, event)
+    } catch (error) {
+      this.#ofLast.set(event.type, toProblem(error, placeOf(event, line)))
+    }
+  }
+}
+
+/** The fault is put at the price, since that is what a repair changes. */
+function checkPrice(price: SessionEvent, next: SessionEvent, line: number | undefined): void {
+  const replaced = replacedRange(next)
+  if (!replaced) return
+  const { start, end } = members(members(price.data).shadowedRange)
+  try {
+    if (start !== replaced.start || end !== replaced.end)
+      fail(Rule.priceRange, `${price.type} names another range than the next event replaces`)
+    if (next.type === 'system/message')
+      fail(Rule.priceRange, `${price.type} prices a range that a system message replaces`)
+    need(Rule.stateShape, PRICE, price)
+  } catch (error) {
+    throw LogError.from(toProblem(error, placeOf(price, line && line - 1)))
+  }
+}
+
+/** The statistics read a stream up to its first token, and the meters its last usage if the reply states none. */
+function checkStream({ stream, usage: stated }: JsonObject): void {
+  const records = items(stream)
+  for (const record of records) {
+    const { type, chunk, texts, args, name, time0 } = members(record)
+    if (type === 'chunk' && chunk !== null && chunk !== undefined) continue
+    const deltas = type === 'tool-call-chunks' ? (name === undefined ? args : '?') : texts
+    if (type === 'chunk' || measurable(deltas) || (summand(time0) && typeof time0 !== 'number'))
+      refuseStream()
+    break
+  }
+  if (stated !== undefined) return
+  const last = records.findLast(
+    (record) => record === null || members(members(record).chunk).type === 'usage',
+  )
+  if (last === null || withUsage(members(members(last).chunk))) refuseStream()
+}
+
+function refuseStream(): never {
+  const spot = { path: ['data', 'stream'], fault: 'value', fallback: [] } as const
+  return fail(Rule.stateShape, "a reply's stream holds a malformed record", spot)
+}
