@@ -66,7 +66,8 @@ export class Fold {
   }
 
   /** Stands for accepting each of the row's stream chunks, at far less cost. */
-  acceptPacked(row: PackedRow, _line?: number): void {
+  acceptPacked(row: PackedRow, line: number): void {
+    this.#rules.acceptPacked(row, line)
     this.#eventCount = row.seq0 + packedEventCount(row)
     this.#time = row.data.dt.reduce((time, gap) => time + gap, row.time0)
   }

@@ -132,6 +132,8 @@ export const Rule = {
   losslessJson: 'L1',
   /** The input is within our own `LIMITS`. */
   limit: 'LIMIT',
+  /** An exported zip can be read. */
+  soundZip: 'ZIP',
   /** The system lets us read the file. */
   readable: 'IO',
 } as const
