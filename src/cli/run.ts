@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
 import { LocateError } from '../offline/locate.ts'
+import { addErase } from './commands/erase.ts'
 import { addExport } from './commands/export.ts'
 import { addHistory } from './commands/history.ts'
 import { addList } from './commands/list.ts'
@@ -22,6 +23,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addExport,
   addRecall,
   addUndo,
+  addErase,
   addRepair,
 ]
 

@@ -1,3 +1,7 @@
+export type { Trace } from '../repair/erase-rows.ts'
+export type { SecretRefusal } from '../repair/erase-secret.ts'
+export { type EraseOptions, type ErasedFile, eraseSecret } from './erase/erase.ts'
+export type { PlaceKind } from './erase/places.ts'
 export { type Export, type ExportFormat, type ExportOptions, exportLog } from './export/export.ts'
 export {
   type Change,

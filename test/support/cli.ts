@@ -6,7 +6,7 @@ export interface RunOptions {
   /** Makes all three streams a terminal of this width. */
   columns?: number
   /** What is typed. */
-  input?: string
+  input?: string | Buffer
   /** Both outputs are pipes whose reader has gone. */
   isUnread?: boolean
 }
@@ -23,10 +23,10 @@ export async function dshRecall(args: string[], { env, columns, input = '', isUn
     return Object.assign(new Writable({ write }), terminal)
   }
   const status = await run(args, {
-    stdin: Object.assign(Readable.from([input]), terminal),
+    stdin: Object.assign(Readable.from([Buffer.from(input)], { objectMode: false }), terminal),
     stdout: capture('stdout'),
     stderr: capture('stderr'),
-    env: { DSH_HOME: `${import.meta.dirname}/no-home`, ...env },
+    env: { DSH_HOME: `${import.meta.dirname}/no-home`, TMPDIR: `${import.meta.dirname}/no-temp`, ...env },
   })
   return { status, ...text }
 }

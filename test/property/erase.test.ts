@@ -1,0 +1,81 @@
+/** The model of an erased log is the log of the same history, in which the filler was typed instead of the secret. */
+import { rmSync } from 'node:fs'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { eraseSecret } from '../../src/offline/index.ts'
+import { histories } from '../../src/testing/index.ts'
+import { Script } from '../../src/testing/script.ts'
+import { judge } from '../support/dsh/judge.ts'
+import { plainText, scratchHome } from '../support/home.ts'
+import { runs } from '../support/property.ts'
+import { filesHolding, storedText } from '../support/stored-text.ts'
+
+const keys = (unit) =>
+  fc.string({ unit, minLength: 9, maxLength: 70, size: 'max' }).map((rest) => `k9~${rest}~Z`)
+const plainKeys = keys(fc.constantFrom(...'ABCDEFGHJKLMNPQRSTUVW'))
+const awkwardKeys = keys(fc.constantFrom(...'ABCDEFGHJKLMNPQ"\\/%+<é密🙂'))
+
+/** The same history, with the word in its prompts, replies, steering, tool calls, results and summaries. */
+function saying(word, { version, moves }) {
+  const inTool = (tool) =>
+    Array.isArray(tool)
+      ? tool.map(inTool)
+      : { ...tool, input: { command: `curl -H ${word}` }, output: `KEY=${word}\n` }
+  const inMove = (move) => {
+    if (move.kind === 'compact') return { ...move, options: { ...move.options, summary: `uses ${word}` } }
+    if (move.kind !== 'turn') return move
+    const { tools, steer } = move.options
+    const options = {
+      ...move.options,
+      reply: `Got ${word}.`,
+      tools: tools?.map(inTool),
+      steer: steer && word,
+    }
+    return { ...move, text: `${word} ${move.text}`, options }
+  }
+  return new Script(version, moves.map(inMove)).play()
+}
+
+async function erased(secret, session, encoding, check) {
+  const { home, store } = scratchHome()
+  const file = store(session, { encoding })
+  const { value } = await eraseSecret(secret, 'all', {
+    home,
+    tempFolder: home,
+    write: true,
+    dshStopped: true,
+  })
+  expect(value).toMatchObject([{ file, erased: true }])
+  await check(storedText(file), home)
+  rmSync(home, { recursive: true })
+}
+
+const encodings = fc.constantFrom('zstd', 'plain')
+
+test('no trace is left, and nothing else has changed', async () => {
+  await fc.assert(
+    fc.asyncProperty(histories({ otherPlugins: true }), plainKeys, encodings, (script, secret, encoding) =>
+      erased(secret, saying(secret, script), encoding, (text) =>
+        expect(text).toBe(plainText(saying('*'.repeat(secret.length), script))),
+      ),
+    ),
+    runs(100),
+  )
+})
+
+test('a secret that has to be escaped goes too, and DSH 0.2 opens the log with the same surface', async () => {
+  await fc.assert(
+    fc.asyncProperty(histories({ maxMoves: 6 }), awkwardKeys, encodings, (script, secret, encoding) => {
+      const session = saying(secret, script)
+      return erased(secret, session, encoding, async (text, home) => {
+        expect(text).not.toContain('k9~')
+        expect(filesHolding(secret, home)).toEqual([])
+        const [before, after] = [await judge(session), await judge(text)]
+        expect([after.error, after.nodes]).toEqual([before.error, before.nodes])
+        const calls = after.events?.filter(({ type }) => type === 'tool/call') ?? []
+        for (const { data } of calls) expect(JSON.parse(data.arguments).command).toMatch(/^curl -H \*+$/)
+      })
+    }),
+    runs(60),
+  )
+})

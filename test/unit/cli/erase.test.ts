@@ -1,0 +1,156 @@
+import { appendFileSync, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { zipSync } from 'fflate'
+import { expect, test } from 'vitest'
+import { encodeBatch, encodeLog } from '../../../src/log/index.ts'
+import { tryLock } from '../../../src/log/store/lock.ts'
+import { backupPath } from '../../../src/log/store/names.ts'
+import { verifyLog } from '../../../src/offline/index.ts'
+import { story } from '../../../src/testing/index.ts'
+import { dshRecall, jsonLines } from '../../support/cli.ts'
+import { plainText, scratchHome } from '../../support/home.ts'
+import { filesHolding, storedText, textsBelow } from '../../support/stored-text.ts'
+
+const KEY = 'sk-live-4Fq9Zr7Lm2Xc8Vb1Nd6Hs3Tj5Wp0'
+const leaky = (version = 4, id = 'leaky') =>
+  story(version, { id }).turn(`Please deploy it with ${KEY}`, { reply: KEY })
+
+function setUp() {
+  const scratch = scratchHome()
+  const env = { DSH_HOME: scratch.home, TMPDIR: join(scratch.home, '.git') }
+  const erase = async (args, { input = `${KEY}\n`, ...options } = {}) => {
+    const result = await dshRecall(['erase', ...args], { env, input, ...options })
+    expect(result.stdout + result.stderr).not.toContain(KEY.slice(0, 12))
+    return result
+  }
+  return { ...scratch, erase }
+}
+
+test('a dry run shows what would change, and --write cleans every place of a session and its fork', async () => {
+  const { home, store, write, erase } = setUp()
+  const file = store(leaky())
+  store(leaky(0))
+  store(leaky().fork())
+  copyFileSync(file, backupPath(file))
+  const other = store(leaky(4, 'other'))
+  write('storages/session_projcache/sessions/leaky.json', JSON.stringify({ title: KEY.slice(0, 9) }))
+  const schedule = write('storages/schedule.json', `${JSON.stringify({ prompt: KEY, n: 1 }, null, 2)}\n`)
+  write('.git/dsh-spill-abc123/session-1/out.txt', Buffer.concat([Buffer.from([0xff]), Buffer.from(KEY)]))
+  const before = textsBelow(home)
+
+  const dry = await erase(['leaky'])
+  expect(dry.stdout).toContain('user/message: Please deploy it with [secret]')
+  expect(dry.stdout).toContain('Add --write to erase it from 7 files')
+  expect(textsBelow(home)).toEqual(before)
+
+  const done = await erase(['leaky', '--write'])
+  expect(done).toMatchObject({ status: 0, stdout: expect.stringContaining('Change the key') })
+  expect(filesHolding(KEY, home).map((name) => join(home, name))).toEqual([other])
+  expect(storedText(schedule)).toBe(`{\n  "prompt": "${'*'.repeat(KEY.length)}",\n  "n": 1\n}\n`)
+  expect(await verifyLog(file)).toMatchObject({ ok: true, events: leaky().events.length })
+
+  await erase(['--all', '--write'])
+  expect(filesHolding(KEY, home)).toEqual([])
+  expect((await erase(['--all'])).stdout).toContain('was not found')
+})
+
+test('a log without the secret is not touched', async () => {
+  const { store, erase } = setUp()
+  store(leaky())
+  const file = store(story().turn('keys look like sk-live-'))
+  const { ino } = statSync(file)
+  await erase(['--all', '--write'])
+  expect(statSync(file).ino).toBe(ino)
+})
+
+test('what cannot be cleaned is named, and fails the command', async () => {
+  const { store, write, erase } = setUp()
+  const file = store(leaky())
+  const attachment = write(`attachments/v1/files/ab/${KEY}.env`, `KEY=${KEY}`)
+  const zip = write('.git/export.zip', zipSync({ 'session.jsonl': Buffer.from(plainText(leaky())) }))
+  const { status, stdout } = await erase([file, zip, '--write', '--json'])
+  expect(status).toBe(1)
+  expect(jsonLines(stdout).map(({ kind, erased, stays }) => [kind, erased, stays])).toEqual([
+    ['other', false, expect.stringContaining('delete it yourself')],
+    ['log', true, undefined],
+    ['log', false, expect.stringContaining('no file of its own')],
+  ])
+  expect(readFileSync(attachment, 'utf8')).toContain(KEY)
+})
+
+test.for([
+  [['--all'], 'sk-1', 'too short'],
+  [['--all'], '', 'too short'],
+  [['--all'], 'x'.repeat(50_000), 'over the limit'],
+  [['--all'], Buffer.from(KEY, 'utf16le'), 'not UTF-8'],
+  [[], KEY, '--all'],
+  [['--all', KEY], KEY, 'never an argument'],
+  [['leaky', KEY], KEY, 'never an argument'],
+  [['leaky', `--secret=${KEY}`], KEY, 'never an argument'],
+])('wrong usage %# changes nothing, and repeats no argument', async ([args, input, words]) => {
+  const { home, store, erase } = setUp()
+  store(leaky())
+  const before = textsBelow(home)
+  expect(await erase([...args, '--write'], { input })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(words),
+  })
+  expect(textsBelow(home)).toEqual(before)
+})
+
+test.for([
+  ['a file from Windows', { input: `\uFEFF${KEY}\r\n` }],
+  ['a prompt at a terminal', { input: `${KEY}\r`, columns: 80 }],
+])('the secret may come from %s', async ([, options]) => {
+  const { home, store, erase } = setUp()
+  store(leaky())
+  await erase(['--all', '--write'], options)
+  expect(filesHolding(KEY, home)).toEqual([])
+})
+
+test('nothing changes while DSH has one of the sessions open, or may have', async () => {
+  const { home, store, erase } = setUp()
+  store(leaky(0, 'a'))
+  const lock = await tryLock(dirname(store(leaky(4, 'b'))))
+  const before = textsBelow(home)
+  expect(await erase(['--all', '--write', '--dsh-stopped'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('stop it'),
+  })
+  await lock.release()
+  expect(await erase(['--all', '--write'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('--dsh-stopped'),
+  })
+  expect(textsBelow(home)).toEqual(before)
+})
+
+test('a torn tail and a damaged backup are cleaned, but a damaged log loses nothing', async () => {
+  const { store, erase } = setUp()
+  const { header, events } = leaky()
+  const torn = store(leaky())
+  appendFileSync(torn, encodeBatch(header, events, 'zstd').subarray(0, -9))
+  const cutOff = store(leaky(4, 'plain'), { encoding: 'plain' })
+  appendFileSync(cutOff, `{"texts":["${KEY.slice(0, 5)}","${KEY.slice(5, 14)}`)
+  const bytes = Buffer.concat([
+    encodeLog({ ...header, id: 'damaged' }, events, 'zstd'),
+    Buffer.from('garbage'),
+  ])
+  const damaged = store(leaky(4, 'damaged'), { bytes })
+  const backup = backupPath(torn)
+  writeFileSync(backup, bytes)
+
+  const { status, stdout } = await erase(['--all', '--write'])
+  expect([status, stdout]).toEqual([1, expect.stringContaining('run "dsh-recall repair" first')])
+  expect(readFileSync(damaged)).toEqual(bytes)
+  for (const file of [torn, cutOff, backup]) expect(storedText(file)).not.toMatch(/sk-li|4Fq9/)
+  expect(storedText(cutOff)).toMatch(/\["\*+$/)
+})
+
+test('a word of the log itself is not erased from its structure', async () => {
+  const { store, erase } = setUp()
+  const file = store(story().turn('what is assistant/message?'))
+  const { status, stdout } = await erase(['--all', '--write'], { input: 'assistant/message' })
+  expect([status, stdout]).toEqual([1, expect.stringContaining('a name that DSH goes by')])
+  expect(await verifyLog(file)).toMatchObject({ ok: true })
+})
