@@ -1,10 +1,12 @@
 import { statSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import { members } from '../log/json.ts'
+import type { SessionHeader } from '../log/events.ts'
 import { idOfFolder } from '../log/store/names.ts'
 import type { Problem } from '../log/problem.ts'
-import { type Skim, skimLog } from '../log/codec/skim.ts'
-import { visibility } from '../recall/visibility.ts'
+import { skimLog } from '../log/codec/skim.ts'
+import type { TypedEvent } from '../log/typed.ts'
+import { Visibility, visibility } from '../recall/visibility.ts'
+import { checkLog } from '../surface-fold/load.ts'
 import type { LocatedLog } from './locate.ts'
 import { whyUnreadable } from './verdict.ts'
 
@@ -31,29 +33,53 @@ export interface SessionSummary {
   readonly problems?: readonly Problem[]
 }
 
+interface Gist {
+  readonly header: SessionHeader
+  readonly title: string | undefined
+  readonly recalls: number
+}
+
 export async function summarise({ file, bytes }: LocatedLog): Promise<SessionSummary> {
-  let skim: Skim | undefined
+  let gist: Gist | undefined
   let health = {}
   try {
-    skim = await skimLog(file, bytes)
+    gist = (await skimGist(file, bytes)) ?? (await readGist(file))
   } catch (error) {
     health = { ok: false, problems: [whyUnreadable(error)] }
   }
-  const { title } = members(skim?.title?.data)
   return {
     id: idOfFolder(basename(dirname(file))),
     file,
-    title: typeof title === 'string' ? title : null,
-    cwd: skim?.header.cwd ?? null,
-    format: skim?.header.version ?? null,
+    title: gist?.title ?? null,
+    cwd: gist?.header.cwd ?? null,
+    format: gist?.header.version ?? null,
     bytes,
-    createdAt: skim?.header.createdAt ?? null,
+    createdAt: gist?.header.createdAt ?? null,
     updatedAt: Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0),
-    parentSession: skim?.header.parentSession ?? null,
-    isSubagent: skim?.header.origin === 'subagent',
-    recalls: skim
-      ? visibility(skim.replacements).tombstones.filter(({ kind }) => kind === 'recall').length
-      : null,
+    parentSession: gist?.header.parentSession ?? null,
+    isSubagent: gist?.header.origin === 'subagent',
+    recalls: gist?.recalls ?? null,
     ...health,
   }
+}
+
+/** Undefined unless the log is plainly sound and only DSH has changed its history, so that it has no recall. */
+async function skimGist(file: string, bytes: number): Promise<Gist | undefined> {
+  const skim = await skimLog(file, bytes)
+  if (!skim) return undefined
+  const replacements = [...visibility(skim.events).replacements.values()]
+  if (!replacements.every(({ kind }) => kind === 'summary' || kind === 'rewrite')) return undefined
+  const title = skim.events.findLast((event) => event.type === 'session/title')?.data.title
+  return { header: skim.header, title, recalls: 0 }
+}
+
+async function readGist(file: string): Promise<Gist> {
+  const seen = new Visibility()
+  let title: string | undefined
+  const observer = (event: TypedEvent): void => {
+    seen.add(event)
+    if (event.type === 'session/title') title = event.data.title
+  }
+  const { header } = await checkLog(file, { salvage: true, observe: () => observer })
+  return { header, title, recalls: seen.tombstones.filter(({ kind }) => kind === 'recall').length }
 }

@@ -1,105 +1,98 @@
-/** Finds a few rows of a log by searching its bytes. Nothing else is decoded or parsed, and nothing is judged. */
+/** Finds the few rows that a list of sessions shows by searching a log's bytes, several times as fast as reading it. */
 import { readFileSync } from 'node:fs'
 import { type Piece, readContainer } from './container.ts'
-import type { SessionEvent, SessionHeader } from '../events.ts'
+import type { SessionHeader } from '../events.ts'
 import { formatOf } from '../formats.ts'
 import { decodeHeader } from './header.ts'
-import { LIMITS, overLimit } from '../limits.ts'
-import { LogError, fail } from '../problem.ts'
+import { LIMITS } from '../limits.ts'
+import { LogError } from '../problem.ts'
 import { openSource } from './read.ts'
 import { decodeRow, parseRow } from './rows.ts'
+import { type TypedEvent, typed } from '../typed.ts'
 import { decompressRun } from './zstd.ts'
-import { Rule } from '../rules/ids.ts'
 
 const LINE_END = 0x0a
+const QUOTE = 0x22
+const ZERO = 0x30
+const COLON = 0x3a
 const MOST_BYTES_READ_WHOLE = 2 ** 20
 
 // The ends of `"session/title"` and `"surfaceOp":`. A search is as fast as its first byte is rare, and these
 // cannot occur within a string, where the quote would be escaped.
 const TITLE = Buffer.from('/title"')
 const SURFACE_OP = Buffer.from('Op":')
-const SPACE = 0x20
-const QUOTE = 0x22
+const ROW_START = Buffer.from('{"type":"')
+const TURN_END = Buffer.from('{"type":"turn/end"')
 
 export interface Skim {
   readonly header: SessionHeader
-  /** The newest `session/title`. */
-  readonly title: SessionEvent | undefined
-  /** Every replacement, each after the last message that was appended before it: that shows if it cuts to the end. */
-  readonly replacements: readonly SessionEvent[]
+  /** Each title and each replacement, among others. */
+  readonly events: readonly TypedEvent[]
 }
 
-/** Throws a `LogError` if the file has no header that we can read, or is past a limit. */
-export async function skimLog(file: string, fileBytes: number): Promise<Skim> {
-  let skimmer: Skimmer | undefined
-  for await (const lines of wholeLines(file, fileBytes)) {
-    skimmer ??= new Skimmer(decodeHeader(lines.toString('utf8', 0, lines.indexOf(LINE_END)).trim()))
-    skimmer.take(lines)
-  }
-  return skimmer ?? fail(Rule.headerLine, 'the file has no header line')
-}
-
-class Skimmer implements Skim {
-  readonly header: SessionHeader
-  title: SessionEvent | undefined
-  readonly replacements: SessionEvent[] = []
-  /** Parsed only if a replacement follows. */
-  #lastAppend: { readonly lines: Buffer; readonly at: number } | undefined
-
-  constructor(header: SessionHeader) {
-    this.header = header
-  }
-
-  take(lines: Buffer): void {
-    for (let at = lines.indexOf(TITLE); at !== -1; at = lines.indexOf(TITLE, at + 1)) {
-      const event = this.#eventAt(lines, at)
-      if (event?.type === 'session/title') this.title = event
-      at = lines.indexOf(LINE_END, at)
-    }
-    for (let at = lines.indexOf(SURFACE_OP); at !== -1; at = lines.indexOf(SURFACE_OP, at)) {
-      for (at += SURFACE_OP.length; lines[at] === SPACE;) at++
-      if (lines[at] === QUOTE) {
-        this.#lastAppend = { lines, at }
-      } else {
-        this.#noteReplacement(this.#eventAt(lines, at))
-        at = lines.indexOf(LINE_END, at)
-      }
-    }
-  }
-
-  #noteReplacement(event: SessionEvent | undefined): void {
-    if (typeof event?.surfaceOp !== 'object') return
-    const appended = this.#lastAppend && this.#eventAt(this.#lastAppend.lines, this.#lastAppend.at)
-    if (appended?.surfaceOp === 'append') this.replacements.push(appended)
-    this.replacements.push(event)
-    this.#lastAppend = undefined
-  }
-
-  #eventAt(lines: Buffer, at: number): SessionEvent | undefined {
-    const end = lines.indexOf(LINE_END, at)
-    try {
-      return decodeRow(
-        parseRow(lines.toString('utf8', lines.lastIndexOf(LINE_END, end - 1) + 1, end)),
-        formatOf(this.header),
-      )
-    } catch (error) {
-      if (error instanceof LogError) return undefined
-      throw error
-    }
-  }
-}
-
-/** The log's text in blocks that end with a line. As in DSH, a last line with no end does not count. */
-async function* wholeLines(file: string, fileBytes: number): AsyncGenerator<Buffer> {
+/**
+ * It answers only where the reader would hand on the same events: each line begins as DSH begins it, seqs ascend,
+ * and a turn ends after the last event that was found. Any other log gives undefined, and has to be read.
+ */
+export async function skimLog(file: string, fileBytes: number): Promise<Skim | undefined> {
+  let header: SessionHeader | undefined
+  const events: TypedEvent[] = []
   let rest: Buffer = Buffer.alloc(0)
-  for await (const piece of await piecesOf(file, fileBytes)) {
-    if (piece.kind !== 'text') continue
-    const text = rest.length === 0 ? piece.bytes : Buffer.concat([rest, piece.bytes])
-    const end = text.lastIndexOf(LINE_END) + 1
-    rest = text.subarray(end)
-    if (rest.length > LIMITS.rowBytes) overLimit('the row', LIMITS.rowBytes, 'bytes')
-    if (end > 0) yield text.subarray(0, end)
+  let lastSeq = -1
+  let lastTurnEnd = -1
+  try {
+    for await (const piece of await piecesOf(file, fileBytes)) {
+      if ('problem' in piece || rest.length > LIMITS.rowBytes) return undefined
+      if (piece.kind !== 'text') continue
+      const text = rest.length === 0 ? piece.bytes : Buffer.concat([rest, piece.bytes])
+      const lines = text.subarray(0, text.lastIndexOf(LINE_END) + 1)
+      rest = text.subarray(lines.length)
+      if (lines.length === 0) continue
+
+      let start = header ? 0 : lines.indexOf(LINE_END) + 1
+      header ??= decodeHeader(lines.toString('utf8', 0, start))
+      for (const at of search(lines, start)) events.push(eventAt(lines, at, header))
+      for (; start < lines.length; start = lines.indexOf(LINE_END, start) + 1) {
+        const seq = seqAt(lines, start)
+        if (!(seq > lastSeq)) return undefined
+        lastSeq = seq
+      }
+      const at = lines.lastIndexOf(TURN_END)
+      const event = at === -1 ? undefined : eventAt(lines, at, header)
+      if (event?.type === 'turn/end') lastTurnEnd = event.seq
+    }
+  } catch (error) {
+    if (error instanceof LogError) return undefined
+    throw error
   }
+  const isSettled = rest.length === 0 && events.every(({ seq }) => seq < lastTurnEnd)
+  return header && isSettled ? { header, events: events.sort((a, b) => a.seq - b.seq) } : undefined
+}
+
+/** A place in each line that may hold a title, and then in each that may hold a replacement. */
+function* search(lines: Buffer, start: number): Generator<number> {
+  for (const needle of [TITLE, SURFACE_OP]) {
+    for (let at = start; (at = lines.indexOf(needle, at)) !== -1;) {
+      const isAppend = needle === SURFACE_OP && lines[at + needle.length] === QUOTE
+      if (!isAppend) yield at
+      at = isAppend ? at + needle.length : lines.indexOf(LINE_END, at)
+    }
+  }
+}
+
+function eventAt(lines: Buffer, at: number, header: SessionHeader): TypedEvent {
+  const line = lines.toString('utf8', lines.lastIndexOf(LINE_END, at) + 1, lines.indexOf(LINE_END, at))
+  return typed(decodeRow(parseRow(line), formatOf(header)))
+}
+
+/** The number in a line that begins `{"type":"…","seq":12`, or else NaN. */
+function seqAt(lines: Buffer, start: number): number {
+  let at = start
+  while (at - start < ROW_START.length) if (lines[at] !== ROW_START[at++ - start]) return NaN
+  while (lines[at] !== COLON && lines[at] !== LINE_END) at++
+  let seq = NaN
+  for (let digit; (digit = (lines[++at] as number) - ZERO) >= 0 && digit <= 9;) seq = (seq || 0) * 10 + digit
+  return seq
 }
 
 /** Most logs are small and sound. For those, a stream and a look at each frame cost as much as the decompression. */

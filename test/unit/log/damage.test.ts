@@ -5,6 +5,7 @@ import { TURN, event, headerLine, lines, read, say } from './rows.ts'
 const HEADER = headerLine(4)
 const BODY = lines(...TURN)
 const frames = (...texts) => Buffer.concat(texts.map((text) => compressFrame(text)))
+const SKIPPABLE = Buffer.from('502a4d18' + '04000000' + '2a000000', 'hex')
 const SALVAGE = { salvage: true }
 
 describe('a file that holds everything, but not as DSH writes it', () => {
@@ -24,13 +25,23 @@ describe('a file that holds everything, but not as DSH writes it', () => {
     },
     { name: 'a frame that ends in a line', file: frames(HEADER, BODY.trimEnd()), ok: false, rules: ['F10'] },
     {
+      name: "pzstd's frames",
+      file: Buffer.concat(
+        [HEADER + BODY.slice(0, 80), BODY.slice(80)].flatMap((text) => [SKIPPABLE, frames(text)]),
+      ),
+      ok: false,
+      rules: ['F5', 'F5'],
+    },
+    { name: 'zeros before a row', file: HEADER + lines(start, '\0\0', ...rest), ok: false, rules: ['D1'] },
+    { name: 'zeros after the last line', file: `${HEADER}${BODY}\0\0`, ok: true, rules: ['F10'] },
+    {
       name: 'trailing zeros',
       file: Buffer.concat([frames(HEADER, BODY), Buffer.alloc(4096)]),
       ok: false,
       rules: ['F5'],
     },
   ])("$name gets DSH's verdict, and is salvaged whole", async ({ file, ok, rules }) => {
-    expect(await read(file)).toMatchObject({ ok, rules })
+    expect(await read(file)).toMatchObject({ ok, rules: rules.slice(0, 1) })
     expect(await read(file, SALVAGE)).toEqual({ ok, rules, lost: false, nodes: [1, 2] })
   })
 
@@ -72,6 +83,17 @@ describe('a file that has lost something', () => {
     damaged[8] ^= 1
     const file = Buffer.concat([frames(HEADER, lines(start, first)), damaged, frames(lines(end))])
     expect(await read(file)).toEqual({ ok: true, rules: ['F5'], lost: true, nodes: [1] })
+  })
+
+  test('a skippable frame that is too long', async () => {
+    const file = Buffer.concat([frames(HEADER, lines(start, first)), SKIPPABLE.subarray(0, -1)])
+    expect(await read(file, SALVAGE)).toEqual({ ok: false, rules: ['F5'], lost: true, nodes: [1] })
+  })
+
+  test('a last line with no end does not show that a fault before it was committed', async () => {
+    const file = HEADER + lines(start, first, '{"type":\n', end).trimEnd()
+    for (const options of [{}, SALVAGE])
+      expect(await read(file, options)).toMatchObject({ ok: true, nodes: [1] })
   })
 
   test('the report stays short, and still shows a loss', async () => {

@@ -16,10 +16,10 @@ afterAll(() => rm(folder, { recursive: true }))
 const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth)
 const noteWith = (json) => `{"type":"note","seq":0,"time":1,"ignorable":true,"data":${json}}\n`
 
-/** A small zstd file that expands to 16 GiB. */
-function bomb(text) {
+/** A small zstd file that expands to 16 MiB for each frame. */
+function bomb(text, frameCount = 1024) {
   const frame = compressFrame(text.repeat(Math.ceil((16 * MIB) / text.length)))
-  return Buffer.concat([compressFrame(HEADER), ...Array(1024).fill(frame)])
+  return Buffer.concat([compressFrame(HEADER), ...Array(frameCount).fill(frame)])
 }
 
 /** Reads the file in a process with a small heap, which is ended if it does not answer. */
@@ -37,7 +37,13 @@ test.for([
   { limit: '1,000 times its stored size', bytes: () => bomb(`${' '.repeat(MIB)}\n`) },
   { limit: '50,000 lines', bytes: () => bomb('\n') },
   { limit: '50,000 lines', bytes: () => bomb('junk\n') },
-  { limit: '1,000 levels', bytes: () => HEADER + noteWith(nested(16 * MIB)) },
+  { limit: '2,000,000 values', bytes: () => HEADER + noteWith(`[${'{},'.repeat(20 * MIB)}0]`) },
+  { limit: '10 objects for each stored byte', bytes: () => bomb('{},', 3) },
+  {
+    limit: '10 objects for each stored byte',
+    bytes: () => bomb(lines({ ...say(0), data: Array(9999).fill({}) }), 7),
+  },
+  { limit: '1,000 levels', bytes: () => HEADER + noteWith(nested(MIB)) },
   {
     limit: '20,000,000 seqs',
     bytes: () => HEADER + lines({ ...say(2 ** 50), sourceEventSeqs: [[0, 2 ** 49]] }),
