@@ -43,12 +43,12 @@ export class Expansion {
       overLimit("the log's expansion", LIMITS.expansionRatio, 'times its stored size')
     }
     // An object takes three bytes at least, so a log that is compressed as logs are needs no counting.
-    const allowed = LIMITS.rowValues + storedBytes * LIMITS.objectsPerByte
-    if (this.#bytes <= 3 * allowed) return
+    const earned = storedBytes * LIMITS.objectsPerByte
+    if (this.#bytes <= MIB + 3 * earned) return
     for (const bracket of Buffer.from('{[')) {
       for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1)) this.#objectCount++
     }
-    if (this.#objectCount > allowed) {
+    if (this.#objectCount > LIMITS.rowValues + earned) {
       overLimit("the log's expansion", LIMITS.objectsPerByte, 'objects for each stored byte')
     }
   }
