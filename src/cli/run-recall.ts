@@ -17,7 +17,6 @@ const HINTS: Record<string, string> = {
   queued: 'Pass --discard-queued to drop the queue.',
   running: 'If DSH crashed in it, open the session in DSH once, which closes the turn.',
   compacting: 'If DSH crashed in it, open the session in DSH once, which ends it.',
-  'too-large': 'Branch the conversation in DSH instead.',
 }
 
 export function addRecallFlags(command: Command): Command {
@@ -51,21 +50,15 @@ function explain({ message, details }: Refusal): string {
 }
 
 function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, out: Output): string[] {
-  const { action, removedTurns, restoredTurns, prompt, carry, stays } = preview
-  const verb = { recall: saved ? 'Recalled' : 'Would recall', undo: saved ? 'Undid' : 'Would undo' }[action]
-  const target =
-    action === 'recall'
-      ? `the message at seq ${boundary} and all that followed`
-      : `the tombstone at seq ${boundary}`
+  const { action, removedTurns, restoredTurns, prompt, stays } = preview
+  const headline = {
+    recall: `${saved ? 'Recalled' : 'Would recall'} the message at seq ${boundary} and all that followed.`,
+    undo: `${saved ? 'Undid' : 'Would undo'} the tombstone at seq ${boundary}.`,
+    switch: `${saved ? 'Went' : 'Would go'} back to the attempt that was set aside at seq ${boundary}.`,
+  }[action]
   const facts: [label: string, values: readonly string[]][] = [
     ['Removes', removedTurns > 0 ? [count(removedTurns, 'turn')] : []],
     ['Restores', restoredTurns > 0 ? [count(restoredTurns, 'turn')] : []],
-    [
-      'Quotes',
-      carry
-        ? [`${count(carry.messages, 'earlier message')} to the model, about ${count(carry.tokens, 'token')}`]
-        : [],
-    ],
     ['Discards', discarded],
     ['Files stay', stays.files],
     ['Commands ran', stays.commands],
@@ -74,9 +67,9 @@ function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, ou
       [...(stays.planMode ? ['plan mode'] : []), ...(stays.goal ? [`the goal: ${stays.goal}`] : [])],
     ],
   ]
-  const quoted = action === 'recall' && prompt ? safe(textOf(prompt)).split('\n') : []
+  const quoted = action !== 'undo' && prompt ? safe(textOf(prompt)).split('\n') : []
   return [
-    out.paint('bold', `${verb} ${target}.`),
+    out.paint('bold', headline),
     ...quoted.map((line) => `  ${out.paint('dim', '│')} ${line}`),
     ...facts.flatMap(([label, values]) =>
       values.map((value, index) => `  ${(index === 0 ? label : '').padEnd(14)}${oneLine(value)}`),

@@ -45,7 +45,7 @@ const RENAMED_PRODUCERS = new Map([
 ])
 
 /** Who wrote a message: its v4 source kind, without the `plugin:` prefix. */
-export function producerOf({ source }: Message): string {
+export function producerOf({ source }: Pick<Message, 'source'>): string {
   const name = source.kind === 'plugin' ? source.plugin : source.kind
   if (typeof name !== 'string') return ''
   return RENAMED_PRODUCERS.get(name) ?? name.replace(/^plugin:/, '')

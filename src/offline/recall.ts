@@ -12,7 +12,7 @@ import { planRecall } from '../recall/plan.ts'
 import { type Preview, previewRecall } from '../recall/preview.ts'
 import { queuedPrompts } from '../recall/queue.ts'
 import { type Outcome, type Request, refuse } from '../recall/request.ts'
-import { type CheckedLog, checkLog } from '../surface-fold/load.ts'
+import { type CheckedLog, loadLog } from '../surface-fold/load.ts'
 import { type HomeOptions, type LocatedLog, bindingName, locateLog, openLog } from './locate.ts'
 import type { Reading } from './reading.ts'
 import { count } from './words.ts'
@@ -60,7 +60,14 @@ export async function recallInLog(
     const written = seen && (await append(seen, stored, events, options.storage))
     return {
       ok: true,
-      value: { log, ok: true, problems: stored.loaded.problems, ...result, saved: !!seen, ...written },
+      value: {
+        log,
+        ok: true,
+        problems: stored.loaded.problems.filter(({ stage }) => stage !== 'upgrade'),
+        ...result,
+        saved: !!seen,
+        ...written,
+      },
     }
   }
   return options.write
@@ -75,18 +82,14 @@ interface Stored {
 
 async function loadWhole(source: LogSource, log: LocatedLog): Promise<Stored> {
   let history!: History
-  const loaded = await checkLog(source, {
+  const loaded = await loadLog(source, {
     version: bindingName(log)?.version,
-    observe(header) {
-      history = new History(header)
-      return (event) => history.append(event)
-    },
+    upgrade: true,
+    observe: (_, fold) => (history = new History(fold)).observe,
   })
   // DSH takes a frame with a damaged length for a torn tail, and would cut off the whole frames behind it.
   const fault = loaded.problems.find(({ severity, rule }) => severity === 'error' || rule === 'F5')
   if (fault) throw LogError.from(fault)
-  // The log may end in packed rows, which an observer does not see.
-  history.eventCount = loaded.eventCount
   return { loaded, history }
 }
 
@@ -103,7 +106,7 @@ function decideOn(
     return refuse({ code: 'message-not-found', message: 'The conversation has no message to recall.' })
 
   const time = Date.now()
-  const plan = planRecall(history, request, { id: randomUUID(), time })
+  const plan = planRecall(history, request, { id: randomUUID(), time, turn: 'new' })
   if (!plan.ok) return plan
   const preview = previewRecall(history, request)
   if (!preview.ok) return preview

@@ -1,55 +1,114 @@
 import type { Block } from '../log/events.ts'
-import { isCount, members } from '../log/json.ts'
+import { pluginSource } from '../log/formats.ts'
 import { toolCallsOf, toolResultOf } from '../log/messages.ts'
+import { type SurfaceNode, protectedHead } from '../surface-fold/surface.ts'
 import type { History } from './history.ts'
-import type { Cut } from './lineage.ts'
-import { type Outcome, type Request, reject } from './request.ts'
+import { identityOf } from './lineage.ts'
+import { type Catchup, type Outcome, type Request, reject } from './request.ts'
+import { mayChangeFiles } from './side-effects.ts'
 import { findTarget } from './target.ts'
-import { estimateCarry, estimateNodes, estimateRequestHeader } from './tokens.ts'
-import { type Action, markerLine } from './tombstone.ts'
-import { quoteTranscript } from './transcript.ts'
+import { PLUGIN_NAME, isFilesLine, markerLine } from './tombstone.ts'
+import type { Effect } from './visibility.ts'
 
-/** The share of the context window at which DSH compacts, unless it is configured otherwise. */
-const COMPACTION_THRESHOLD = 0.8
+/** A message that has to be on the surface. */
+export type Wanted = Pick<SurfaceNode, 'type' | 'message' | 'data'>
 
-export interface SizeOptions {
-  /** The most tokens that a carry may bring the history to. The default is DSH's threshold for the latest model. */
-  readonly tokenLimit?: number
-  /** The size of the next request as the host's meter has it, which may know better than an estimate. */
-  readonly measuredTokens?: number
-}
-
-export interface Decision extends Cut {
-  readonly action: Action
+export interface Decision {
   readonly target: number
-  /** What the model will see of the tombstone. */
+  readonly effect: Effect
+  /** The nodes that the tombstone replaces. They reach to the end of the surface. */
+  readonly shadowed: readonly SurfaceNode[]
+  /** What the model sees of the tombstone: nothing where the format allows that. */
   readonly content: readonly Block[]
+  /** The messages to append after it. */
+  readonly copies: readonly Wanted[]
 }
 
-/** The one operation: make the model's history what it was just before the target. Preview and plan share it. */
-export function decide(history: History, request: Request, options: SizeOptions): Outcome<Decision> {
-  if (!history.format.writable) {
-    const { version } = history.format
-    return reject(
-      'unsupported-format',
-      `Only formats v0 and v4 are written, and this is v${version}. Open the session in DSH 0.2, which upgrades it.`,
-    )
+/**
+ * The one operation: make the model's history what it was just before the target. What the surface still shares with
+ * that history stays, a tombstone replaces the rest, and the messages that are then missing come back as copies.
+ */
+export function decide(history: History, request: Request | Catchup, hasTurn: boolean): Outcome<Decision> {
+  const { format, lineage, visibility } = history
+  if (!format.writable) {
+    const message = `Format v${format.version} is not written. Open the session in DSH 0.2, which upgrades it.`
+    return reject('unsupported-format', message)
   }
   const found = findTarget(history, request)
   if (!found.ok) return found
   const target = found.value
-  const cut = history.lineage.cut(history.surface.nodes, target)
-  if (splitsToolCall(cut)) return reject('splits-tool-call', 'That would part a tool call from its result.')
+  const effect = visibility.effect(target)
 
-  const decision = { ...cut, action: request.undo ? 'undo' : 'recall', target } as const
-  if (cut.carried.length === 0)
-    return { ok: true, value: { ...decision, content: markerLine(ranToolsSince(history, target)) } }
-  const content = quoteTranscript(cut.carried)
-  return checkSize(history, cut, content, options) ?? { ok: true, value: { ...decision, content } }
+  const nodes = history.fold.nodes.toArray()
+  const have = lineage.said(nodes)
+  const want: Wanted[] =
+    (hasTurn ? undefined : upTo(history, have, target)) ?? lineage.saidBefore(nodes, target)
+  if (!isLine(want.at(-1)) && mayChangeFiles(history.eventsIn(effect.leaving))) want.push(filesLine(history))
+
+  const isSilent = hasTurn && format.surfaceRoles.has('developer/message')
+  const shared = countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isLine(last)))
+  const lastKept = have[shared - 1] ?? protectedHead({ first: nodes[0] })
+  const shadowed = nodes.slice(lastKept ? nodes.lastIndexOf(lastKept) + 1 : 0)
+  // A tombstone that has to say something may as well be the line about files.
+  const saysFiles = !isSilent && isLine(want[shared])
+  const copies = want.slice(saysFiles ? shared + 1 : shared)
+
+  if (!isPaired(copies) || partsCall(have.slice(0, shared), shadowed))
+    return reject('splits-tool-call', 'That would part a tool call from its result.')
+  if (!hasTurn && copies.length > 0)
+    return reject(
+      'needs-turn',
+      'Messages have to be given back to the model, and that takes a turn of its own.',
+    )
+  return {
+    ok: true,
+    value: { target, effect, shadowed, content: isSilent ? [] : markerLine(saysFiles), copies },
+  }
+}
+
+/** With no turn there can be no copies. So a message that the model still has keeps even a later summary before it. */
+function upTo(
+  { visibility }: History,
+  have: readonly SurfaceNode[],
+  target: number,
+): SurfaceNode[] | undefined {
+  const { replacements } = visibility
+  if (replacements.get(target)) return undefined
+  const seq = visibility.editOf(target) ?? target
+  const index = have.findIndex(({ message }) => replacements.seqOfMessage(message.id) === seq)
+  return index === -1 ? undefined : have.slice(0, index)
+}
+
+/** How many messages stay. A reply and its results are one unit. */
+function countShared(
+  have: readonly SurfaceNode[],
+  want: readonly Wanted[],
+  mayBeLast: (node: SurfaceNode) => boolean,
+): number {
+  const differs = (node: SurfaceNode, index: number): boolean => {
+    const wanted = want[index]
+    return !wanted || identityOf(node) !== identityOf(wanted)
+  }
+  const firstOther = have.findIndex(differs)
+  const endsUnit = (next: number): boolean => [have, want].every((list) => list[next]?.type !== 'tool/result')
+  const same = firstOther === -1 ? have : have.slice(0, firstOther)
+  return same.findLastIndex((node, index) => endsUnit(index + 1) && mayBeLast(node)) + 1
+}
+
+/** Whether each call has its result before the next reply, as DSH demands of a step. */
+function isPaired(messages: readonly Wanted[]): boolean {
+  const waiting = new Set<string>()
+  for (const { type, message } of messages) {
+    if (type === 'tool/result' && !waiting.delete(toolResultOf(message)?.callId ?? '')) return false
+    if (type !== 'assistant/message') continue
+    if (waiting.size > 0) return false
+    for (const { id } of toolCallsOf(message)) waiting.add(id)
+  }
+  return waiting.size === 0
 }
 
 /** DSH pairs calls and results on the log, but a provider pairs them in what it is sent. */
-function splitsToolCall({ kept, shadowed }: Cut): boolean {
+function partsCall(kept: readonly SurfaceNode[], shadowed: readonly SurfaceNode[]): boolean {
   const lastReply = kept.findLastIndex(({ type }) => type === 'assistant/message')
   const [reply, ...after] = lastReply === -1 ? [] : kept.slice(lastReply)
   const waiting = new Set(reply && toolCallsOf(reply.message).map(({ id }) => id))
@@ -57,33 +116,14 @@ function splitsToolCall({ kept, shadowed }: Cut): boolean {
   return shadowed.some(({ message }) => waiting.has(toolResultOf(message)?.callId ?? ''))
 }
 
-/** Taking back an undo removes again what the first recall did, so tools count from that recall's target. */
-function ranToolsSince(history: History, target: number): boolean {
-  const { replacements } = history.visibility
-  let since = target
-  for (let tombstone = replacements.get(since); tombstone; tombstone = replacements.get(since))
-    since = tombstone.target
-  return (history.latest('tool/call')?.seq ?? -1) > since
+function isLine(node: Wanted | undefined): boolean {
+  return node !== undefined && isFilesLine(node.message)
 }
 
-function checkSize(
-  history: History,
-  cut: Cut,
-  content: readonly Block[],
-  options: SizeOptions,
-): Outcome<never> | undefined {
-  const limit = options.tokenLimit ?? defaultLimit(history)
-  const carry = estimateCarry(content)
-  const estimated = estimateRequestHeader(history.latest('request/header')?.data) + estimateNodes(cut.kept)
-  const measured = (options.measuredTokens ?? 0) - estimateNodes(cut.shadowed)
-  const tokens = Math.max(estimated, measured) + carry
-  if (tokens < limit) return undefined
-  const message = `The earlier messages would bring the history to about ${tokens} tokens, and DSH compacts at ${limit}.`
-  return reject('too-large', message, { tokens, limit })
-}
-
-/** Where the log names no context window, DSH has no threshold either. */
-function defaultLimit(history: History): number {
-  const { contextWindow } = members(history.latest('request/context')?.data)
-  return isCount(contextWindow) ? Math.floor(contextWindow * COMPACTION_THRESHOLD) : Infinity
+function filesLine({ format, eventCount }: History): Wanted {
+  const source = pluginSource(format, PLUGIN_NAME)
+  return {
+    type: 'user/message',
+    message: { id: `files-${eventCount}`, role: 'user', content: markerLine(true), source },
+  }
 }

@@ -1,11 +1,12 @@
 /**
- * DSH seeds a fork with its parent's log up to a `turn/end`. A tombstone stands between turns, so the fork can
- * get the recalled messages without the tombstone that took them back.
+ * DSH seeds a fork with its parent's log up to some `turn/end`. A tombstone that came later is not in the seed, so
+ * the fork can get recalled messages without the recall.
  */
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
+import type { History } from './history.ts'
+import { isRecallable } from './prompts.ts'
 import { queuedPrompts } from './queue.ts'
-import type { Replacement } from './replacements.ts'
-import type { Request } from './request.ts'
+import type { Catchup } from './request.ts'
 import { visibility } from './visibility.ts'
 
 export interface Fork {
@@ -16,19 +17,18 @@ export interface Fork {
 }
 
 /**
- * The requests, in order, that make a new fork hide what its parent hid of the seed.
+ * The request, if one is needed, that makes a new fork show of its seed just what its parent showed.
  * `parentTail` is the parent's events from `seedLength` on.
  */
-export function missedRecalls(fork: Fork, parentTail: readonly SessionEvent[]): Request[] {
-  const known = knownAt(fork.createdAt, parentTail)
-  const missed: Replacement[] = []
-  for (let next = reachingSeed(fork, known); next; next = reachingSeed(fork, known, next.seq)) {
-    // The last one decides. Its target may be visible only thanks to an earlier undo, but never to a recall.
-    if (missed.length === 0 || next.kind === 'undo') missed.unshift(next)
-  }
-  return missed.map(({ kind, target: boundary }) =>
-    kind === 'undo' ? { undo: true, boundary } : { boundary },
-  )
+export function missedRecall(
+  child: History,
+  { seedLength, createdAt }: Fork,
+  parentTail: readonly SessionEvent[],
+): Catchup | undefined {
+  const seed = child.events.filter(({ seq }) => seq < seedLength)
+  const before = visibility([...seed, ...knownAt(createdAt, parentTail)]).departureBefore(seedLength)
+  const { leaving, returning } = child.visibility.effect(Math.min(before, seedLength), seedLength)
+  return child.eventsIn([...leaving, ...returning]).some(isRecallable) ? { before } : undefined
 }
 
 /**
@@ -57,10 +57,4 @@ export function missedDiscards(
 
 function knownAt(createdAt: number, tail: readonly SessionEvent[]): SessionEvent[] {
   return tail.filter(({ time }) => time <= createdAt)
-}
-
-/** The oldest tombstone that was visible just before seq `at`, if its target lies in the seed. */
-function reachingSeed(fork: Fork, tail: readonly SessionEvent[], at = Infinity): Replacement | undefined {
-  const [oldest] = visibility(tail.filter(({ seq }) => seq < at)).tombstones
-  return oldest && oldest.target < fork.seedLength ? oldest : undefined
 }

@@ -1,25 +1,25 @@
 /** How other DSH plugins cut or edit the model's history, told from the message that they leave. */
 import type { Message, SessionEvent } from '../log/events.ts'
-import { asString, members } from '../log/json.ts'
+import { members } from '../log/json.ts'
 import { producerOf, textOf } from '../log/messages.ts'
 import { markerLine } from './tombstone.ts'
 
 export interface ForeignChange {
   readonly writer: string
   readonly kind: 'cut' | 'edit'
-  /** The plugin can cut turns out of the middle. The others always cut to the end. */
-  readonly mayKeepTail: boolean
 }
 
-const TAIL_CUTTERS = new Set([
+export const EDITOR = 'dsh-edit-turn'
+const CUTTERS = new Set<unknown>([
   'dsh-recall',
   'dsh-rewind',
   'dsh-rewind-pro',
   'composer-plus-rollback',
   'buxu-rewind',
+  'dsh-delete-turn',
+  'dsh-rerun-turn',
+  EDITOR,
 ])
-export const EDITOR = 'dsh-edit-turn'
-const TURN_CUTTERS = new Set(['dsh-delete-turn', 'dsh-rerun-turn', EDITOR])
 
 /** A repair puts one of these in a marker that was empty. */
 const MARKER_LINES = new Set([false, true].map((ranTools) => textOf(markerLine(ranTools))))
@@ -27,28 +27,21 @@ const MARKER_LINES = new Set([false, true].map((ranTools) => textOf(markerLine(r
 /** For an event that replaces nodes. Undefined for DSH's own replacements, and for those that we cannot tell. */
 export function recogniseForeign(event: SessionEvent, message: Message): ForeignChange | undefined {
   const { editedBy } = message.source
-  if (editedBy !== undefined) {
-    return {
-      writer: typeof editedBy === 'string' ? editedBy : EDITOR,
-      kind: 'edit',
-      mayKeepTail: true,
-    }
-  }
+  if (editedBy !== undefined)
+    return { writer: typeof editedBy === 'string' ? editedBy : EDITOR, kind: 'edit' }
   const writer = namedWriter(message) ?? unnamedWriter(event, message)
-  return writer === undefined ? undefined : { writer, kind: 'cut', mayKeepTail: !TAIL_CUTTERS.has(writer) }
+  return writer === undefined ? undefined : { writer, kind: 'cut' }
 }
 
 function namedWriter(message: Message): string | undefined {
   const { plugin, provider } = message.source
-  return [producerOf(message), plugin, provider].find(
-    (name): name is string => typeof name === 'string' && (TAIL_CUTTERS.has(name) || TURN_CUTTERS.has(name)),
-  )
+  return [producerOf(message), plugin, provider].find((name) => CUTTERS.has(name))
 }
 
 /** These pose as the user, the model or the system prompt. */
 function unnamedWriter(event: SessionEvent, message: Message): string | undefined {
   const data = members(event.data)
-  const id = asString(message.id)
+  const { id } = message
   const text = textOf(message.content)
   if ('recall' in data || /^recall-\d+-\d+$/.test(id)) return 'dsh-recall'
   if (id.startsWith('message-editor-')) return 'dsh-message-editor'

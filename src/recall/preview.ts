@@ -1,28 +1,28 @@
 import type { Block } from '../log/events.ts'
-import { isText, members } from '../log/json.ts'
-import { blocksOf, isHumanMessage, messageOf } from '../log/messages.ts'
-import { type SizeOptions, decide } from './decide.ts'
+import { decide } from './decide.ts'
 import type { History } from './history.ts'
+import { isPrompt } from './prompts.ts'
 import type { Outcome, Request } from './request.ts'
 import { sideEffectsOf } from './side-effects.ts'
-import { within } from './spans.ts'
-import { estimateCarry } from './tokens.ts'
+import { lastOf } from './target.ts'
 
-/** What a recall or an undo would do, for the person who has to confirm it. */
+/** What a recall, an undo or a switch would do, for the person who has to confirm it. */
 export interface Preview {
-  readonly action: 'recall' | 'undo'
-  /** The seq of the target: a message for a recall, a tombstone for an undo. */
+  readonly action: 'recall' | 'undo' | 'switch'
+  /** The seq of the target: a message for a recall, and otherwise a tombstone. */
   readonly boundary: number
-  /** The id of the newest visible human message. Send it back as `expectLast`. */
+  /** How the conversation ends now. Send it back as `expectLast`. */
   readonly last: string | null
-  /** How many human messages leave the conversation. */
+  /** How many prompts leave the conversation. */
   readonly removedTurns: number
-  /** How many human messages come back. */
+  /** How many prompts come back. */
   readonly restoredTurns: number
-  /** The recalled human message as it was typed; for an undo, the one that comes back. */
+  /** The recalled prompt as it was typed; for an undo or a switch, the first one that comes back. */
   readonly prompt: readonly Block[] | null
-  /** Earlier messages that the model will get as a quoted transcript. */
-  readonly carry: { readonly messages: number; readonly tokens: number } | null
+  /** The first prompt that leaves. */
+  readonly removedPrompt: readonly Block[] | null
+  /** How many messages are stored again, to give them back to the model. */
+  readonly copies: number
   /** What the removed turns did, and no recall takes back. */
   readonly stays: {
     readonly files: readonly string[]
@@ -32,40 +32,37 @@ export interface Preview {
   }
 }
 
-/** It refuses what `planRecall` would, except that a turn may be open: the caller can offer to stop it. */
-export function previewRecall(
-  history: History,
-  request: Request,
-  options: SizeOptions = {},
-): Outcome<Preview> {
-  const decided = decide(history, request, options)
+/** It refuses what `planRecall` would with a turn of its own, except that a turn may be open: the caller can stop it. */
+export function previewRecall(history: History, request: Request): Outcome<Preview> {
+  const decided = decide(history, request, true)
   if (!decided.ok) return decided
-  const { action, target, carried, content } = decided.value
-  const { leaving, removed, restored } = history.visibility.effect(target)
+  const { target, copies, effect } = decided.value
+  const { leaving, removed, restored } = effect
+  const action = request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
   const preview: Preview = {
     action,
     boundary: target,
-    last: history.visibility.lastPrompt?.id ?? null,
+    last: lastOf(history.visibility),
     removedTurns: removed.length,
     restoredTurns: restored.length,
     prompt: promptAt(history, action === 'recall' ? target : restored[0]?.seq),
-    carry: carried.length > 0 ? { messages: carried.length, tokens: estimateCarry(content) } : null,
+    removedPrompt: promptAt(history, removed[0]?.seq),
+    copies: copies.length,
     stays: {
-      ...sideEffectsOf(within(history.events, leaving)),
-      planMode: members(history.latest('plan/mode')?.data).active === true,
+      ...sideEffectsOf(history.eventsIn(leaving), history.header.cwd),
+      planMode: history.settings.now.planMode,
       goal: goalInForce(history),
     },
   }
   return { ok: true, value: preview }
 }
 
-function promptAt(history: History, seq: number | undefined): Block[] | null {
-  const event = seq === undefined ? undefined : history.eventAt(seq)
-  const message = event && isHumanMessage(event) ? messageOf(event) : undefined
-  return message ? blocksOf(history.queuedCopy(message.id) ?? message.content) : null
+function promptAt(history: History, seq = NaN): readonly Block[] | null {
+  const event = history.eventAt(seq)
+  return event && isPrompt(event) ? history.contentOf(seq) : null
 }
 
 function goalInForce(history: History): string | null {
-  const { objective, phase } = members(members(history.latest('goal/change')?.data).goal)
-  return isText(objective) && phase !== 'complete' ? objective : null
+  const goal = history.latest('goal/change')?.data.goal
+  return goal?.objective && goal.phase !== 'complete' ? goal.objective : null
 }

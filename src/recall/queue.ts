@@ -3,7 +3,6 @@ import type { EventDraft, Message, SessionEvent, SessionHeader } from '../log/ev
 import { isCount, isList, members } from '../log/json.ts'
 import { isMessage } from '../log/messages.ts'
 import { show } from '../log/problem.ts'
-import type { History } from './history.ts'
 
 const SPLICE = 'agent/inbox/spliced'
 
@@ -65,7 +64,13 @@ export class Inbox {
   }
 }
 
-export function queuedPrompts({ events, header }: Pick<History, 'events' | 'header'>): QueuedPrompt[] {
+export function queuedPrompts({
+  header,
+  events,
+}: {
+  header: SessionHeader
+  events: readonly SessionEvent[]
+}): QueuedPrompt[] {
   const inbox = new Inbox(header)
   for (const event of events) inbox.accept(event)
   return inbox.prompts

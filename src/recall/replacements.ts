@@ -2,57 +2,78 @@ import type { Message, SessionEvent } from '../log/events.ts'
 import { type NodeRange, replacedRange } from '../log/formats.ts'
 import { messageOf, producerOf } from '../log/messages.ts'
 import { recogniseForeign } from './other-plugins.ts'
-import { PLUGIN_NAME, actionOf } from './tombstone.ts'
+import { PLUGIN_NAME, copyCountOf, isOurs, originalId } from './tombstone.ts'
 
 /**
- * - `recall`, `undo`: a tombstone. Another plugin's cut to the end of the history counts as a recall.
- * - `cut`, `edit`: another plugin took out or changed messages, and left what follows.
- * - `summary`: a compaction, or a replacement of several nodes that we cannot tell.
- * - `rewrite`: a new version of one node, such as a pruned tool result or an updated system prompt.
+ * - `recall`, `undo`: a tombstone. A known plugin's cut to the end of the history counts as a recall.
+ * - `cut`, `edit`: another plugin took out or changed messages. No tombstone takes that back.
+ * - `summary`: a compaction.
+ * - `rewrite`: DSH's new version of one node: a pruned tool result or an updated system prompt.
  */
 export type ReplacementKind = 'recall' | 'undo' | 'cut' | 'edit' | 'summary' | 'rewrite'
 
-export interface Replacement {
+/** The oldest and the newest original message that a node stands for. If there is none, `last` is below `first`. */
+interface Extent {
+  readonly first: number
+  readonly last: number
+}
+
+export interface Replacement extends Extent {
   readonly seq: number
   readonly time: number
   readonly kind: ReplacementKind
   /** The plugin that wrote it, or the kind of its source. */
   readonly writer: string
-  /** The oldest and the newest appended message, or tombstone, that it stands for. */
-  readonly first: number
-  readonly last: number
   /** For a tombstone: the model's history is what it was just before this event. Otherwise `first`. */
   readonly target: number
+  /** The events that it cites, with originals in the place of copies. */
+  readonly cited: readonly number[]
+}
+
+/** How far the copies after a tombstone have come. */
+export interface Progress {
+  readonly tombstone: Replacement
+  readonly missing: number
+  /** The model has the conversation up to just before this seq. */
+  readonly reached: number
 }
 
 export function isTombstone({ kind }: Replacement): boolean {
   return kind === 'recall' || kind === 'undo'
 }
 
-/** Tells what each replacement means. It needs no fold, so it works on any tail of a log. */
+/** Tells what each replacement means, and what each copy stands for. */
 export class Replacements {
+  /** Of the newest tombstone. Copies are still missing at the end of a log only if its write was torn. */
+  progress: Progress | undefined
   readonly #bySeq = new Map<number, Replacement>()
-  readonly #replacedBy = new Map<number, number>()
-  readonly #taken = new Map<number, readonly number[]>()
-  /** The surface's last node, once an event has shown it. */
+  readonly #seqsById = new Map<string, number>()
+  readonly #copies = new Map<number, Extent & { readonly original: number }>()
+  /** The surface's last node. */
   #tail: number | undefined
 
   /** Takes the next event, and returns its meaning if it is a replacement. */
   add(event: SessionEvent): Replacement | undefined {
-    if (event.surfaceOp === 'append') this.#tail = event.seq
+    const message = event.surfaceOp && messageOf(event)
+    if (!message) return undefined
+    const { seq } = event
     const range = replacedRange(event)
-    const message = range && messageOf(event)
-    if (!range || !message) return undefined
-
+    if (!range) {
+      this.#tail = seq
+      if (originalId(message.id) === message.id) this.#seqsById.set(message.id, seq)
+      else this.#addCopy(seq, message)
+      return undefined
+    }
     const replacement = this.#classify(event, range, message)
-    const { seq } = replacement
-    const taken =
-      event.sourceEventSeqs?.filter((source) => this.#bySeq.has(source) && !this.#replacedBy.has(source)) ??
-      []
-    for (const source of taken) this.#replacedBy.set(source, seq)
-    this.#taken.set(seq, taken)
     this.#bySeq.set(seq, replacement)
+    if (replacement.kind !== 'rewrite') this.#seqsById.set(message.id, seq)
     if (range.end === this.#tail || isTombstone(replacement)) this.#tail = seq
+    if (isTombstone(replacement))
+      this.progress = {
+        tombstone: replacement,
+        missing: copyCountOf(message) ?? 0,
+        reached: replacement.first,
+      }
     return replacement
   }
 
@@ -64,40 +85,68 @@ export class Replacements {
     return this.#bySeq.values()
   }
 
-  /** The replacements that went directly into the one at `seq`. */
-  takenBy(seq: number): readonly number[] {
-    return this.#taken.get(seq) ?? []
+  /** The seq of the message with this id. A copy's id means its original. */
+  seqOfMessage(id: string): number | undefined {
+    return this.#seqsById.get(originalId(id))
   }
 
-  /** Whether the replacement at `seq` went into the one at `by`, directly or inside others. */
-  wasTakenBy(seq: number, by: number): boolean {
-    let holder: number | undefined = seq
-    while (holder !== undefined && holder < by) holder = this.#replacedBy.get(holder)
-    return holder === by
+  /** The seq of the original if the event is a copy, or else `seq` itself. */
+  originalOf(seq: number): number {
+    return this.#copies.get(seq)?.original ?? seq
+  }
+
+  /** The seq of the appended message that the event is, or is a copy or an edit of. */
+  messageOf(seq: number): number {
+    const original = this.originalOf(seq)
+    const replacement = this.get(original)
+    return replacement?.kind === 'edit' ? replacement.first : original
+  }
+
+  #addCopy(seq: number, { id }: Message): void {
+    const { progress } = this
+    if (!progress?.missing) return
+    const original = this.seqOfMessage(id)
+    const { first, last } = original === undefined ? gapAt(progress.reached) : this.#extentOf(original)
+    this.#copies.set(seq, { first, last, original: original ?? seq })
+    this.progress = { ...progress, missing: progress.missing - 1, reached: last + 1 }
+  }
+
+  #extentOf(seq: number): Extent {
+    return this.#bySeq.get(seq) ?? this.#copies.get(seq) ?? { first: seq, last: seq }
   }
 
   #classify(event: SessionEvent, range: NodeRange, message: Message): Replacement {
-    const { seq, time } = event
-    // A damaged log may name a later event, and a walk that jumped forward would never end.
-    const first = Math.min(this.get(range.start)?.first ?? range.start, seq)
-    const last = this.get(range.end)?.last ?? range.end
-    const facts = { seq, time, first, last, target: first }
+    const { seq, time, sourceEventSeqs = [] } = event
+    // A damaged log may name a later event, and nothing can go back to the future.
+    const first = Math.min(this.#extentOf(range.start).first, seq)
+    const cited = sourceEventSeqs.filter((source) => source < seq).map((source) => this.originalOf(source))
+    const facts = { seq, time, first, last: this.#extentOf(range.end).last, target: first, cited }
 
-    const action = actionOf(message)
-    if (action) {
-      const target = event.sourceEventSeqs?.[0] ?? first
-      return { ...facts, kind: action, writer: PLUGIN_NAME, last: seq, target: target < seq ? target : first }
+    if (isOurs(message)) {
+      const [target = first] = cited
+      const undone = this.get(target)
+      const kind = undone && isTombstone(undone) ? 'undo' : 'recall'
+      const extent = copyCountOf(message) === undefined ? { last: seq } : gapAt(first)
+      return { ...facts, ...extent, kind, writer: PLUGIN_NAME, target }
     }
     const foreign = recogniseForeign(event, message)
-    if (foreign) {
-      const { writer, kind, mayKeepTail } = foreign
-      const reachesTail = this.#tail === undefined ? !mayKeepTail : range.end === this.#tail
-      return kind === 'cut' && reachesTail
-        ? { ...facts, kind: 'recall', writer, last: seq }
-        : { ...facts, kind, writer }
-    }
-    const writer = producerOf(message)
-    const isRewrite = range.start === range.end && writer !== 'compact-checkpoint'
-    return { ...facts, kind: isRewrite ? 'rewrite' : 'summary', writer }
+    if (!foreign) return { ...facts, kind: kindOf(event, range, message), writer: producerOf(message) }
+    const { writer, kind } = foreign
+    return kind === 'cut' && range.end === this.#tail
+      ? { ...facts, kind: 'recall', writer, last: seq }
+      : { ...facts, kind, writer }
   }
+}
+
+function gapAt(seq: number): Extent {
+  return { first: seq, last: seq - 1 }
+}
+
+/** Whatever is not one of DSH's own three replacements is some plugin's. */
+function kindOf({ type }: SessionEvent, { start, end }: NodeRange, message: Message): ReplacementKind {
+  const { kind, compactionId } = message.source
+  if (producerOf(message) === 'compact-checkpoint' || compactionId !== undefined) return 'summary'
+  if (start !== end) return 'cut'
+  if (type === 'tool/result' || type === 'system/message') return 'rewrite'
+  return kind === 'user' || kind === 'model' ? 'edit' : 'cut'
 }

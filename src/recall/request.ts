@@ -1,16 +1,35 @@
 import type { Result } from '../log/result.ts'
 
-/** A human or assistant message, by id or by seq. */
+/** A prompt or a reply, by id or by seq. A copy of one means the original. */
 export type RecallRequest = Expectation &
-  ({ readonly messageId: string } | { readonly boundary: number }) & { readonly undo?: false }
+  ({ readonly messageId: string } | { readonly boundary: number }) & {
+    readonly undo?: false
+    readonly switch?: false
+  }
 
-/** A visible tombstone by seq, an undo included. The default is the newest visible recall. */
-export type UndoRequest = Expectation & { readonly undo: true; readonly boundary?: number }
+/** A tombstone in force by seq, an undo included. The default is the newest recall in force. */
+export type UndoRequest = Expectation & {
+  readonly undo: true
+  readonly switch?: false
+  readonly boundary?: number
+}
 
-export type Request = RecallRequest | UndoRequest
+/** The prompt that begins an attempt, which comes back as it was left. */
+export type SwitchRequest = Expectation & {
+  readonly switch: true
+  readonly undo?: false
+  readonly messageId: string
+}
+
+export type Request = RecallRequest | UndoRequest | SwitchRequest
+
+/** What `missedRecall` asks of a new fork: go back to just before this prompt, reply or tombstone. */
+export interface Catchup {
+  readonly before: number
+}
 
 interface Expectation {
-  /** The id of the newest visible human message that the caller saw, or null if it saw none. */
+  /** How the conversation ended when the caller looked: a preview's `last`, or the id of the newest human message. */
   readonly expectLast?: string | null
 }
 
@@ -20,7 +39,8 @@ export type RejectionReason =
   | 'already-recalled'
   | 'nothing-to-undo'
   | 'splits-tool-call'
-  | 'too-large'
+  | 'already-current'
+  | 'needs-turn'
   | 'unsupported-format'
   | 'breaks-load-rule'
 
@@ -33,9 +53,6 @@ export type Refusal = { readonly message: string } & (
       readonly code: 'recall-rejected'
       readonly details: {
         readonly reason: RejectionReason
-        /** For `too-large`: the estimated size of the history afterwards, and the most it may be. */
-        readonly tokens?: number
-        readonly limit?: number
         /** For `breaks-load-rule`. */
         readonly rule?: string
       }

@@ -22,3 +22,14 @@ export function within<Item extends { readonly seq: number }>(
 ): Item[] {
   return spans.flatMap(({ from, to }) => sorted.slice(countBelow(sorted, from), countBelow(sorted, to)))
 }
+
+/** Leaves out empty spans, and makes one of those that touch. */
+export function joinSpans(spans: Iterable<SeqSpan>): SeqSpan[] {
+  const joined: SeqSpan[] = []
+  for (const { from, to } of spans) {
+    if (from >= to) continue
+    const touches = joined.at(-1)?.to === from
+    joined.push({ from: (touches ? joined.pop()?.from : undefined) ?? from, to })
+  }
+  return joined
+}

@@ -1,33 +1,27 @@
 import type { SessionEvent } from '../log/events.ts'
-import { isHumanMessage, messageOf } from '../log/messages.ts'
+import { messageOf } from '../log/messages.ts'
+import { type TypedEvent, typed } from '../log/typed.ts'
+import { type Attempt, Attempts } from './attempts.ts'
 import { Companions } from './companions.ts'
-import { Cuts } from './cuts.ts'
+import { ForeignChanges } from './foreign-changes.ts'
+import { OwnTurns } from './own-turns.ts'
+import { type Prompt, isRecallable, promptSourceOf } from './prompts.ts'
 import { type Replacement, Replacements, isTombstone } from './replacements.ts'
-import { type SeqSpan, countBelow, within } from './spans.ts'
-import { PLUGIN_NAME } from './tombstone.ts'
+import { type SeqSpan, joinSpans } from './spans.ts'
+import { type Point, Tree, ancestry, routeBetween } from './tree.ts'
 
-/** A human message. */
-export interface Prompt {
-  readonly seq: number
-  readonly id: string
-}
-
-/** How what people see changes when the log goes back to some point. */
+/** How what people see changes when the log goes back to some moment. The spans hold no event of ours. */
 export interface Effect {
   readonly leaving: readonly SeqSpan[]
+  readonly returning: readonly SeqSpan[]
   readonly removed: readonly Prompt[]
   readonly restored: readonly Prompt[]
 }
 
-/** A visible tombstone. In a tail of the log, its effect covers only what is loaded. */
+/** A tombstone that is in force, with what it did. */
 export type Notice = Replacement & Effect
 
-/** Events for which this is false may be left out of what `Visibility` is given. */
-export function shapesVisibility(event: SessionEvent): boolean {
-  return event.surfaceOp !== undefined || Companions.concerns(event.type)
-}
-
-/** What people see of a log, or of any tail of one. */
+/** What people see of a whole log. */
 export function visibility(events: Iterable<SessionEvent>): Visibility {
   const result = new Visibility()
   for (const event of events) result.add(event)
@@ -35,56 +29,88 @@ export function visibility(events: Iterable<SessionEvent>): Visibility {
 }
 
 /**
- * The one rule for what people see: read the log backwards; at each tombstone show its notice, then jump to just
- * before its target. What the walk passes is visible. Three things are added to that:
+ * The one rule for what people see: the events on the path of the conversation's `Tree`. Three things are added:
  * 1. A companion is shown exactly when its leader is.
- * 2. A summary or an edit that the walk jumps over stays visible if the tombstone left it standing or carries it.
- * 3. What another plugin cut out or edited stays hidden, wherever the walk goes.
+ * 2. Tombstones, copies and the turns that hold them are never shown. People see the originals.
+ * 3. What another plugin cut out or edited stays so, whichever way the path goes.
  */
 export class Visibility {
   readonly replacements = new Replacements()
+  readonly #tree = new Tree()
+  readonly #attempts = new Attempts(this.#tree)
   readonly #companions = new Companions()
-  readonly #tombstones: Replacement[] = []
-  readonly #cuts = new Cuts(this.replacements)
-  readonly #summaries: Replacement[] = []
-  /** For each recall, the summaries that it jumps over and the model keeps. */
-  readonly #keptSummaries = new Map<number, readonly Replacement[]>()
-  readonly #edited = new Set<number>()
-  readonly #prompts: Prompt[] = []
-  /** The tombstones that the walk meets, oldest first. */
-  readonly #walked: Replacement[] = []
+  readonly #own = new OwnTurns()
+  readonly #foreign = new ForeignChanges(this.replacements)
+  /** For each point that is the first of its turn, where that turn starts. */
+  readonly #turnStarts = new Map<number, number>()
+  #turnStart: number | undefined
+  /** The points after which there is something to see. */
+  readonly #followed = new Set<number>()
+  /** The summary on the surface, and for each summary the tombstones that went back past it yet left it standing. */
+  #summary: number | undefined
+  readonly #keepers = new Map<number, number[]>()
 
   /** Takes the next event; seqs must ascend. */
-  add(event: SessionEvent): void {
+  add(stored: SessionEvent): void {
+    const event = typed(stored)
+    const { seq, type } = event
+    if (type === 'turn/start' || type === 'turn/end')
+      this.#turnStart = type === 'turn/start' ? seq : undefined
+    this.#own.add(event, this.#turnStart)
     this.#companions.add(event)
-    if (isHumanMessage(event)) this.#prompts.push({ seq: event.seq, id: messageOf(event)?.id ?? '' })
+    if (!event.surfaceOp && type !== 'command/run') return
+
+    const { progress } = this.replacements
     const replacement = this.replacements.add(event)
-    if (!replacement) return
-    if (replacement.kind === 'cut') this.#cuts.add(replacement)
-    if (replacement.kind === 'edit') for (const seq of event.sourceEventSeqs ?? []) this.#edited.add(seq)
-    if (replacement.kind === 'summary') this.#summaries.push(replacement)
-    if (!isTombstone(replacement)) return
-    if (replacement.kind === 'recall') this.#noteKeptSummaries(replacement)
-    this.#tombstones.push(replacement)
-    this.#walkFrom(replacement)
+    if (replacement && isTombstone(replacement)) return this.#addTombstone(replacement)
+    if (progress !== this.replacements.progress) return this.#placeTombstone()
+    if (this.isOwn(seq)) return
+    if (isRecallable(event)) return this.#addMessage(event)
+    if (this.#tombstoneAt(this.#tree.head)) this.#followed.add(this.#tree.head.seq)
+    if (replacement?.kind === 'summary') this.#summary = seq
+    if (replacement) this.#foreign.add(replacement)
   }
 
   /** For the seq of an event, or the fractional anchor of a row beside one. */
   isVisible(anchor: number): boolean {
-    const seq = this.#companions.leaderOf(Math.round(anchor))
-    return !this.#edited.has(seq) && !this.removerOf(seq)
+    const own = Math.round(anchor)
+    const seq = this.#companions.leaderOf(own)
+    if (this.isOwn(own) || this.isOwn(seq) || !this.stands(seq)) return false
+    const replacement = this.replacements.get(seq)
+    if (replacement && isTombstone(replacement)) return false
+    return (this.editOf(replacement?.kind === 'edit' ? replacement.first : seq) ?? seq) === seq
   }
 
-  /** The tombstone or cut that hides the event at `seq`. An edited message has none: it lives on in its edit. */
+  /** Whether the event is our own bookkeeping, which nobody should list, count or search. */
+  isOwn(seq: number): boolean {
+    return this.#own.at(seq) !== undefined
+  }
+
+  /** Whether the event is part of the conversation. An edited message is: it lives on in its edit. */
+  stands(seq: number): boolean {
+    const isOnPath = (at: number): boolean => this.#tree.isOnPath(this.#pointOf(at))
+    return !this.#cutOver(seq) && (isOnPath(seq) || (this.#keepers.get(seq)?.some(isOnPath) ?? false))
+  }
+
+  /** The tombstone or cut that took the event out of the conversation. */
   removerOf(seq: number): Replacement | undefined {
-    const tombstone = this.#walked[countBelow(this.#walked, seq + 1)]
-    if (tombstone && tombstone.target <= seq && !this.#outlives(seq, tombstone)) return tombstone
-    return this.#cutOver(seq)
+    if (this.stands(seq)) return undefined
+    return this.replacements.get(this.#tree.leftBy(this.#pointOf(seq)) ?? NaN) ?? this.#cutOver(seq)
   }
 
-  /** The visible tombstones, oldest first. */
+  /** The seq of the newest edit that another plugin has made of the message at `seq`. */
+  editOf(seq: number): number | undefined {
+    return this.#foreign.editOf(seq)
+  }
+
+  /** The seq at which the event's turn starts if the event is the first word in it, or else its own. */
+  momentOf(seq: number): number {
+    return this.#turnStarts.get(seq) ?? seq
+  }
+
+  /** The tombstones that are in force, oldest first. */
   get tombstones(): Replacement[] {
-    return this.#walked.filter(({ seq }) => !this.#cutOver(seq))
+    return this.#tree.path.flatMap((point) => this.#tombstoneAt(point) ?? [])
   }
 
   get notices(): Notice[] {
@@ -94,67 +120,136 @@ export class Visibility {
     }))
   }
 
+  /** The recalls in force, newest first. With `since`, only those after that point of the conversation. */
+  *recalls(since = -1): Generator<Replacement> {
+    for (const point of ancestry(this.#tree.head)) {
+      if (point.seq <= since) return
+      const tombstone = this.#tombstoneAt(point)
+      if (tombstone?.kind === 'recall') yield tombstone
+    }
+  }
+
+  /** The tombstone of a write that was torn, until something is said or the request is repeated. */
+  get unfinished(): Replacement | undefined {
+    const { missing, tombstone } = this.replacements.progress ?? {}
+    return missing && tombstone?.seq === this.#tree.head.seq ? tombstone : undefined
+  }
+
   /** The visible human messages, oldest first. */
   get prompts(): Prompt[] {
-    return this.#prompts.filter(({ seq }) => !this.removerOf(seq))
+    return [...this.#humanPrompts()].reverse()
   }
 
   get lastPrompt(): Prompt | undefined {
-    return this.#prompts.findLast(({ seq }) => !this.removerOf(seq))
+    const [last] = this.#humanPrompts()
+    return last
+  }
+
+  /** Every prompt of the log, oldest first. */
+  get allAttempts(): Attempt[] {
+    return this.#uncut(this.#attempts.all())
+  }
+
+  /** The prompts that were sent at the same point as the one at `seq`, itself included, oldest first. */
+  attemptsAt(seq: number): Attempt[] {
+    return this.#uncut(this.#attempts.beside(seq))
+  }
+
+  /** The prompt that the event is, or that it follows in the conversation. */
+  promptOver(seq: number): Prompt | undefined {
+    const [prompt] = this.#attempts.upFrom(this.#pointOf(seq))
+    return prompt && { seq: prompt.seq, id: prompt.id }
+  }
+
+  /** The prompt at `seq` and all that followed it, as it is now or as it was left. */
+  spansOf(seq: number): readonly SeqSpan[] {
+    return this.effect(seq, this.#tree.leftBy(this.#tree.at(seq))).leaving
+  }
+
+  /** The seq at which the log leaves the conversation of now, if only the events before `limit` are looked at. */
+  departureBefore(limit: number): number {
+    const last = this.#tree.path.findLast(({ seq }) => seq < limit) ?? this.#tree.head
+    return this.#tree.spanOf(last).to
   }
 
   /** What a tombstone with this target does if it is appended at seq `at`. */
   effect(target: number, at = Infinity): Effect {
-    // Two walks, from now and from then, run until they meet. From there on they pass the same events.
-    const now = { cursor: at, passed: [] as SeqSpan[] }
-    const then = { cursor: target, passed: [] as SeqSpan[] }
-    while (now.cursor !== then.cursor) {
-      const [ahead, behind] = now.cursor > then.cursor ? [now, then] : [then, now]
-      const tombstone = this.#tombstoneBefore(ahead.cursor)
-      const jump = tombstone && tombstone.seq >= behind.cursor ? tombstone : undefined
-      ahead.passed.push({ from: jump?.seq ?? behind.cursor, to: ahead.cursor })
-      ahead.cursor = jump?.target ?? behind.cursor
+    const { leaving, returning } = routeBetween(this.#tree.before(at), this.#tree.before(target))
+    const promptsOf = (points: readonly Point[]): Prompt[] =>
+      this.#uncut(points.flatMap(({ seq }) => this.#attempts.prompt(seq) ?? []))
+    return {
+      leaving: this.#spansOf(leaving),
+      returning: this.#spansOf(returning),
+      removed: promptsOf(leaving),
+      restored: promptsOf(returning),
     }
-    const promptsIn = (spans: SeqSpan[]): Prompt[] =>
-      within(this.#prompts, spans).filter(({ seq }) => !this.#cutOver(seq))
-    const leaving = now.passed.toReversed()
-    return { leaving, removed: promptsIn(leaving), restored: promptsIn(then.passed.toReversed()) }
   }
 
-  /** Walks back only until it meets the walk from the tombstone before, which it follows from there on. */
-  #walkFrom(newest: Replacement): void {
-    const walked = this.#walked
-    const met: Replacement[] = []
-    let next: Replacement | undefined = newest
-    for (; next && walked[countBelow(walked, next.seq)] !== next; next = this.#tombstoneBefore(next.target))
-      met.push(next)
-    walked.length = next ? countBelow(walked, next.seq) + 1 : 0
-    for (const tombstone of met.reverse()) walked.push(tombstone)
+  #addMessage(event: TypedEvent): void {
+    this.#grow(event.seq)
+    const source = promptSourceOf(event)
+    const { seq, time } = event
+    if (source) this.#attempts.add({ seq, time, source, id: messageOf(event)?.id ?? '' })
   }
 
-  #tombstoneBefore(seq: number): Replacement | undefined {
-    return this.#tombstones[countBelow(this.#tombstones, seq) - 1]
+  #addTombstone({ seq, kind, target, cited }: Replacement): void {
+    this.#grow(seq)
+    this.#placeTombstone()
+    const summary = this.#summary
+    if (summary === undefined || cited.includes(summary)) this.#summary = undefined
+    else if (kind === 'recall' && target < summary)
+      this.#keepers.set(summary, [...(this.#keepers.get(summary) ?? []), seq])
   }
 
-  /** Later summaries are kept by the short cut, which applies unless one of them has swallowed the target. */
-  #noteKeptSummaries({ seq, target }: Replacement): void {
-    const later = this.#summaries.slice(countBelow(this.#summaries, target))
-    const shown = later.filter((summary) => !this.removerOf(summary.seq))
-    if (shown.length > 0 && shown.every(({ last }) => last < target)) this.#keptSummaries.set(seq, shown)
+  #grow(seq: number): void {
+    this.#tree.grow(seq)
+    if (this.#turnStart !== undefined) this.#turnStarts.set(seq, this.#turnStart)
+    this.#turnStart = undefined
   }
 
-  /** A tail may begin too late to show what a carried summary or edit stands for. Its row is then hidden. */
-  #outlives(seq: number, tombstone: Replacement): boolean {
+  /** Until its last copy is there, a tombstone grows from as far as the copies have come. */
+  #placeTombstone(): void {
+    const { progress } = this.replacements
+    if (progress?.tombstone.seq !== this.#tree.head.seq) return
+    const { missing, reached, tombstone } = progress
+    const parent = this.#tree.before(Math.min(missing > 0 ? reached : tombstone.target, tombstone.seq))
+    // An undo with nothing after it is passed over, or a long row of them would make as long a path.
+    const isBareUndo = this.#tombstoneAt(parent)?.kind === 'undo' && !this.#followed.has(parent.seq)
+    this.#tree.moveHead((isBareUndo && parent.parent) || parent)
+  }
+
+  #tombstoneAt({ seq }: Point): Replacement | undefined {
+    return this.replacements.get(seq)
+  }
+
+  /** A rewrite, an edit or a cut stands in the place of what it replaced. */
+  #pointOf(seq: number): Point {
     const replacement = this.replacements.get(seq)
-    if (!replacement || isTombstone(replacement) || seq === tombstone.target) return false
-    if (!this.replacements.wasTakenBy(seq, tombstone.seq)) return true
-    if (tombstone.writer !== PLUGIN_NAME) return false
-    if (replacement.kind !== 'summary') return replacement.last < tombstone.target
-    return this.#keptSummaries.get(tombstone.seq)?.includes(replacement) ?? false
+    const isInPlace = replacement && !isTombstone(replacement) && replacement.kind !== 'summary'
+    return this.#tree.at(isInPlace ? replacement.first : seq)
   }
 
   #cutOver(seq: number): Replacement | undefined {
-    const replacement = this.replacements.get(seq)
-    return this.#cuts.over(seq, replacement && !isTombstone(replacement) ? replacement.first : seq)
+    const cut = this.#foreign.cutOf(seq)
+    if (cut || this.replacements.get(seq)?.kind === 'summary') return cut
+    const ofPoint = this.#foreign.cutOf(this.#pointOf(seq).seq)
+    return ofPoint && seq < ofPoint.seq ? ofPoint : undefined
+  }
+
+  #uncut<Item extends Prompt>(prompts: readonly Item[]): Item[] {
+    return prompts.filter(({ seq }) => !this.#foreign.cutOf(seq))
+  }
+
+  *#humanPrompts(): Generator<Prompt> {
+    for (const { seq, id, source } of this.#attempts.upFrom(this.#tree.head))
+      if (source === 'user' && !this.#foreign.cutOf(seq)) yield { seq, id }
+  }
+
+  #spansOf(points: readonly Point[]): SeqSpan[] {
+    const spans = points.map((point) => {
+      const { from, to } = this.#tree.spanOf(point)
+      return { from: this.#own.at(from)?.to ?? from, to: this.#own.at(to)?.from ?? to }
+    })
+    return joinSpans(spans)
   }
 }

@@ -22,7 +22,7 @@ export interface CompactOptions {
 export function compact(log: Writer, { keep = 0, summary }: CompactOptions): void {
   const nodes = compactable(log, keep)
   if (nodes.length === 0) return
-  if (log.isOpen('turn')) {
+  if (log.fold.turns.turn !== undefined) {
     writeCompaction(log, nodes, summary, {})
     return
   }
@@ -68,7 +68,7 @@ function compactable(log: Writer, keep: number): SurfaceNode[] {
 /** Gives the seq of the `compaction/summary`. */
 function writeCompaction(log: Writer, nodes: SurfaceNode[], text: string | undefined, cause: object): number {
   const ids = { compactionId: `compaction_${log.nextSeq}`, ...cause }
-  const turn = log.isOpen('turn') ? log.latestData('turn/start').turn : null
+  const turn = log.fold.turns.turn ?? null
   const start = log.write('compaction/start', { ...ids, turn })
   const summary = textBlocks(text ?? [log.word('summary'), ...wordsIn(nodes)].join(' '))
   const shadowed = pruneEvent(

@@ -70,14 +70,14 @@ export class Loop {
     this.resume()
   }
 
-  /** DSH reads the last turn's number only here. It does not see a turn that a plugin appends later. */
+  /** DSH reads the last turn's number only at a restart. It does not see a turn that a plugin appends by itself. */
   resume(): void {
-    this.#lastTurn = Number(this.#log.latestData('turn/start').turn ?? 0)
+    this.#lastTurn = this.#log.fold.turns.lastTurn
   }
 
   run(text: string, options: TurnOptions): void {
     const log = this.#log
-    if (log.isOpen('turn')) throw new Error('A turn is still open. Call restart() first.')
+    if (log.fold.turns.turn !== undefined) throw new Error('A turn is still open. Call restart() first.')
     const { steer, tools = [], end = 'completed' } = options
     const stepCount = Math.max(tools.length + 1, steer === undefined ? 1 : 2)
     const prompt = this.#submit(text, options)

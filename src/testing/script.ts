@@ -1,8 +1,8 @@
-import { isHumanMessage, isReply } from '../log/messages.ts'
+import { isPrompt, isRecallable } from '../recall/prompts.ts'
 import type { CompactOptions } from './compaction.ts'
 import type { TurnOptions } from './loop.ts'
 import { promptsOnSurface } from './other-plugins.ts'
-import { type Story, type Version, story } from './story.ts'
+import { type RecallOptions, type Story, type Version, story } from './story.ts'
 
 /**
  * One thing that happens. `pick` counts back from the newest of whatever fits at that point, and a move that
@@ -12,7 +12,7 @@ export type Move =
   | { readonly kind: 'turn'; readonly text: string; readonly options: TurnOptions }
   | { readonly kind: 'compact'; readonly options: CompactOptions }
   | { readonly kind: 'restart' | 'rename' }
-  | { readonly kind: 'recall' | 'recall-reply' | 'undo'; readonly pick: number; readonly crash?: boolean }
+  | ({ readonly kind: 'recall' | 'recall-reply' | 'undo' | 'switch'; readonly pick: number } & RecallOptions)
   | { readonly kind: 'offload' | 'fork' | 'rewind' | 'delete-turn' | 'edit'; readonly pick: number }
 
 /** A generated history. It never changes, and it prints as the story that it plays. */
@@ -72,10 +72,17 @@ function make(story: Story, move: Move, number: number): Story {
       return story.offload(move.pick + 1)
     case 'recall':
     case 'recall-reply':
-      return pick(visibleMessages(story, move.kind), (seq) => story.recall(seq, { crash: move.crash }))
+      return pick(visibleMessages(story, move.kind), (seq) => {
+        const fits = move.betweenTurns && story.plan({ boundary: seq }, { turn: undefined }).ok
+        return story.recall(seq, { crash: move.crash, ...(fits && { betweenTurns: true }) })
+      })
     case 'undo': {
       const seqs = story.history.visibility.tombstones.map(({ seq }) => seq)
       return pick(seqs, (seq) => story.undo(seq, { crash: move.crash }))
+    }
+    case 'switch': {
+      const seqs = story.history.visibility.allAttempts.flatMap(({ seq, current }) => (current ? [] : seq))
+      return pick(seqs, (seq) => story.switchTo(seq, { crash: move.crash }))
     }
     case 'fork':
       return pick(forkPoints(story), (seq) => story.fork(seq))
@@ -90,9 +97,9 @@ function make(story: Story, move: Move, number: number): Story {
 
 function visibleMessages({ events, history }: Story, kind: string): number[] {
   return events
-    .filter(kind === 'recall' ? isHumanMessage : isReply)
+    .filter((event) => isRecallable(event) && isPrompt(event) === (kind === 'recall'))
     .map(({ seq }) => seq)
-    .filter((seq) => !history.visibility.removerOf(seq))
+    .filter((seq) => history.visibility.stands(seq))
 }
 
 /** The end of each turn and of the log; from v2 also a tool call that is under way. */

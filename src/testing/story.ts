@@ -1,18 +1,18 @@
 import { type EventDraft, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
-import { isDialogue, messageOf, textOf } from '../log/messages.ts'
+import { messageOf, textOf } from '../log/messages.ts'
 import { History } from '../recall/history.ts'
 import { type Plan, type PlanOptions, planRecall } from '../recall/plan.ts'
+import { isRecallable } from '../recall/prompts.ts'
 import type { Outcome, Request } from '../recall/request.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'
-import { closeTurn } from './closers.ts'
 import { type CompactOptions, compact, offload } from './compaction.ts'
 import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
 import { deleteTurn, edit, rewind } from './other-plugins.ts'
 import { Writer } from './writer.ts'
 
 /** The formats that DSH's releases write and that we know every rule of. */
-export type Version = 0 | 4
+export type Version = 0 | 3 | 4
 
 /** A human or assistant message, by its text or by its seq. Of several with one text, the newest is meant. */
 export type Target = string | number
@@ -24,8 +24,10 @@ export interface StoryOptions extends LoopOptions {
 }
 
 export interface RecallOptions {
-  /** DSH dies just before the tombstone reaches the disk, and is restarted. */
-  readonly crash?: boolean
+  /** DSH dies, and is restarted: with `true` just before the tombstone, and with a number after that many events. */
+  readonly crash?: boolean | number
+  /** The tombstone gets no turn of its own, as where a live agent opens none. A request that needs copies then fails. */
+  readonly betweenTurns?: boolean
 }
 
 /** A new session. The same calls always give the same events. */
@@ -76,17 +78,18 @@ export class Story {
   seqOf(target: Target): number {
     if (typeof target === 'number') return target
     const found = this.events.findLast(
-      (event) => isDialogue(event) && textOf(messageOf(event)?.content) === target,
+      (event) => isRecallable(event) && textOf(messageOf(event)?.content) === target,
     )
     if (!found) throw new RangeError(`No message has the text ${JSON.stringify(target)}.`)
     return found.seq
   }
 
-  /** What a recall or an undo would append. The story does not change. */
+  /** What a request would append, by default in a turn of its own. The story does not change. */
   plan(request: Request, options: Partial<PlanOptions> = {}): Outcome<Plan> {
     return planRecall(this.history, request, {
       id: `r${this.#log.nextSeq}`,
       time: this.#log.nextTime,
+      turn: 'new',
       ...options,
     })
   }
@@ -126,6 +129,13 @@ export class Story {
   /** Undoes the tombstone at this seq; by default the newest visible recall. */
   undo(boundary?: number, options: RecallOptions = {}): this {
     return this.#tell('undo', boundary, options).#apply({ undo: true, boundary }, options)
+  }
+
+  /** Brings back the attempt that begins with this prompt. */
+  switchTo(target: Target, options: RecallOptions = {}): this {
+    const event = this.events[this.seqOf(target)]
+    const messageId = (event && messageOf(event)?.id) ?? ''
+    return this.#tell('switchTo', target, options).#apply({ switch: true, messageId }, options)
   }
 
   /** Another plugin, dsh-rewind, cuts from this prompt to the end. */
@@ -170,9 +180,10 @@ export class Story {
     }
     const child = new Story(header, seed, this.#options)
     child.#calls = [...this.#calls, ['fork', boundary]]
-    if (!marksSeed && child.#log.isOpen('turn')) throw new RangeError('Format v0 cannot fork inside a turn.')
+    if (!marksSeed && child.#log.fold.turns.turn !== undefined)
+      throw new RangeError('Format v0 cannot fork inside a turn.')
     child.#log.write('session/end-seed', marksSeed ? { inherited: true } : {})
-    closeTurn(child.#log, 'forked')
+    child.#log.closeTurn('forked')
     return child
   }
 
@@ -191,16 +202,20 @@ export class Story {
     return this
   }
 
-  #apply(request: Request, { crash }: RecallOptions): this {
-    const plan = this.plan(request)
+  #apply(request: Request, { crash = false, betweenTurns }: RecallOptions): this {
+    const plan = this.plan(request, betweenTurns ? { turn: undefined } : {})
     if (!plan.ok) throw new Error(plan.error.message, { cause: plan.error })
     const { events, seq } = plan.value
-    for (const event of events) if (!crash || event.seq < seq) this.#log.adopt(event)
-    return crash ? this.#resume() : this
+    const written = crash === false ? Infinity : crash === true ? seq - this.#log.nextSeq : crash
+    for (const event of events.slice(0, written)) this.#log.adopt(event)
+    if (crash !== false) return this.#resume()
+    // In a live DSH it is the agent that opens our turn, so it knows of it.
+    if (!betweenTurns) this.#loop.resume()
+    return this
   }
 
   #resume(): this {
-    closeTurn(this.#log, 'interrupted')
+    this.#log.closeTurn('interrupted')
     this.#loop.resume()
     if (this.events.at(-1)?.type !== 'session/end-seed') this.#log.write('session/end-seed', {})
     return this

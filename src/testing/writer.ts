@@ -1,9 +1,9 @@
 import type { Block, EventDraft, Message, MessageSource, SessionEvent, SessionHeader } from '../log/events.ts'
-import { type Format, formatOf, replaceOp } from '../log/formats.ts'
-import { type JsonObject, members } from '../log/json.ts'
+import { type Format, replaceOp } from '../log/formats.ts'
+import type { EventOf, EventType, TypedEvent } from '../log/typed.ts'
 import { rangeOf } from '../recall/tombstone.ts'
 import { planChange } from '../surface-fold/change.ts'
-import { SurfaceList } from '../surface-fold/surface-list.ts'
+import { Fold } from '../surface-fold/fold.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'
 
 /** A log in the making. Like DSH's `Session.append`, it checks only that an event fits the surface. */
@@ -11,13 +11,18 @@ export class Writer {
   readonly header: SessionHeader
   readonly format: Format
   readonly events: SessionEvent[] = []
-  readonly surface = new SurfaceList()
-  readonly #latest = new Map<string, SessionEvent>()
+  readonly fold: Fold
+  readonly #latest = new Map<string, TypedEvent>()
 
   constructor(header: SessionHeader, events: Iterable<SessionEvent>) {
     this.header = header
-    this.format = formatOf(header)
+    this.fold = new Fold(header, [], { upgrade: false })
+    this.format = this.fold.format
     for (const event of events) this.adopt(event)
+  }
+
+  get surface(): Fold['nodes'] {
+    return this.fold.nodes
   }
 
   get nextSeq(): number {
@@ -30,10 +35,10 @@ export class Writer {
 
   /** Takes an event that already has its place. */
   adopt(event: SessionEvent): number {
-    const change = planChange(this.surface, event, this.format)
-    if (change) this.surface.apply(change)
+    // The fold would only note a misfit, where DSH throws.
+    planChange(this.surface, event, this.format)
+    this.#latest.set(event.type, this.fold.accept(event).event)
     this.events.push(event)
-    this.#latest.set(event.type, event)
     return event.seq
   }
 
@@ -65,12 +70,13 @@ export class Writer {
     return this.#latest.get(type)?.seq ?? -1
   }
 
-  latestData(type: string): JsonObject {
-    return members(this.#latest.get(type)?.data)
+  latest<Type extends EventType>(type: Type): EventOf<Type> | undefined {
+    return this.#latest.get(type) as EventOf<Type> | undefined
   }
 
-  isOpen(scope: 'turn' | 'step'): boolean {
-    return this.latestSeq(`${scope}/start`) > this.latestSeq(`${scope}/end`)
+  /** Ends an open turn as DSH does after a crash or in a fork. */
+  closeTurn(cause: 'interrupted' | 'forked'): void {
+    for (const event of this.fold.closers(cause)) this.adopt(event)
   }
 }
 

@@ -4,11 +4,10 @@
  */
 import type { SessionEvent, SessionHeader } from '../../log/events.ts'
 import { isCount, items, members } from '../../log/json.ts'
-import { Lineage } from '../../recall/lineage.ts'
+import { producerOf } from '../../log/messages.ts'
 import { type Replacement, isTombstone } from '../../recall/replacements.ts'
-import { PLUGIN_NAME, hasCarry } from '../../recall/tombstone.ts'
-import { isWorthQuoting } from '../../recall/transcript.ts'
-import { Visibility, shapesVisibility } from '../../recall/visibility.ts'
+import { PLUGIN_NAME, hasTranscript } from '../../recall/tombstone.ts'
+import { Visibility } from '../../recall/visibility.ts'
 import type { SurfaceChange, SurfaceNode } from '../../surface-fold/surface.ts'
 import { type Change, changeOf } from '../history.ts'
 import { type Said, saidIn } from '../parts.ts'
@@ -63,18 +62,16 @@ interface Seen {
 /** Watches a log go by. What is visible is known only at its end. */
 export class ConversationBuilder {
   readonly #visibility = new Visibility()
-  readonly #lineage = new Lineage(this.#visibility.replacements)
   readonly #seen = new Map<number, Seen>()
   readonly #titles: SessionEvent[] = []
   readonly #moments: number[] = []
 
   readonly observe = (event: SessionEvent, change: SurfaceChange | undefined): void => {
     // In a damaged log the fold may have to skip a tombstone. What it was meant to hide stays out all the same.
-    if (shapesVisibility(event)) this.#visibility.add(event)
+    this.#visibility.add(event)
     if (event.type === 'session/title') this.#titles.push(event)
     if (!change) return
     this.#moments.push(event.seq)
-    this.#lineage.add(change)
     if (change.kind === 'project') return change.nodes.forEach((node) => this.#noteOffloads(node, event.seq))
 
     const seen: Seen = { node: change.node, time: event.time, offloads: new Map() }
@@ -82,9 +79,8 @@ export class ConversationBuilder {
     const replacement = this.#visibility.replacements.get(event.seq)
     if (change.kind === 'append' || !replacement) return
     for (const { seq } of change.shadowed) (this.#seen.get(seq) as Seen).until = event.seq
-    const carried = this.#lineage.carriedBy(event.seq)
     const { kind, writer } = changeOf(replacement) ?? { kind: 'rewrite', writer: 'dsh' }
-    seen.replaces = { kind, writer, count: change.shadowed.length, carried: carried.map(({ seq }) => seq) }
+    seen.replaces = { kind, writer, count: change.shadowed.length, carried: [] }
   }
 
   finish(header: SessionHeader, includesRecalled: boolean): Conversation {
@@ -93,7 +89,8 @@ export class ConversationBuilder {
       const replacement = this.#visibility.replacements.get(seq)
       const visible = this.#isVisible(seq, replacement)
       const said = saidIn(message)
-      const mayTell = !hasCarry(message) && (includesRecalled || (visible && !isForeignMarker(replacement)))
+      const mayTell =
+        !hasTranscript(message) && (includesRecalled || (visible && !isForeignMarker(replacement)))
       return {
         ...seen,
         seq,
@@ -137,5 +134,8 @@ function isForeignMarker(replacement: Replacement | undefined): boolean {
 }
 
 function isBoilerplate(node: SurfaceNode, { role }: Said): boolean {
-  return (role === 'system' || role === 'context') && !isWorthQuoting(node)
+  return (
+    role === 'system' ||
+    ['runtime-context', 'agent-instructions', 'skill-catalog'].includes(producerOf(node.message))
+  )
 }

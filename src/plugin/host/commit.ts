@@ -1,8 +1,7 @@
 /** The one place where a plan meets a live session. */
 import { randomUUID } from 'node:crypto'
 import { type Plan, planRecall } from '../../recall/plan.ts'
-import type { SizeOptions } from '../../recall/decide.ts'
-import type { Outcome, Request } from '../../recall/request.ts'
+import type { Catchup, Outcome, Request } from '../../recall/request.ts'
 import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import type { Context, Session } from './dsh/types.ts'
 import { historyOf } from './histories.ts'
@@ -13,9 +12,9 @@ import { priceNodes } from './tokens.ts'
  * Plans and appends without yielding: titles, commands and the inbox still write to a log during maintenance.
  * The caller sees to it that no turn runs.
  */
-export function commit(ctx: Context, session: Session, request: Request, size: SizeOptions): Outcome<Plan> {
+export function commit(ctx: Context, session: Session, request: Request | Catchup): Outcome<Plan> {
   const price = (nodes: readonly SurfaceNode[]): number | undefined => priceNodes(ctx, nodes)
-  const options = Object.assign(size, { id: randomUUID(), time: Date.now(), priceNodes: price })
+  const options = { id: randomUUID(), time: Date.now(), priceNodes: price }
   const plan = planRecall(historyOf(session), request, options)
   if (!plan.ok) return plan
   const { events } = plan.value

@@ -1,10 +1,11 @@
 /** Gives a new fork, a subagent's or the user's, the recalls that its seed was cut too early to hold. */
 import type { SessionEvent } from '../../log/events.ts'
 import { sameJson } from '../../log/json.ts'
-import { missedDiscards, missedRecalls } from '../../recall/fork.ts'
+import { missedDiscards, missedRecall } from '../../recall/fork.ts'
 import { commit } from './commit.ts'
 import type { Agent, Context, Session } from './dsh/types.ts'
 import { eventsFrom, seedLengthOf, storedEvents } from './dsh/seams.ts'
+import { historyOf } from './histories.ts'
 import { warn } from './warn.ts'
 
 export function followForks(ctx: Context): void {
@@ -29,11 +30,9 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
   const tail = parent
     ? eventsFrom(parent, seedLength)
     : (await storedEvents(ctx, parentSession)).slice(seedLength)
-  for (const request of missedRecalls({ seedLength, createdAt }, tail)) {
-    // The parent had room for the carry, and a refusal would leave the recalled messages in.
-    const plan = commit(ctx, session, request, { tokenLimit: Infinity })
-    if (!plan.ok) throw new Error(plan.error.message)
-  }
+  const request = missedRecall(historyOf(session), { seedLength, createdAt }, tail)
+  const plan = request && commit(ctx, session, request)
+  if (plan?.ok === false) throw new Error(plan.error.message)
   discardQueued(agent, () => [tail])
 }
 

@@ -8,10 +8,9 @@ import type { Agent, Context } from './dsh/types.ts'
 import { historyOf } from './histories.ts'
 import { succeed } from './http/replies.ts'
 import { eventsFrom, jobsOf, seedLengthOf } from './dsh/seams.ts'
-import { sizeOptions } from './tokens.ts'
 
 export function preview(ctx: Context, agent: Agent, request: Request): Reply<LivePreview> {
-  const logged = previewRecall(historyOf(agent.session), request, sizeOptions(ctx, agent))
+  const logged = previewRecall(historyOf(agent.session), request)
   if (!logged.ok) return logged
   const jobs = jobsOf(ctx, agent).filter(({ status }) => status === 'running')
   const delegated = jobs.filter(({ kind }) => kind === 'subagent').map(({ label }) => label)

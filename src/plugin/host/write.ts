@@ -5,7 +5,6 @@ import { commit } from './commit.ts'
 import { type Agent, type Context, need } from './dsh/types.ts'
 import { preview, queuedPrompts } from './preview.ts'
 import { busy, succeed } from './http/replies.ts'
-import { sizeOptions } from './tokens.ts'
 import { warn } from './warn.ts'
 
 const lastWrites = new WeakMap<Agent, Promise<unknown>>()
@@ -43,7 +42,7 @@ async function writeIfIdle(ctx: Context, agent: Agent, body: WriteBody): Promise
 async function appendAndFlush(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
   const sessions = need(ctx, 'sessions')
   if (isHeldByQueue(agent, body)) return busy('queued')
-  const plan = commit(ctx, agent.session, body, sizeOptions(ctx, agent))
+  const plan = commit(ctx, agent.session, body)
   if (!plan.ok) return plan
   // After the tombstone, because a fork on DSH 0.2 stops copying at the first inbox event.
   for (const { id } of queuedPrompts(agent)) agent.inbox.remove(id)

@@ -11,12 +11,12 @@ import { isBlank } from './blank-prompt.ts'
 import { EDITOR, type ForeignChange, recogniseForeign } from '../../recall/other-plugins.ts'
 import { Replacements } from '../../recall/replacements.ts'
 import { estimateNodes } from '../../recall/tokens.ts'
-import { actionOf, markerLine, pruneEvent, tombstoneEvent } from '../../recall/tombstone.ts'
+import { isOurs, markerLine, pruneEvent, tombstoneEvent } from '../../recall/tombstone.ts'
 import type { Fix, Harm, Remedy } from '../harm.ts'
 import { isCleared } from './marker-frames.ts'
 import { isSound } from '../soundness.ts'
 
-const UNKNOWN: ForeignChange = { writer: 'another plugin', kind: 'cut', mayKeepTail: true }
+const UNKNOWN: ForeignChange = { writer: 'another plugin', kind: 'cut' }
 
 /** Makes each harmful marker a user message at the same seq, and sets right the price that comes before it. */
 const mend: Remedy = ({ header, events }, note) => {
@@ -106,7 +106,7 @@ class MarkerHealer {
   /** Undefined for what must not become a user message: DSH's own replacements, and an edited reply. */
   #writerOf(event: SessionEvent, message: Message, shadowed: SurfaceNode[]): ForeignChange | undefined {
     const isDshs = event.type === 'tool/result' || producerOf(message) === 'compact-checkpoint'
-    if (isDshs || actionOf(message) || shadowed[0] === protectedHead(this.#surface)) return undefined
+    if (isDshs || isOurs(message) || shadowed[0] === protectedHead(this.#surface)) return undefined
     if (isBlank(message)) return recogniseForeign(event, message) ?? UNKNOWN
     return message.role === 'user' ? recogniseForeign(event, message) : undefined
   }

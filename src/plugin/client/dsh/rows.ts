@@ -1,6 +1,6 @@
 /** Keeps recalled rows out of the Chat and Trajectory tabs. */
 import { members } from '../../../log/json.ts'
-import { shapesVisibility, visibility, type Visibility } from '../../../recall/visibility.ts'
+import { visibility, type Visibility } from '../../../recall/visibility.ts'
 import type { Dispose, Registries, ViewBuilder, ViewDefinition, ViewNode } from './types.ts'
 import { eventNodes, eventsOf, isEventNode } from './event-nodes.ts'
 import { keepPatched } from './patch.ts'
@@ -43,7 +43,8 @@ export function hideRecalledRows({ events, views }: Registries, report: (works: 
     report(patched) {
       // Only a patched view may get the events: any other would show each of them as a row.
       for (const { target } of patched) {
-        if (!feeds.has(target)) feeds.set(target, events.register(eventNodes(target, shapesVisibility)))
+        if (!feeds.has(target))
+          feeds.set(target, events.register(eventNodes(target, ({ type }) => type !== 'assistant/chunk')))
       }
       report(feeds.has('chat') && patched.length === owners().length)
     },

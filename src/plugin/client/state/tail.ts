@@ -2,7 +2,7 @@
 import { useMemo, useSyncExternalStore } from 'react'
 import type { SessionEvent } from '../../../log/events.ts'
 import { PLUGIN_NAME } from '../../../recall/tombstone.ts'
-import { shapesVisibility, visibility, type Notice, type Visibility } from '../../../recall/visibility.ts'
+import { visibility, type Notice, type Visibility } from '../../../recall/visibility.ts'
 import type { Dispose, Registries, ViewBuilder, ViewNode } from '../dsh/types.ts'
 import { eventNodes, eventsOf } from '../dsh/event-nodes.ts'
 import type { Assembly } from '../dsh/seams.ts'
@@ -36,7 +36,7 @@ export function useTail(assembly: Assembly, sessionId: string): Tail {
 
 /** The to-do bar goes by its last write. */
 function isWanted(event: SessionEvent): boolean {
-  return shapesVisibility(event) || event.type === 'todo/write'
+  return event.type !== 'assistant/chunk'
 }
 
 function createBuilder(): ViewBuilder<Tail> {

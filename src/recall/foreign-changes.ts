@@ -1,0 +1,37 @@
+import { type Replacement, type Replacements, isTombstone } from './replacements.ts'
+
+/** What other plugins have cut out or edited. It holds in every attempt, since no tombstone takes it back. */
+export class ForeignChanges {
+  readonly #replacements: Replacements
+  readonly #cuts = new Map<number, Replacement>()
+  readonly #edits = new Map<number, number>()
+
+  constructor(replacements: Replacements) {
+    this.#replacements = replacements
+  }
+
+  add(replacement: Replacement): void {
+    if (replacement.kind === 'edit') this.#edits.set(replacement.first, replacement.seq)
+    if (replacement.kind !== 'cut') return
+    // With a summary goes all that it stands for.
+    const pending = [replacement]
+    for (const { cited } of pending) {
+      for (const seq of cited) {
+        const inner = this.#replacements.get(seq)
+        if (this.#cuts.has(seq) || (inner && isTombstone(inner))) continue
+        this.#cuts.set(seq, replacement)
+        if (inner) pending.push(inner)
+      }
+    }
+  }
+
+  /** The oldest cut that took out the message at `seq`. */
+  cutOf(seq: number): Replacement | undefined {
+    return this.#cuts.get(seq)
+  }
+
+  /** The seq of the newest edit of the message at `seq`. */
+  editOf(seq: number): number | undefined {
+    return this.#edits.get(seq)
+  }
+}
