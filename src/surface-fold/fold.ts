@@ -9,6 +9,7 @@ import { type Problem, fail, show, toProblem } from '../log/problem.ts'
 import { admitRow } from '../log/rules/admission.ts'
 import { closers } from '../log/rules/closers.ts'
 import { Rule } from '../log/rules/ids.ts'
+import type { Inbox } from '../log/rules/inbox.ts'
 import type { Turns } from '../log/rules/turns.ts'
 import { storedOf, viewOf } from '../log/shape.ts'
 import { type TypedEvent, typed } from '../log/typed.ts'
@@ -80,6 +81,11 @@ export class Fold {
   /** What is open: a turn, a step, tool calls, a compaction. */
   get turns(): Turns {
     return this.#rules.turns
+  }
+
+  /** The messages that wait for the next turn or step. */
+  get inbox(): Inbox {
+    return this.#rules.inbox
   }
 
   /** The surface as it goes on changing. Asking it costs no more than the answer. */

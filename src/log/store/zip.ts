@@ -3,9 +3,9 @@ import { crc32 } from 'node:zlib'
 import { Entry, type ZipFile, getFileNameLowLevel, openPromise } from 'yauzl'
 import { Expansion, overLimit } from '../limits.ts'
 import { LogError, fail, show } from '../problem.ts'
+import { Rule } from '../rules/ids.ts'
 
-/** The rule id of a zip that cannot be read. */
-export const ZIP = 'ZIP'
+export const ZIP = Rule.soundZip
 
 const MOST_ENTRIES = 200_000
 
@@ -40,9 +40,9 @@ export async function listZip(file: string, _fileBytes?: number): Promise<ZipEnt
 /** An entry's content, in a stream that stops at the size that the zip states and ends by checking the sum. */
 export async function* readZipEntry(file: string, entry: ZipEntry): AsyncGenerator<Buffer> {
   const record = Object.assign(new Entry(), entry.record)
-  if (record.isEncrypted()) fail(ZIP, 'the zip has a password. Unzip it first')
+  if (record.isEncrypted()) fail(Rule.soundZip, 'the zip has a password. Unzip it first')
   if (record.compressionMethod !== 0 && !record.isCompressed())
-    fail(ZIP, `the zip uses compression method ${record.compressionMethod}. Unzip it first`)
+    fail(Rule.soundZip, `the zip uses compression method ${record.compressionMethod}. Unzip it first`)
 
   const damaged = `${show(entry.name)} is damaged in the zip`
   const expansion = new Expansion()
@@ -61,7 +61,7 @@ export async function* readZipEntry(file: string, entry: ZipEntry): AsyncGenerat
   } finally {
     zip?.close()
   }
-  if (checksum !== record.crc32 || byteCount !== record.uncompressedSize) fail(ZIP, damaged)
+  if (checksum !== record.crc32 || byteCount !== record.uncompressedSize) fail(Rule.soundZip, damaged)
 }
 
 /** Nothing is extracted, so a name that yauzl would refuse as unsafe does no harm. */
@@ -72,5 +72,5 @@ function openZip(file: string, validateEntrySizes: boolean): Promise<ZipFile> {
 /** An error of ours or of the file system says more than `reason` does. */
 function refuse(error: unknown, reason: string): never {
   if (error instanceof LogError || (error as NodeJS.ErrnoException).syscall) throw error
-  return fail(ZIP, reason)
+  return fail(Rule.soundZip, reason)
 }

@@ -20,7 +20,7 @@ test('only format v4 has side sessions', async () => {
 })
 
 test("an inbox event's messages are looked for only in object data", async () => {
-  expect(await rulesOf(4, event(0, 'agent/inbox/spliced', null))).toEqual([])
+  expect(await rulesOf(4, event(0, 'agent/inbox/spliced', null))).toEqual(['P1'])
   expect(await rulesOf(4, event(0, 'agent/inbox/spliced', {}))).toEqual(['R1'])
 })
 
