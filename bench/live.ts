@@ -1,44 +1,46 @@
 import { Dsh } from '../test/support/dsh/dsh.ts'
-import { writeLog } from './logs.ts'
+import { prepare } from '../test/support/dsh/install.ts'
+import { copyLog } from './logs.ts'
 import { median } from './measure.ts'
-import { table, times, whole } from './report.ts'
+import { table, whole } from './report.ts'
 import type { Workbench } from './workbench.ts'
 
-const SIZES = [1000, 100_000]
-const RECALLS = 21
+const ROUNDS = 11
 
-/** `POST /recall` in a real DSH, from sending the request to reading the reply, so with the flush to disk. */
+/** `POST /recall` in a real DSH 0.2, from sending the request to reading the reply, so with the flush to disk. */
 export async function live(bench: Workbench): Promise<void> {
-  const beforeBoot = async ({ home, project }: Dsh) => {
-    for (const events of SIZES) writeLog(home, { id: `live-${events}`, version: 0, events, cwd: project })
-  }
-  const dsh = new Dsh({ template: bench.prepared.template, beforeBoot })
-  const timed = async (path: string, events: number, body = {}) => {
+  const logs = await bench.logs([
+    { id: 'live', version: 4, shape: 'ordinary', count: 1000, streamed: true },
+    { id: 'v4', version: 4, shape: 'ordinary', count: 100_000, streamed: true },
+  ])
+  const beforeBoot = ({ home, project }: Dsh) =>
+    Promise.all(logs.map((log) => copyLog(log, home, log.id, project)))
+  const dsh = new Dsh({ template: (await prepare()).template, beforeBoot })
+  const timed = async (path: string, sessionId: string, body = {}) => {
     const start = performance.now()
-    const reply = await dsh.post(path, { sessionId: `live-${events}`, ...body })
+    const reply = await dsh.post(path, { sessionId, ...body })
     if (!reply.ok) throw new Error(reply.error.message)
     return { ms: performance.now() - start, value: reply.value }
   }
   try {
     await dsh.start()
     const sessions = []
-    for (const events of SIZES)
-      sessions.push({ events, first: await timed('/recall/prompts', events), recalls: [] })
-    for (let turn = 0; turn < RECALLS; turn++) {
-      for (const { events, first, recalls } of sessions) {
-        recalls.push((await timed('/recall', events, { messageId: first.value[turn].id })).ms)
+    for (const log of logs) sessions.push({ log, first: await timed('/recall/prompts', log.id), samples: [] })
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const { log, first, samples } of sessions) {
+        for (const turns of [1, 20]) {
+          samples.push((await timed('/recall', log.id, { messageId: first.value[turns].id })).ms)
+          samples.push((await timed('/recall', log.id, { undo: true })).ms)
+        }
       }
     }
-    const row = table(
-      'A live recall',
-      'Events in the session',
-      'First request, with opening it',
-      'A recall',
-      'Growth in time',
-    )
-    for (const { events, first, recalls } of sessions) {
-      const growth = median(recalls) / median(sessions[0].recalls)
-      row(whole(events), `${whole(first.ms)} ms`, `${median(recalls).toFixed(1)} ms`, times(growth))
+    const work = ['Recall 2 turns', 'Bring them back', 'Recall 21 turns', 'Bring them back']
+    const row = table('A live session', 'Events', 'First request, with opening it', ...work)
+    for (const { log, first, samples } of sessions) {
+      const medians = work.map((_, kind) =>
+        median(samples.filter((_, index) => index % work.length === kind)),
+      )
+      row(whole(log.count), `${whole(first.ms)} ms`, ...medians.map((ms) => `${ms.toFixed(1)} ms`))
     }
   } finally {
     await dsh.dispose()

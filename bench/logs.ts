@@ -1,8 +1,18 @@
 /** Seeded logs, framed as DSH frames them. */
-import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
-import { type SessionEvent, encodeHeader, encodeRows, formatOf } from '../src/log/index.ts'
+import {
+  type SessionEvent,
+  type SessionHeader,
+  encodeHeader,
+  encodeRows,
+  formatOf,
+  isHumanMessage,
+  readHeader,
+  replacedRange,
+} from '../src/log/index.ts'
 import { logName, sessionPath } from '../src/log/store/names.ts'
+import { scanFrame } from '../src/log/codec/frames.ts'
 import { compressFrame } from '../src/log/codec/zstd.ts'
 import { type Story, story } from '../src/testing/index.ts'
 import { seededRandom } from '../test/support/random.ts'
@@ -10,19 +20,18 @@ import { seededRandom } from '../test/support/random.ts'
 export interface LogSpec {
   readonly id: string
   readonly version: 0 | 4
-  readonly events: number
-  /** The model's replies were recorded as a stream of deltas. */
+  readonly shape: keyof typeof SHAPES
+  /** How many events, or of whatever else the shape is named for. */
+  readonly count: number
+  /** The model's replies are recorded as a stream of deltas, as DSH records them. */
   readonly streamed?: boolean
-  /** The log is never compacted, so every message stays on the surface. No real session gets that long. */
-  readonly uncompacted?: boolean
-  /** In place of `events`: this many tool results, each then rewritten, on one long surface. */
-  readonly rewrites?: number
   readonly cwd?: string
 }
 
 export interface StoredLog extends LogSpec {
   readonly home: string
   readonly file: string
+  readonly events: number
   readonly frames: number
   readonly plainBytes: number
   readonly storedBytes: number
@@ -41,10 +50,7 @@ const WORDS =
 
 export function writeLog(home: string, spec: LogSpec): StoredLog {
   const { header, events, batches } = plainLog(spec)
-  const folder = join(home, 'sessions', sessionPath(header))
-  const file = join(folder, logName({ version: header.version, encoding: 'zstd' }))
-  mkdirSync(folder, { recursive: true })
-
+  const file = placeOf(home, header)
   const descriptor = openSync(file, 'w')
   const log = { ...spec, home, file, events, frames: batches.length, plainBytes: 0, storedBytes: 0 }
   for (const batch of batches) {
@@ -55,6 +61,20 @@ export function writeLog(home: string, spec: LogSpec): StoredLog {
   return log
 }
 
+/** The same events as another session. */
+export async function copyLog({ file }: StoredLog, home: string, id: string, cwd: string): Promise<void> {
+  const bytes = readFileSync(file)
+  const header = { ...(await readHeader(bytes)), id, cwd }
+  const rows = bytes.subarray(scanFrame(bytes, 0).end)
+  writeFileSync(placeOf(home, header), Buffer.concat([compressFrame(encodeHeader(header)), rows]))
+}
+
+function placeOf(home: string, header: SessionHeader): string {
+  const folder = join(home, 'sessions', sessionPath(header))
+  mkdirSync(folder, { recursive: true })
+  return join(folder, logName({ version: header.version, encoding: 'zstd' }))
+}
+
 /** The events are let go before compressing starts, which would otherwise spend most of its time collecting garbage. */
 function plainLog(spec: LogSpec) {
   const { header, events } = tell(spec)
@@ -62,23 +82,59 @@ function plainLog(spec: LogSpec) {
   return { header, events: events.length, batches: [encodeHeader(header), ...batches] }
 }
 
-function tell({ id, cwd, version, events, streamed, uncompacted, rewrites }: LogSpec): Story {
+type Random = (below: number) => number
+type Text = (meanWords: number) => string
+
+function work(session: Story, eventCount: number, text: Text, random: Random, compacts: boolean) {
+  for (let turn = 1; session.events.length < eventCount; turn++) {
+    const tool = () => ({ input: { command: text(12) }, output: text(120) })
+    session.turn(text(25), { tools: Array.from({ length: random(5) }, tool), reply: text(150) })
+    const isNearEnd = session.events.length > eventCount - 1000
+    if (compacts && turn % TURNS_PER_COMPACTION === 0 && !isNearEnd)
+      session.compact({ keep: 60, summary: text(400) })
+  }
+}
+
+const lastPrompt = (session: Story) => session.events.findLast(isHumanMessage).seq
+
+const SHAPES = {
+  /** Compacted as it grows, as DSH does by default. */
+  ordinary: (session, count, text, random) => work(session, count, text, random, true),
+  /** Every message stays on the surface. No real session gets that long. */
+  uncompacted: (session, count, text, random) => work(session, count, text, random, false),
+  compactions(session, count, text) {
+    for (let done = 0; done < count; done++) session.turn(text(10)).compact({ keep: 0, summary: text(20) })
+  },
+  /** Each undoes the one before it. */
+  undos(session, count, text) {
+    session.turn(text(10)).turn(text(10)).recall(lastPrompt(session))
+    for (let done = 0; done < count; done++) session.undo(session.events.findLast(replacedRange).seq)
+  },
+  'recalls past compactions'(session, count, text) {
+    for (let done = 0; done < count; done++) {
+      session
+        .turn(text(10))
+        .compact({ keep: 0, summary: text(20) })
+        .turn(text(10))
+        .turn(text(10))
+      const target = lastPrompt(session)
+      session.compact({ keep: 0, summary: text(20) }).recall(target)
+    }
+  },
+  /** On one long surface. */
+  'pruned results'(session, count, text) {
+    for (let done = 0; done < count; done += 10) session.turn(text(5), { tools: [Array(10).fill({})] })
+    session.turn('prune', { prune: true })
+  },
+} satisfies Record<string, (session: Story, count: number, text: Text, random: Random) => void>
+
+function tell({ id, cwd, version, shape, count, streamed }: LogSpec): Story {
   const session = story(version, { id, cwd, deltaLength: streamed ? 4 : 0 })
   const random = seededRandom(id)
   const text = (words: number) =>
     Array.from({ length: 1 + random(2 * words) }, () => WORDS[random(WORDS.length)]).join(' ')
-  if (rewrites) {
-    for (let count = 0; count < rewrites; count += 10) session.turn(text(5), { tools: [Array(10).fill({})] })
-    return session.turn('prune', { prune: true })
-  }
-  for (let turn = 1; session.events.length < events; turn++) {
-    const tool = () => ({ input: { command: text(12) }, output: text(streamed ? 120 : 380) })
-    session.turn(text(25), { tools: Array.from({ length: random(5) }, tool), reply: text(150) })
-    const isNearEnd = session.events.length > events - 1000
-    if (turn % TURNS_PER_COMPACTION === 0 && !uncompacted && !isNearEnd)
-      session.compact({ keep: 60, summary: text(400) })
-  }
-  return session
+  SHAPES[shape](session, count, text, random)
+  return session.turn('The last word')
 }
 
 function* batchesOf(events: readonly SessionEvent[]): Generator<SessionEvent[]> {

@@ -15,12 +15,12 @@ const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
   if (isMainThread) process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())))`)}`
 
 /** Runs `node` with these arguments. Its output goes to a file, so that no reader slows it down. */
-export function measure(args: readonly string[], outputFile: string): Cost {
+export function measure(args: readonly string[], outputFile: string, input = ''): Cost {
   const output = openSync(outputFile, 'w')
   const start = performance.now()
   // On Linux a child starts with its parent's peak memory on record, which a shell's own fork leaves behind.
   const command = ['-c', '"$@"; exit $?', 'sh', process.execPath, '--import', REPORT_USAGE, ...args]
-  const child = spawnSync('sh', command, { stdio: ['ignore', output, 'pipe', 'pipe'] })
+  const child = spawnSync('sh', command, { input, stdio: ['pipe', output, 'pipe', 'pipe'] })
   const ms = performance.now() - start
   closeSync(output)
   if (child.status !== 0) throw new Error(`node ${args.join(' ')} failed:\n${child.stderr.toString()}`)

@@ -1,68 +1,86 @@
 /** The built programs and the logs that the benchmarks share, all in one folder. */
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
-import { PINNED_DSH, PROJECT, type Prepared, prepare, run } from '../test/support/dsh/install.ts'
-import { type LogSpec, type StoredLog, writeLog } from './logs.ts'
+import { PROJECT, run } from '../test/support/programs.ts'
+import type { LogSpec, StoredLog } from './logs.ts'
 import { type Cost, measure } from './measure.ts'
 
-export class Workbench {
+export interface Settings {
   readonly rounds: number
-  prepared: Prepared
-  readonly #folder: string
-  readonly #logs: string
+  /** Logs that are in this folder already are used again. */
+  readonly logs: string
+  /** The `dist/cli.js` of another build, to measure instead of today's. */
+  readonly cli?: string
+  /** Multiplies the sizes of the growth benchmark. */
+  readonly scale: number
+}
 
-  /** Logs that are in `logs` already are used again. */
-  constructor(folder: string, logs: string, rounds: number) {
-    this.#folder = folder
-    this.#logs = logs
-    this.rounds = rounds
+export class Workbench {
+  readonly folder: string
+  readonly settings: Settings
+
+  constructor(folder: string, settings: Settings) {
+    this.folder = folder
+    this.settings = settings
   }
 
-  /** The rivals are bundled too, so that none pays for stripping types. */
+  /** The floors are bundled too, so that they do not pay for stripping types. */
   async build(): Promise<void> {
-    this.prepared = await prepare(this.#folder)
-    symlinkSync(join(PROJECT, 'node_modules'), join(this.#folder, 'node_modules'))
-    const rivals = ['floor', 'home-floor', 'dsh'].map((name) => `bench/rivals/${name}.ts`)
-    await run('tsup', [
-      ...rivals,
+    symlinkSync(join(PROJECT, 'node_modules'), join(this.folder, 'node_modules'))
+    writeFileSync(join(this.folder, 'package.json'), '{"type":"module"}')
+    await run('tsup', ['--no-dts', '--out-dir', join(this.folder, 'dist')])
+    const floors = ['bench/rivals/floor.ts', 'bench/rivals/home-floor.ts']
+    const options = [
       '--no-config',
       '--format=esm',
       '--target=node22',
       '--out-dir',
-      join(this.prepared.packageFolder, 'rivals'),
-    ])
+      join(this.folder, 'rivals'),
+    ]
+    await run('tsup', [...floors, ...options])
   }
 
-  /** A log, alone in a home or with the others of that `homeName`. */
-  log(spec: LogSpec, homeName = spec.id): StoredLog {
-    const record = join(this.#logs, `${spec.id}.json`)
-    mkdirSync(this.#logs, { recursive: true })
-    if (!existsSync(record)) writeFileSync(record, JSON.stringify(writeLog(join(this.#logs, homeName), spec)))
-    return JSON.parse(readFileSync(record, 'utf8'))
+  /** Each alone in a home. Those that are missing are made, on all cores. */
+  async logs(specs: readonly LogSpec[]): Promise<StoredLog[]> {
+    const recordOf = ({ id }: LogSpec) => join(this.settings.logs, `${id}.json`)
+    const missing = specs.filter((spec) => !existsSync(recordOf(spec))).values()
+    const make = async () => {
+      for (const spec of missing) {
+        const args = ['bench/make-log.ts', join(this.settings.logs, spec.id), JSON.stringify(spec)]
+        writeFileSync(recordOf(spec), await run(process.execPath, ['--max-old-space-size=8192', ...args]))
+      }
+    }
+    mkdirSync(this.settings.logs, { recursive: true })
+    await Promise.all(Array.from({ length: availableParallelism() }, make))
+    return specs.map((spec) => JSON.parse(readFileSync(recordOf(spec), 'utf8')))
   }
 
-  ours(...args: string[]): () => Cost {
-    return this.#program('ours', 'dist/cli.js', ...args)
+  ours(args: readonly string[], input?: string): () => Cost {
+    return this.#program('ours', [this.settings.cli ?? join(this.folder, 'dist/cli.js'), ...args], input)
   }
 
   floor({ file }: StoredLog): () => Cost {
-    return this.#program('floor', 'rivals/floor.js', file)
+    return this.#program('floor', [join(this.folder, 'rivals/floor.js'), file])
   }
 
   homeFloor(home: string): () => Cost {
-    return this.#program('floor', 'rivals/home-floor.js', home)
+    return this.#program('floor', [join(this.folder, 'rivals/home-floor.js'), home])
   }
 
+  /** DSH appends as it resumes, so it gets a copy. */
   dsh({ home, id }: StoredLog): () => Cost {
-    return this.#program('dsh', 'rivals/dsh.js', PINNED_DSH, join(home, 'sessions'), id)
+    const root = join(this.folder, 'sessions')
+    cpSync(join(home, 'sessions'), root, { recursive: true })
+    return this.#program('dsh', [join(PROJECT, 'bench/rivals/dsh.ts'), root, id])
   }
 
-  /** What that program printed when it last ran. */
-  output(name: 'ours' | 'dsh') {
-    return JSON.parse(readFileSync(join(this.#folder, name), 'utf8'))
+  /** The file with what that program printed when it last ran. */
+  outputOf(name: 'ours' | 'dsh' | 'floor'): string {
+    return join(this.folder, `${name}.out`)
   }
 
-  #program(name: string, script: string, ...args: string[]): () => Cost {
-    return () => measure([join(this.prepared.packageFolder, script), ...args], join(this.#folder, name))
+  #program(name: 'ours' | 'dsh' | 'floor', args: readonly string[], input?: string): () => Cost {
+    return () => measure(args, this.outputOf(name), input)
   }
 }

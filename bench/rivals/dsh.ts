@@ -1,19 +1,9 @@
-/** What DSH 0.1.0-rc.8 does to open a session. It prints the ids of the messages, for comparison with ours. */
-import { createRequire } from 'node:module'
-import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
+/** What DSH 0.2 does to resume a session. It prints the ids of the messages, and its time without start-up. */
+import { judgeStored } from '../../test/support/dsh/judge.ts'
 
-const [install, root, id] = process.argv.slice(2)
-const { resolve } = createRequire(join(install, 'node_modules/.pnpm/anchor.js'))
-const load = (name) => import(pathToFileURL(resolve(`@deepseek-ai/${name}`)).href)
-const [{ Context }, { SessionStore }, persistence] = await Promise.all(
-  ['cordis', 'dsh-session', 'dsh-session-persistence-jsonl'].map(load),
-)
-
-const ctx = new Context()
-await ctx.plugin(SessionStore)
-await ctx.plugin(persistence.default, { root })
-const { session } = await ctx.sessionPersistence.prepare(id)
-process.stdout.write(JSON.stringify(session.deriveMessages().map((message) => message.id)), () =>
-  process.exit(),
-)
+const [root, id] = process.argv.slice(2)
+const start = performance.now()
+const resumed = await judgeStored(root, id)
+if (!resumed.ok) throw new Error(resumed.error)
+const result = { ms: performance.now() - start, ids: resumed.messages.map((message) => message.id) }
+process.stdout.write(JSON.stringify(result), () => process.exit())
