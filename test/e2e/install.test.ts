@@ -5,7 +5,6 @@ import { Dsh } from '../support/dsh/dsh.ts'
 import { addPlugin, PROJECT } from '../support/dsh/install.ts'
 import { until } from '../support/dsh/until.ts'
 import { prepared } from '../support/dsh/use-dsh.ts'
-import { rawRequest } from '../support/raw-request.ts'
 import { SAVED } from '../support/replies.ts'
 
 async function boot(options) {
@@ -45,7 +44,7 @@ test.each(['exact', 'prefix'])(
       },
     })
     await until('the warning', () => dsh.output.includes('another plugin serves /recall'))
-    expect(await rawRequest(`${dsh.url}/recall`)).toEqual({ status: 418 })
+    expect(await dsh.post('/recall', {})).toMatchObject({ status: 418 })
     expect((await (await dsh.conversation()).say('apple')).prompts).toEqual(['apple'])
   },
 )
@@ -54,13 +53,11 @@ test('without the plugin its route is gone, a recall holds, and /compact works; 
   const dsh = await boot({ template: prepared.template })
   const chat = await dsh.conversation('apple', 'banana', 'cherry')
   await chat.recall('cherry')
-  const isServed = async () => (await rawRequest(`${dsh.url}/recall`)).error?.code === 'BAD_REQUEST'
-  // DSH's watcher drops an edit that follows another closely, so the edit is repeated until it shows.
-  const setLoaded = (loaded: boolean) =>
-    until(`the plugin to ${loaded ? 'load' : 'unload'}`, async () => {
-      await dsh.addRow({ id: 'dsh-recall-kit', disabled: !loaded })
-      return (await isServed()) === loaded
-    })
+  const isServed = async () => (await dsh.post('/recall', {})).error?.code === 'BAD_REQUEST'
+  async function setLoaded(loaded: boolean) {
+    await dsh.addRow({ id: 'dsh-recall-kit', disabled: !loaded })
+    await until(`the plugin to ${loaded ? 'load' : 'unload'}`, async () => (await isServed()) === loaded)
+  }
 
   await setLoaded(false)
   await chat.compact()

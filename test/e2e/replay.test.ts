@@ -16,10 +16,8 @@ async function dshRecall(...args: string[]) {
 const blocksText = (blocks) => blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
 
 /** What DSH's adapter makes of a stored message, and what the mock got, in one shape. */
-function fromLog({ role, content }) {
-  const [first] = content
-  if (first?.type === 'tool-result')
-    return { role: 'tool', text: blocksText(first.content), calls: [first.toolCallId] }
+function fromLog({ role, content, toolCallId }) {
+  if (role === 'tool') return { role, text: blocksText(content), calls: [toolCallId] }
   return {
     role,
     text: blocksText(content),
@@ -46,15 +44,15 @@ test.each([
   await dsh.stop('SIGKILL')
 
   const replay = await dshRecall('replay', chat.id)
-  expect(await dshRecall('verify', chat.id)).toMatchObject({ ok: true, format: 0, problems: [] })
+  expect(await dshRecall('verify', chat.id)).toMatchObject({ ok: true, format: 4, problems: [] })
 
   await dsh.start()
-  const sent = (await chat.say('damson')).messages.slice(1).map(fromWire)
+  const sent = (await chat.say('damson')).messages.map(fromWire)
   const beforePrompt = sent.slice(
     0,
     sent.findIndex(({ text }) => text === 'damson'),
   )
-  expect(replay.messages.map(fromLog)).toEqual(beforePrompt)
+  expect(replay.messages.filter(({ content }) => content.length > 0).map(fromLog)).toEqual(beforePrompt)
   expect(JSON.stringify(beforePrompt)).toContain('ripe')
   expect(await chat.tombstones()).toHaveLength(tombstones)
 })

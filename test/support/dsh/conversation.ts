@@ -1,5 +1,6 @@
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
+import { isCopy } from '../../../src/recall/tombstone.ts'
 import { loadLog } from '../../../src/surface-fold/load.ts'
 import { readEvents, readProjections, readSummary, runCommand } from './api.ts'
 import type { Dsh } from './dsh.ts'
@@ -115,12 +116,13 @@ export class Conversation {
     return readProjections(this.dsh, this.id)
   }
 
-  /** The event of the newest human message that holds `text`. */
+  /** The event of the newest human message that holds `text`: the original, never a copy. */
   async message(text: string) {
-    const holdsText = ({ type, data }) =>
-      type === 'user/message' &&
-      data.source.kind === 'user' &&
-      data.content.some((block) => block.text?.includes(text))
+    const holdsText = (event) =>
+      event.type === 'user/message' &&
+      event.data.source.kind === 'user' &&
+      !isCopy(event) &&
+      event.data.content.some((block) => block.text?.includes(text))
     const event = (await this.events()).findLast(holdsText)
     if (!event) throw new Error(`No human message holds "${text}"`)
     return event

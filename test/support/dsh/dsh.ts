@@ -1,9 +1,10 @@
 /** A real DSH in a scratch folder, whose only model is a mock on loopback. */
-import { type ChildProcess, spawn } from 'node:child_process'
+import { type ChildProcess, execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { cp, mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { PATH } from '../programs.ts'
 import { callApi } from './api.ts'
 import { Conversation } from './conversation.ts'
@@ -93,6 +94,15 @@ export class Dsh {
   async restart(signal: 'SIGTERM' | 'SIGKILL' = 'SIGTERM') {
     await this.stop(signal)
     await this.start()
+  }
+
+  /** Runs another `dsh` command, such as `headless`, to its end, with this home and this model. */
+  async run(...args: string[]) {
+    if (!this.#scratch) await this.#furnish()
+    const options = { cwd: this.project, env: this.env }
+    const running = promisify(execFile)(process.execPath, [await dshScript(this.line), ...args], options)
+    running.child.stdin.end()
+    return running
   }
 
   /** Leaves nothing running and nothing on disk. */

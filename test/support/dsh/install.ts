@@ -11,7 +11,7 @@ export { PROJECT, run }
 const manifest = JSON.parse(await readFile(join(PROJECT, 'package.json'), 'utf8'))
 
 /** Prose does not change what DSH runs. The release test packs it all. */
-const SHIPPED = manifest.files.filter((name) => !/^(dist|docs)|\.md$/.test(name))
+const SHIPPED = manifest.files.filter((name) => !/^(dist|docs|examples)|\.md$/.test(name))
 const SOURCES = ['src/**', 'package.json', 'tsup.config.ts', ...SHIPPED.map((name) => `${name}{,/**}`)]
 
 /** What every `dsh` process gets. */
@@ -22,15 +22,15 @@ export const DSH_ENV = {
   pnpm_config_package_import_method: 'copy',
 }
 
-/** Runs `dsh plugin` on the web profile of a home. */
-export async function dshPlugin(home: string, args: string[], line = LINE) {
+/** Runs `dsh plugin` on a profile of a home. */
+export async function dshPlugin(home: string, args: string[], { line = LINE, profile = 'web' } = {}) {
   await mkdir(home, { recursive: true })
-  const command = [await dshScript(line), 'plugin', '--profile', 'web', ...args]
+  const command = [await dshScript(line), 'plugin', '--profile', profile, ...args]
   return run(process.execPath, command, { cwd: home, env: { ...DSH_ENV, DSH_HOME: home } })
 }
 
 /** `spec` is a tarball or a folder. */
-export const addPlugin = (home: string, spec: string, line = LINE) => dshPlugin(home, ['add', spec], line)
+export const addPlugin = (home: string, spec: string, line = LINE) => dshPlugin(home, ['add', spec], { line })
 
 export interface Prepared {
   /** The built package as a folder, without its dependencies. */
