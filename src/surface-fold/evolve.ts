@@ -32,7 +32,7 @@ export function foldSurface(version: number, events: Iterable<SessionEvent>, at 
   return publish(version, list.toArray())
 }
 
-export function viewOf({ nodes }: Surface): SurfaceView {
+function viewOf({ nodes }: Surface): SurfaceView {
   return {
     first: nodes[0],
     node: (seq) => nodes[indexOf(nodes, seq)],

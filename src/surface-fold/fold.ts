@@ -155,6 +155,14 @@ export class Fold {
   }
 }
 
+/** The first rule that `drafts` would break at the end of this log. To ask again and again, keep a `Fold`. */
+export function checkAppend(
+  log: { readonly header: SessionHeader; readonly events: Iterable<SessionEvent> },
+  drafts: readonly EventDraft[],
+): Problem | undefined {
+  return new Fold(log.header, log.events).checkAppend(drafts)
+}
+
 /** Freezes nodes, their messages included, into a surface that can be handed out. */
 export function publish(version: number, nodes: readonly SurfaceNode[]): Surface {
   return freeze({ version, nodes }, true)

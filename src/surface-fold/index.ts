@@ -1,6 +1,5 @@
-export { checkAppend } from './check-append.ts'
 export { emptySurface, evolve, foldSurface } from './evolve.ts'
-export { Fold, type FoldOptions, type Folded } from './fold.ts'
+export { Fold, type FoldOptions, type Folded, checkAppend } from './fold.ts'
 export {
   type CheckOptions,
   type CheckedLog,

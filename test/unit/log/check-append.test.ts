@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { replaceOp, stamp } from '../../../src/log/index.ts'
-import { Fold } from '../../../src/surface-fold/index.ts'
+import { Fold, checkAppend } from '../../../src/surface-fold/index.ts'
 import { story } from '../../../src/testing/index.ts'
 import { event, say } from './rows.ts'
 
@@ -13,7 +13,7 @@ describe.each([0, 4])('after a turn in format v%i', (version) => {
   const second = told()
     .turn('two', { tools: [[{}, {}]] })
     .events.slice(events.length)
-  const check = (drafts, log = events) => new Fold(header, log).checkAppend(drafts)
+  const check = (drafts, log = events) => checkAppend({ header, events: log }, drafts)
 
   test('the next turn passes, as drafts or as events', () => {
     expect([check(second), check(drafted(second))]).toEqual([undefined, undefined])
