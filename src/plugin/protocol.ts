@@ -31,6 +31,11 @@ export type WriteBody = PreviewBody & {
   readonly requestId?: string
 }
 
+/** An attempt by the message that begins it, or what the tombstone at `boundary` removed. */
+export type ReadBody = { readonly sessionId: string } & (
+  { readonly messageId: string } | { readonly boundary: number }
+)
+
 export interface Written {
   /** The target's seq. */
   readonly boundary: number
@@ -81,6 +86,11 @@ export interface ReadMessage extends ListedPrompt {
 
 export type Failure =
   | Refusal
+  | {
+      readonly code: 'recall-rejected'
+      readonly message: string
+      readonly details: { readonly reason: 'cannot-resend' }
+    }
   | {
       readonly code: 'agent-busy'
       readonly message: string

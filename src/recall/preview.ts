@@ -27,8 +27,12 @@ export interface Preview {
   readonly stays: {
     readonly files: readonly string[]
     readonly commands: readonly string[]
+    /** It stays on, although it was off then. */
     readonly planMode: boolean
     readonly goal: string | null
+    /** Each only if it was changed in the turns that go. */
+    readonly accessMode: string | null
+    readonly model: string | null
   }
 }
 
@@ -38,6 +42,8 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
   if (!decided.ok) return decided
   const { target, copies, effect } = decided.value
   const { leaving, removed, restored } = effect
+  const { settings } = history
+  const events = history.eventsIn(leaving)
   const action = request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
   const preview: Preview = {
     action,
@@ -49,9 +55,11 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
     removedPrompt: promptAt(history, removed[0]?.seq),
     copies: copies.length,
     stays: {
-      ...sideEffectsOf(history.eventsIn(leaving), history.header.cwd),
-      planMode: history.settings.now.planMode,
+      ...sideEffectsOf(events, history.header.cwd),
+      planMode: settings.now.planMode && !settings.before(target).planMode,
       goal: goalInForce(history),
+      accessMode: events.findLast((event) => event.type === 'sandbox/mode')?.data.mode ?? null,
+      model: events.findLast((event) => event.type === 'model/selection')?.data.model ?? null,
     },
   }
   return { ok: true, value: preview }

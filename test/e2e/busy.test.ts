@@ -1,7 +1,7 @@
-import { access, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call } from '../support/dsh/mock-model.ts'
+import { IMAGE } from '../support/dsh/moves.ts'
+import { expectSound } from '../support/dsh/sound.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { refusal, SAVED } from '../support/replies.ts'
@@ -77,6 +77,18 @@ describe('queued messages', () => {
     expect((await chat.say('kiwi')).prompts).toEqual(['apple', 'kiwi'])
   })
 
+  test('are previewed with their content, so that an image shows', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.begin('slow kiwi')
+    await chat.send([IMAGE])
+    await chat.cancel()
+
+    const { queued } = (await chat.preview('kiwi')).value
+    expect(queued).toMatchObject([
+      { text: '', content: [{ type: 'image', attachment: { name: 'dot.png' } }] },
+    ])
+  })
+
   test('are kept when the recall is refused', async () => {
     const chat = await dsh.conversation('apple')
     await chat.begin('slow lemon')
@@ -90,65 +102,19 @@ describe('queued messages', () => {
   })
 })
 
-describe('what a recalled turn started', () => {
-  test('a job is named, runs on, and still reports', async () => {
-    const command = 'until [ -e go ]; do sleep 0.05; done; touch finished'
-    dsh.model.on('start a job', call('bash', { command, description: 'Wait', run_in_background: true }))
-    const chat = await dsh.conversation('apple', 'start a job')
-    await chat.begin('slow nectarine')
-    await chat.send('queued olive')
+const QUESTION = {
+  questions: [{ id: 'q', question: 'Which pear?', options: [{ label: 'Red' }, { label: 'Green' }] }],
+}
 
-    expect((await chat.preview('start a job')).value.jobs).toEqual([command])
-    expect(await chat.recall('start a job', { stop: true, discardQueued: true })).toMatchObject(SAVED)
+test('`stop` ends a turn that waits on a question, and an undo brings it back', async () => {
+  dsh.model.on('ask me', call('ask_user_question', QUESTION))
+  const chat = await dsh.conversation('apple')
+  await chat.send('ask me')
+  await until('the question', async () => (await chat.events()).some(({ type }) => type === 'tool/call'))
 
-    const before = chat.requests('chat').length
-    await writeFile(join(dsh.project, 'go'), '')
-    const report = await until('the job to report', () => chat.requests('chat')[before])
-    await access(join(dsh.project, 'finished'))
-    expect(report.prompt).toContain('background job')
-    expect(report.text).not.toMatch(/start a job|nectarine|olive/)
-  })
-
-  test('a subagent is named, runs on and still reports, and its own session is refused', async () => {
-    dsh.model.on('delegate', call('subagent', { description: 'Count the plums', prompt: 'count plums' }))
-    const child = dsh.model.hold('count plums', { text: 'There are nine.' })
-    const chat = await dsh.conversation('apple', 'delegate')
-    const { sessionId } = await child.reached
-
-    expect((await chat.preview('delegate')).value.subagents).toEqual(['Count the plums'])
-    for (const path of ['/recall', '/recall/preview']) {
-      expect(await dsh.post(path, { sessionId, boundary: 0 })).toMatchObject(refusal(403, 'subagent-owned'))
-    }
-    expect(await chat.recall('delegate')).toMatchObject(SAVED)
-
-    child.release()
-    const hasReport = ({ text }) => text.includes('There are nine.')
-    expect((await until('the report', () => chat.requests('chat').find(hasReport))).prompts).not.toContain(
-      'delegate',
-    )
-  })
-
-  test('plan mode is named, and stays on', async () => {
-    const chat = await dsh.conversation('apple', 'banana')
-    await chat.command('/plan')
-    await chat.say('cherry')
-
-    expect((await chat.preview('banana')).value.stays.planMode).toBe(true)
-    await chat.recall('banana')
-    expect((await chat.say('damson')).text).toContain('You are in plan mode')
-  })
-
-  test('a goal is named and stays, paused as by the Stop button', async () => {
-    const chat = await dsh.conversation('apple', 'banana')
-    const round = dsh.model.hold(({ sessionId, kind }) => sessionId === chat.id && kind === 'chat')
-    await chat.command('/goal tidy the orchard')
-    await round.reached
-
-    expect((await chat.preview('banana')).value.stays.goal).toBe('tidy the orchard')
-    expect(await chat.recall('banana', { stop: true })).toMatchObject(SAVED)
-    expect((await chat.projections()).goal.goal).toMatchObject({
-      objective: 'tidy the orchard',
-      phase: 'paused',
-    })
-  })
+  expect(await chat.recall('ask me', { stop: true })).toMatchObject(SAVED)
+  expect((await chat.say('banana')).text).not.toContain('Which pear?')
+  expect(await chat.undo()).toMatchObject(SAVED)
+  expect((await chat.say('cherry')).text).toContain('Which pear?')
+  await expectSound(chat)
 })

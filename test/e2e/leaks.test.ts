@@ -1,6 +1,10 @@
 /** The ways by which DSH shows a session's words to a model, other than that session's own history. */
 import { describe, expect, test } from 'vitest'
+import { readSummary } from '../support/dsh/api.ts'
 import { call } from '../support/dsh/mock-model.ts'
+import { idOf, resend } from '../support/dsh/moves.ts'
+import { LINE } from '../support/dsh/lines.ts'
+import { expectSound } from '../support/dsh/sound.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 
@@ -21,6 +25,12 @@ const dsh = useDsh({
 const titleOf = async (chat) => (await chat.projections()).title
 const titled = (chat, title: string) =>
   until(`the title "${title}"`, async () => (await titleOf(chat)) === title)
+
+/** Where the page's branch button cuts. */
+async function endOfTurn(chat, text: string) {
+  const prompt = await chat.message(text)
+  return (await chat.events()).find(({ type, seq }) => type === 'turn/end' && seq > prompt.seq).seq
+}
 
 describe.each([true, false])('a forked subagent (in the background: %s)', (run_in_background) => {
   /** The child's first request. */
@@ -80,14 +90,55 @@ describe('a fork from the page', () => {
   test('at a turn that was recalled later starts without it', async () => {
     const chat = await dsh.conversation('apple', 'banana', 'cherry')
     await chat.recall('banana')
-    const fork = await chat.fork({ atSeq: (await chat.message('banana')).seq })
+    const fork = await chat.fork({ atSeq: await endOfTurn(chat, 'banana') })
     expect((await fork.say('damson')).prompts).toEqual(['apple', 'damson'])
+  })
+
+  test.each([
+    ['live', async () => {}],
+    ['stored', () => dsh.restart()],
+  ])('of a %s parent follows a recall that was made several turns later', async (_, leave) => {
+    const chat = await dsh.conversation('apple', 'banana', 'cherry')
+    const atSeq = await endOfTurn(chat, 'banana')
+    await chat.recall('banana')
+    await chat.say('damson')
+    await leave()
+
+    const fork = await chat.fork({ atSeq })
+    expect((await fork.say('elder')).prompts).toEqual(['apple', 'elder'])
+    await expectSound(fork)
+  })
+
+  test('follows a recall that reaches past a compaction', async () => {
+    const chat = await dsh.conversation('apple', 'banana', 'cherry')
+    await chat.compact()
+    await chat.say('damson')
+    const atSeq = await endOfTurn(chat, 'damson')
+    await chat.recall('banana')
+
+    const fork = await chat.fork({ atSeq })
+    await fork.idle()
+    expect((await fork.say('elder')).prompts).toEqual(['apple', 'elder'])
+    await expectSound(fork)
+  })
+
+  test('does not run a queued prompt that a recall discarded', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.begin('banana')
+    await chat.send('cherry')
+    await chat.cancel()
+    const atSeq = await endOfTurn(chat, 'banana')
+    await chat.recall('banana', { discardQueued: true })
+
+    for (const fork of [await chat.fork({ atSeq }), await chat.fork()]) {
+      expect((await fork.say('damson')).prompts).toEqual(['apple', 'damson'])
+    }
   })
 
   test('at an earlier turn needs no tombstone', async () => {
     const chat = await dsh.conversation('apple', 'banana')
     await chat.recall('banana')
-    const fork = await chat.fork({ atSeq: (await chat.message('apple')).seq })
+    const fork = await chat.fork({ atSeq: await endOfTurn(chat, 'apple') })
     expect((await fork.say('cherry')).text).not.toContain('banana')
     expect(await fork.tombstones()).toEqual([])
   })
@@ -101,8 +152,9 @@ describe('a fork from the page', () => {
   })
 })
 
-describe('the title', () => {
-  test('loses recalled words, follows the next prompt, and comes back with an undo', async () => {
+// The wheels of two lines cannot load the plugin that asks the model for a title.
+describe.skipIf(LINE.rowsOff.includes('session-title-llm'))('the title', () => {
+  test('loses recalled words, is asked for with the next prompt alone, and comes back with an undo', async () => {
     const chat = await dsh.conversation('apple')
     await titled(chat, 'About apple')
 
@@ -110,12 +162,25 @@ describe('the title', () => {
     expect(await titleOf(chat)).toBe('New session')
 
     await dsh.restart('SIGKILL')
+    expect(JSON.stringify(await readSummary(dsh, chat.id))).toContain('"title":"New session"')
     await chat.say('banana bread')
-    expect(await titleOf(chat)).toBe('banana bread')
-    expect(chat.requests('title')).toHaveLength(1)
+    await titled(chat, 'About banana bread')
+    await chat.say('cherry')
+    expect(chat.requests('title').map(({ text }) => text.includes('apple'))).toEqual([true, false])
 
     await chat.undo()
     expect(await titleOf(chat)).toBe('About apple')
+  })
+
+  test('follows an edit of the first message, and holds no credential meanwhile', async () => {
+    const chat = await dsh.conversation('apple')
+    await titled(chat, 'About apple')
+    const pending = dsh.model.hold(({ kind }) => kind === 'title', { text: 'A key' })
+
+    await resend(chat, await idOf(chat, 'apple'), { text: `use sk-${'0a'.repeat(16)}` })
+    expect(await titleOf(chat)).not.toContain('0a0a0a')
+    pending.release()
+    await titled(chat, 'A key')
   })
 
   test('stays if it was made from a message that stays', async () => {
@@ -141,8 +206,8 @@ describe('the title', () => {
     await chat.say('banana')
     await chat.say('cherry')
 
-    expect(chat.requests().map(({ kind }) => kind)).toEqual(['chat', 'chat'])
-    expect(await titleOf(chat)).toBe('banana')
+    expect(chat.requests().filter(({ text }) => text.includes('apple'))).toEqual([])
+    expect(await titleOf(chat)).toContain('banana')
   })
 
   test('is not set by a request that was still in flight', async () => {
@@ -154,16 +219,16 @@ describe('the title', () => {
     await chat.recall('apple')
     pending.release()
     await chat.say('banana')
+    await titled(chat, 'About banana')
 
     const titles = (await chat.events()).filter(({ type }) => type === 'session/title')
-    expect(titles.map(({ data }) => data.title)).toEqual(['apple', 'New session', 'banana'])
-    expect(chat.requests('title')).toHaveLength(1)
+    expect(titles.map(({ data }) => data.title)).toEqual(['apple', 'New session', 'banana', 'About banana'])
   })
 })
 
 test('search stops finding a recalled message', async () => {
   const chat = await dsh.conversation('quince', 'rhubarb')
-  const finds = async (query) => JSON.stringify(await dsh.call('session.search', { query })).includes(chat.id)
+  const finds = async (query) => JSON.stringify(await dsh.call('session/search', { query })).includes(chat.id)
   expect(await finds('rhubarb')).toBe(true)
 
   await chat.recall('rhubarb')
@@ -173,8 +238,10 @@ test('search stops finding a recalled message', async () => {
   expect(await finds('quince')).toBe(false)
 })
 
-test('a reference from another session quotes nothing recalled', async () => {
+test('a reference from another session quotes what an undo restored, and nothing recalled', async () => {
   const chat = await dsh.conversation('apple', 'banana')
+  await chat.recall('apple')
+  await chat.undo()
   await chat.recall('banana')
   const uri = `dsh-session:${Buffer.from(JSON.stringify(chat.id)).toString('base64url')}`
 

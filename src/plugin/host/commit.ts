@@ -1,26 +1,68 @@
-/** The one place where a plan meets a live session. */
+/** The one place where a plan meets a live session. Nothing here yields: much else writes to an idle session's log. */
 import { randomUUID } from 'node:crypto'
-import { type Plan, planRecall } from '../../recall/plan.ts'
+import type { SessionEvent } from '../../log/events.ts'
+import { type Plan, type PlanOptions, planRecall } from '../../recall/plan.ts'
 import type { Catchup, Outcome, Request } from '../../recall/request.ts'
-import type { SurfaceNode } from '../../surface-fold/surface.ts'
-import type { Context, Session } from './dsh/types.ts'
+import { wakeMessage } from '../../recall/tombstone.ts'
+import { derivesMessage, type SurfaceNode } from '../../surface-fold/surface.ts'
+import { borrowTurn } from './dsh/loop.ts'
+import type { Agent, Context, Session } from './dsh/types.ts'
+import { cancelTitleRequest } from './follow/titles.ts'
 import { historyOf } from './histories.ts'
-import { cancelTitleRequest } from './titles.ts'
-import { priceNodes } from './tokens.ts'
 
-/**
- * Plans and appends without yielding: titles, commands and the inbox still write to a log during maintenance.
- * The caller sees to it that no turn runs.
- */
-export function commit(ctx: Context, session: Session, request: Request | Catchup): Outcome<Plan> {
-  const price = (nodes: readonly SurfaceNode[]): number | undefined => priceNodes(ctx, nodes)
-  const options = { id: randomUUID(), time: Date.now(), priceNodes: price }
-  const plan = planRecall(historyOf(session), request, options)
-  if (!plan.ok) return plan
-  const { events } = plan.value
+/** Writes the request as a turn of an idle agent. Undefined if the agent's loop opened no clean turn for it. */
+export function commitTurn(
+  ctx: Context,
+  agent: Agent,
+  request: Request | Catchup,
+): Outcome<Plan> | undefined {
+  const { session } = agent
+  // A refusal must leave no trace, so the whole turn passes every load rule before the agent is woken.
+  const rehearsed = planFor(ctx, session, request, 'new')
+  if (!rehearsed.ok) return rehearsed
+  borrowTurn(agent, wakeMessage(historyOf(session).format, randomUUID()))
+  const plan = planFor(ctx, session, request, 'open')
+  if (!plan.ok) return undefined
+  append(ctx, session, plan.value.events)
+  return plan
+}
+
+/** Writes the request as one line between turns, which cannot bring messages back. The caller keeps turns out. */
+export function commitLine(ctx: Context, session: Session, request: Request | Catchup): Outcome<Plan> {
+  const plan = planFor(ctx, session, request, undefined)
+  if (plan.ok) append(ctx, session, plan.value.events)
+  return plan
+}
+
+function planFor(
+  ctx: Context,
+  session: Session,
+  request: Request | Catchup,
+  turn: PlanOptions['turn'],
+): Outcome<Plan> {
+  const meter = ctx.get('tokenMeter')
+  const priceNodes = (nodes: readonly SurfaceNode[]): number | undefined =>
+    meter && nodes.filter(derivesMessage).reduce((sum, node) => sum + meter.estimateMessage(node.message), 0)
+  return planRecall(historyOf(session), request, { id: randomUUID(), time: Date.now(), priceNodes, turn })
+}
+
+function append(ctx: Context, session: Session, events: readonly SessionEvent[]): void {
+  try {
+    appendAll(session, events)
+  } catch (error) {
+    // The loop ends its turn whatever happens. Over an open step or call, that makes a log that never opens again.
+    const open = historyOf(session).fold.closers()
+    appendAll(
+      session,
+      open.filter(({ type }) => type !== 'turn/end'),
+    )
+    throw error
+  }
+  if (events.some(({ type }) => type === 'session/title')) cancelTitleRequest(ctx, session)
+}
+
+function appendAll(session: Session, events: readonly SessionEvent[]): void {
   for (const { type, data, surfaceOp, sourceEventSeqs } of events) {
     session.append(type, data, { surfaceOp, sourceEventSeqs })
   }
-  if (events.at(-1)?.type === 'session/title') cancelTitleRequest(ctx, session)
-  return plan
 }

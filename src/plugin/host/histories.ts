@@ -1,7 +1,9 @@
 /** One `History` for each live session that has needed one. Only the first use reads the whole log. */
 import { History } from '../../recall/history.ts'
-import type { Context, Session } from './dsh/types.ts'
-import { eventsFrom } from './dsh/seams.ts'
+import type { Reply } from '../protocol.ts'
+import { eventsFrom, readStored } from './dsh/seams.ts'
+import { type Context, need, type Session } from './dsh/types.ts'
+import { succeed } from './http/replies.ts'
 
 const histories = new WeakMap<Session, History>()
 
@@ -14,7 +16,24 @@ export function historyOf(session: Session): History {
   return history
 }
 
-/** Spares `historyOf` from catching up, for which DSH 0.1 copies its whole log. */
+/** The history of any session, a subagent's too. A stored one is read afresh, and is not resumed. */
+export async function readHistory(ctx: Context, sessionId: string): Promise<Reply<History>> {
+  const live = need(ctx, 'sessions').get(sessionId)
+  if (live) return succeed(historyOf(live))
+  const stored = await readStored(ctx, sessionId)
+  return stored.ok ? succeed(new History(stored.value.meta, stored.value.events)) : stored
+}
+
+/** True if nothing was ever recalled here, or the log is one that we cannot read. Then DSH is left to itself. */
+export function isUntouched(session: Session): boolean {
+  try {
+    return historyOf(session).visibility.tombstones.length === 0
+  } catch {
+    return true
+  }
+}
+
+/** Spares `historyOf` from catching up, for which DSH 0.1.0 copies its whole log. */
 export function followHistories(ctx: Context): void {
   ctx.on('session/event', (session, event) => {
     const history = histories.get(session)

@@ -2,36 +2,35 @@
  * The plugin's host half. It declares no `inject` and throws nothing as it loads,
  * because DSH refuses to boot while any plugin has failed or is waiting for a service.
  */
+import { whileLoaded } from './dsh/hooks.ts'
 import type { Context } from './dsh/types.ts'
-import { followForks } from './forks.ts'
+import { followDate } from './follow/date.ts'
+import { followForks } from './follow/forks.ts'
+import { followReads } from './follow/reads.ts'
+import { followReports } from './follow/reports.ts'
+import { followTitles } from './follow/titles.ts'
 import { followHistories } from './histories.ts'
 import { serve } from './http/route.ts'
-import { followTitles } from './titles.ts'
-import { warn } from './warn.ts'
 
 export const name = 'dsh-recall-kit'
 
-const NEEDED = ['webServer', 'connection', 'typert', 'sessions'] as const
-
 export function apply(ctx: Context): void {
+  // These keep earlier recalls in force, so a profile with no web server, such as `headless`, needs them too.
   followHistories(ctx)
   followForks(ctx)
+  followReports(ctx)
+  followReads(ctx)
+  followDate(ctx)
   followTitles(ctx)
   // Going last makes a clash over the route ours to report. The other plugin would throw, and stop the boot.
   ctx.inject(['webServer'], (web) => afterBoot(web, () => web.effect(() => serve(web))))
-  afterBoot(ctx, () => {
-    const missing = NEEDED.filter((service) => ctx.get(service) === undefined)
-    if (missing.length > 0) warn(`recall is off, because this DSH profile lacks: ${missing.join(', ')}`)
-  })
 }
 
 /** Runs `task` once every plugin has loaded, unless the boot fails or `ctx` is unloaded first. */
 function afterBoot(ctx: Context, task: () => unknown): void {
-  let loaded = true
-  ctx.effect(() => () => (loaded = false))
-  const booted = Promise.resolve(ctx.get('loader')?.await())
-  void booted.then(
-    () => loaded && task(),
+  const isLoaded = whileLoaded(ctx)
+  void Promise.resolve(ctx.get('loader')?.await()).then(
+    () => isLoaded() && task(),
     () => 'DSH reports its own failure to boot',
   )
 }

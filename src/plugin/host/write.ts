@@ -1,57 +1,113 @@
-/** A recall or an undo on a live agent: keep turns out, append, flush. */
-import { members } from '../../log/json.ts'
+/** A recall, an undo or a switch on a live agent: stop its turn, append, tidy what waits, and save. */
+import type { Message } from '../../log/content.ts'
+import { producerOf } from '../../log/messages.ts'
+import type { Plan } from '../../recall/plan.ts'
+import { previewRecall } from '../../recall/preview.ts'
 import type { Reply, WriteBody, Written } from '../protocol.ts'
-import { commit } from './commit.ts'
+import { commitLine, commitTurn } from './commit.ts'
+import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
 import { type Agent, type Context, need } from './dsh/types.ts'
-import { preview, queuedPrompts } from './preview.ts'
+import { holdReports, sortReports } from './follow/reports.ts'
+import { historyOf } from './histories.ts'
 import { busy, succeed } from './http/replies.ts'
+import { draftResend } from './resend.ts'
 import { warn } from './warn.ts'
+import { runningWork } from './work.ts'
 
-const lastWrites = new WeakMap<Agent, Promise<unknown>>()
+interface Writes {
+  last: Promise<unknown>
+  /** By `requestId`. */
+  readonly done: Map<string | undefined, Reply<Written>>
+}
 
-/** Writes to one session take turns, so that a repeated request is told "already recalled" and not "busy". */
+/** Who queues a note for the next step about a tool call of this one. If the turn is stopped, the note stays behind. */
+const TOOL_NOTES = new Set(['working-directory', 'agent-instructions', 'repeat-tool-reminder', 'ptc-mode'])
+
+const writesByAgent = new WeakMap<Agent, Writes>()
+
+/** Writes to one session take turns, so that a repeated request is told what became of the first, and not "busy". */
 export function write(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
-  const next = (): Promise<Reply<Written>> =>
-    body.stop && agent.status === 'running' ? stopAndWrite(ctx, agent, body) : writeIfIdle(ctx, agent, body)
-  const written = (lastWrites.get(agent) ?? Promise.resolve()).then(next, next)
-  lastWrites.set(agent, written)
+  const writes: Writes = writesByAgent.get(agent) ?? { last: Promise.resolve(), done: new Map() }
+  writesByAgent.set(agent, writes)
+  const next = async (): Promise<Reply<Written>> => {
+    const reply = writes.done.get(body.requestId) ?? (await writeOnce(ctx, agent, body))
+    if (reply.ok && body.requestId !== undefined) writes.done.set(body.requestId, reply)
+    return reply
+  }
+  const written = writes.last.then(next, next)
+  writes.last = written
   return written
 }
 
-async function stopAndWrite(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
-  // A stop cannot be taken back, so first rule out every refusal that is known already.
-  const seen = preview(ctx, agent, body)
-  if (!seen.ok) return seen
-  if (isHeldByQueue(agent, body)) return busy('queued')
-  agent.cancel({ kind: 'user' }, { keepInbox: true })
-  await agent.whenIdle()
-  // A prompt that came in during the stop has had its turn by now, and nobody agreed to lose that one.
-  return writeIfIdle(ctx, agent, { ...body, expectLast: seen.value.last })
-}
-
-async function writeIfIdle(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
-  try {
-    // Not awaited: only the refusal to start is thrown here, and a failure of the job is no sign of being busy.
-    return agent.runMaintenance(() => appendAndFlush(ctx, agent, body))
-  } catch (error) {
-    if (members(error).code === 'AGENT_CLOSED') return busy('closing')
-    return busy(agent.status === 'running' ? 'running' : 'compacting')
-  }
-}
-
-async function appendAndFlush(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
+async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
   const sessions = need(ctx, 'sessions')
-  if (isHeldByQueue(agent, body)) return busy('queued')
-  const plan = commit(ctx, agent.session, body)
-  if (!plan.ok) return plan
-  // After the tombstone, because a fork on DSH 0.2 stops copying at the first inbox event.
-  for (const { id } of queuedPrompts(agent)) agent.inbox.remove(id)
+  // A stop cannot be taken back, so first rule out every refusal that is known already.
+  const seen = previewRecall(historyOf(agent.session), body)
+  if (!seen.ok) return seen
+  const resent = body.resend && (await draftResend(ctx, agent.session, seen.value.boundary, body.resend))
+  if (resent?.ok === false) return resent
 
+  // A prompt that comes in from here on has a turn of its own, and nobody agreed to lose that one.
+  const change = { ...body, expectLast: seen.value.last, target: seen.value.boundary, resent: resent?.value }
+  const plan = await stopAndCommit(ctx, agent, change).finally(() => sortReports(agent))
+  if (!plan.ok) return plan
+
+  await turnEnded(ctx, agent)
   const saved = await sessions.flush(agent.session).catch((error: unknown) => {
     warn(`a recall in session ${agent.id} is in force, but not saved yet`, error)
     return false
   })
-  return succeed({ boundary: plan.value.boundary, seq: plan.value.seq, saved })
+  // DSH lists a stored session under the title in this cache, and would otherwise write it some time later.
+  await ctx
+    .get('sessionProjectionCache')
+    ?.write(agent.session)
+    .catch(() => 'DSH tries again by itself')
+  return succeed({ boundary: plan.value.boundary, seq: plan.value.seq, saved, sent: change.resent?.id })
+}
+
+type Change = WriteBody & { readonly target: number; readonly resent: Message | undefined }
+
+async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promise<Reply<Plan>> {
+  if (change.stop && agent.status === 'running' && !isHeldByQueue(agent, change)) {
+    holdReports(agent)
+    agent.cancel({ kind: 'user' }, { keepInbox: true })
+    await agent.whenIdle()
+  }
+  // Only maintenance shows whether `/compact` runs, but no turn can open inside it.
+  const idle = await whileIdle(agent, () => succeed(null))
+  if (!idle.ok) return change.stop && isHeldByQueue(agent, change) ? busy('queued') : idle
+  if (agent.status === 'running') return busy('running')
+
+  const inTurn = commitWith(ctx, agent, change, () => commitTurn(ctx, agent, change))
+  if (inTurn) return inTurn
+  await turnEnded(ctx, agent)
+  return whileIdle(agent, () => commitWith(ctx, agent, change, () => commitLine(ctx, agent.session, change)))
+}
+
+/** Does in the commit's own tick all that must be done before the next turn can start. */
+function commitWith<Result extends Reply<Plan> | undefined>(
+  ctx: Context,
+  agent: Agent,
+  change: Change,
+  commit: () => Result,
+): Result | Reply<never> {
+  if (isHeldByQueue(agent, change)) return busy('queued')
+  const { leaving } = historyOf(agent.session).visibility.effect(change.target)
+  const plan = commit()
+  if (!plan?.ok) return plan
+
+  for (const { id } of [...queuedPrompts(agent), ...outdatedNotes(agent, plan.value)]) agent.inbox.remove(id)
+  sortReports(agent)
+  if (change.stopWork) for (const work of runningWork(ctx, agent, leaving)) work.stop()
+  if (change.resent) agent.send(change.resent, 'next-turn', true)
+  return plan
+}
+
+function outdatedNotes({ inbox }: Agent, { events }: Plan): Message[] {
+  const changesMode = events.some(({ type }) => type === 'plan/mode')
+  return inbox.nextStep.filter((note) =>
+    producerOf(note) === 'plan-mode' ? changesMode : TOOL_NOTES.has(producerOf(note)),
+  )
 }
 
 function isHeldByQueue(agent: Agent, { discardQueued }: WriteBody): boolean {

@@ -1,9 +1,10 @@
-/** Where DSH 0.1 and 0.2 differ, apart from the request check. Each seam is told by its shape, never by a version. */
-import type { SessionEvent } from '../../../log/events.ts'
+/** Where the lines of DSH differ, apart from the request check. Each seam is told by its shape, never by a version. */
+import type { SessionEvent, SessionHeader } from '../../../log/events.ts'
 import { members } from '../../../log/json.ts'
 import type { Reply } from '../../protocol.ts'
-import { type Agent, type Context, type Job, need, type Session } from './types.ts'
+import { type Agent, type Context, type Job, type Model, need, type Session } from './types.ts'
 import { busy, fail, succeed } from '../http/replies.ts'
+import { reasonOf } from '../warn.ts'
 
 const NOT_FOUND = fail('session-not-found', 'There is no such session.')
 const SUBAGENT = fail('subagent-owned', "A subagent's session cannot be changed.")
@@ -44,16 +45,38 @@ export function seedLengthOf(session: Session): number {
   return session.inheritedEventCount ?? session.header.seedLength ?? 0
 }
 
-/**
- * The events of a session that is not live. Only 0.2 is asked for them: 0.1 forks a stored session
- * with every tombstone that follows the turn, and does not wait for a listener to read one.
- */
-export async function storedEvents(ctx: Context, sessionId: string): Promise<readonly SessionEvent[]> {
-  return (await ctx.get('sessionController')?.inspect(sessionId))?.events ?? []
+/** Reads a session that is not live, and does not resume it. */
+export async function readStored(
+  ctx: Context,
+  sessionId: string,
+): Promise<Reply<{ meta: SessionHeader; events: readonly SessionEvent[] }>> {
+  const store = ctx.get('sessionController') ?? need(ctx, 'sessionPersistence')
+  try {
+    return succeed(await store.inspect(sessionId))
+  } catch (error) {
+    // No line gives this failure a code.
+    if (reasonOf(error).endsWith(' not found')) return NOT_FOUND
+    throw error
+  }
 }
 
-export function jobsOf(ctx: Context, agent: Agent): readonly Job[] {
+export function runningJobs(ctx: Context, agent: Agent): (Job & { stop(): void })[] {
   const jobs = ctx.get('jobs')
+  if (!jobs) return []
   // The registry that publishes `events` names an owner by id.
-  return jobs?.list(jobs.events ? agent.id : agent) ?? []
+  const owner = jobs.events ? agent.id : agent
+  return jobs
+    .list(owner)
+    .filter(({ status }) => status === 'running')
+    .map((job) => ({ ...job, stop: () => void jobs.kill(job.id, owner, 'stopped by the user') }))
+}
+
+/** The model of the next request. DSH 0.1.0 keeps a new choice to itself, so there it is that of the last one. */
+export function selectedModel(ctx: Context, session: Session): Model | undefined {
+  const selection = ctx.get('sessionProjections')?.stateOf?.(session, 'modelSelection')
+  return selection?.pending ?? session.requestHeader()?.config
+}
+
+export function isArchived(ctx: Context, sessionId: string): boolean {
+  return ctx.get('workspaceRegistry')?.archivedSessionIds?.includes(sessionId) ?? false
 }

@@ -1,10 +1,11 @@
 /**
  * The parts of DSH that the host half uses. They are described here and not imported, because a second
  * copy of a DSH package breaks the host, and one that cannot be resolved stops it from booting.
- * A member that only one line of DSH has is optional, and is read in `seams.ts` or `guard.ts` alone.
+ * A member that only some lines of DSH have is optional, and is read in this folder alone.
  */
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import type { EventDraft, Message, SessionEvent, SessionHeader } from '../../../log/events.ts'
+import type { BlockOf, Message } from '../../../log/content.ts'
+import type { EventDraft, SessionEvent, SessionHeader } from '../../../log/events.ts'
 
 export interface Session {
   readonly id: string
@@ -12,15 +13,14 @@ export interface Session {
   /** The number of events, which is the next event's seq. */
   readonly seq: number
   append(type: string, data: unknown, surface: Omit<EventDraft, 'type' | 'data'>): SessionEvent
-  requestHeader(): { readonly config: Route & { readonly maxTokens?: number } } | undefined
-  requestContext(): { readonly contextWindow?: number } | undefined
-  /** 0.1 */
+  requestHeader(): { readonly config: Model } | undefined
+  /** 0.1.0 */
   readonly events?: readonly SessionEvent[]
-  /** 0.2 */
   snapshotEvents?(fromSeq: number): readonly SessionEvent[]
-  /** 0.2 */
   readonly inheritedEventCount?: number
 }
+
+export type Queue = 'next-step' | 'next-turn'
 
 export interface Agent {
   readonly id: string
@@ -30,70 +30,137 @@ export interface Agent {
   readonly inbox: {
     readonly nextStep: readonly Message[]
     readonly nextTurn: readonly Message[]
+    prepend(queue: Queue, message: Message): void
+    replace(messageId: string, message: Message): boolean
     remove(messageId: string): boolean
   }
-  cancel(cause: { kind: 'user' }, options: { keepInbox: true }): void
+  /** Every message for the agent comes through here. With `wake`, an idle agent starts a turn. */
+  send: (this: Agent, message: Message, queue: Queue, wake: boolean) => void
+  cancel(
+    cause: { kind: 'user' | 'parent' } | { kind: 'hook'; reason: string },
+    options?: { keepInbox: true },
+  ): void
   whenIdle(): Promise<void>
   /** Holds back new turns until `job` settles. Throws at once, not by rejecting, unless the agent is idle. */
   runMaintenance<Value>(job: () => Promise<Value>): Promise<Value>
 }
 
-interface Route {
+export interface Model {
   readonly provider: string
   readonly model: string
-}
-
-export interface CompactionPolicy {
-  readonly thresholdRatio?: number
-  /** 0.2 */
-  readonly headroomTokens?: number
 }
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 
 export interface Job {
+  readonly id: string
   readonly kind: string
   readonly label: string
   readonly status: string
 }
 
+export interface TitleRequest {
+  readonly session: Session
+  /** Every human message of the log. */
+  readonly messages: readonly { readonly seq: number }[]
+}
+
+export interface TitleProvider {
+  generate: (
+    this: TitleProvider,
+    request: TitleRequest,
+  ) => Promise<{ readonly messageSeqs: readonly number[] }>
+}
+
+interface Store {
+  inspect(
+    sessionId: string,
+  ): Promise<{ readonly meta: SessionHeader; readonly events: readonly SessionEvent[] }>
+}
+
 export interface Services {
-  agentPresets: { serviceFor(agent: Agent, name: 'compaction'): Services['compaction'] | undefined }
   agents: { list(): readonly Agent[] }
-  compaction: {
-    readonly config?: CompactionPolicy & { readonly modelPolicies?: readonly (Route & CompactionPolicy)[] }
-  }
+  attachments: { readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array> }
   connection: {
-    /** 0.1 */
+    /** 0.1.0 */
     readonly trustedHosts?: readonly string[]
     /** 0.2 */
     admit?(request: IncomingMessage): { rejection?: number; peer?: { principal?: { kind: string } } }
-    /** 0.2, up to 0.2.2 */
+    /** From 0.1.2 to 0.2.2 */
     requestRejection?(request: IncomingMessage): number | undefined
-    /** 0.2 */
     readonly fetch?: unknown
   }
   jobs: {
     list(owner: Agent | string): readonly Job[]
+    kill(jobId: string, owner: Agent | string, reason: string): unknown
     /** 0.2 */
     readonly events?: unknown
   }
+  llm: {
+    resolveModelInfo(
+      provider: string,
+      model: string,
+    ): Promise<{ readonly inputModalities?: readonly string[] }>
+  }
   loader: { await(): Promise<void> }
   /** 0.2 */
-  sessionController: { inspect(sessionId: string): Promise<{ readonly events: readonly SessionEvent[] }> }
+  schedule: {
+    list(request: { sessionId: string }): Promise<readonly { readonly id: string; readonly title: string }[]>
+  }
+  /** From 0.1.2 */
+  sessionController: Store
+  /** Can inspect on 0.1.0 only. */
+  sessionPersistence: Store
+  sessionProjectionCache: { write(session: Session): Promise<void> }
+  sessionProjections: {
+    stateOf?(session: Session, key: 'modelSelection'): { readonly pending: Model | null } | undefined
+  }
   sessions: { get(sessionId: string): Session | undefined; flush(session: Session): Promise<boolean> }
   sessionTitle: {
-    get(session: Session): { readonly title: string } | undefined
-    refresh(session: Session, signal: AbortSignal): Promise<unknown>
+    refresh(session: Session, signal?: AbortSignal): Promise<unknown>
+    /** Private to DSH. */
+    readonly registration?: { readonly provider: TitleProvider }
   }
-  tokenMeter: {
-    estimateMessage(message: Message): number
-    measure(session: Session): { readonly totalTokens: number; readonly surfaceTokens: number }
-  }
+  tokenMeter: { estimateMessage(message: Message): number }
   typert: {
     lookups: { get(key: 'agent'): { resolve(sessionId: string): Promise<Agent | undefined> } | undefined }
   }
   webServer: { register(route: { kind: 'exact' | 'prefix'; path: string; handler: Handler }): () => void }
+  /** 0.2. It knows only the turns since DSH started. */
+  workspaceChanges: {
+    summary(
+      sessionId: string,
+      seq: number,
+    ): { readonly files: readonly { readonly path: string }[] } | undefined
+  }
+  workspaceRegistry: { readonly archivedSessionIds?: readonly string[] }
+}
+
+export interface FileTarget {
+  readonly targetKey: string
+}
+
+/** What a file tool found. A version is opaque. */
+export type Observation = { readonly kind: 'present'; readonly version: string } | { readonly kind: 'absent' }
+
+/** A tool's execution. */
+export type Actor = { readonly agent?: Agent } | undefined
+
+type StepDecision =
+  { readonly kind: 'reject' } | { readonly kind: 'enter'; readonly messages: readonly Message[] }
+
+/** A listener with a `next` may change what the listeners after it decide. */
+interface Listeners {
+  'session/event'(session: Session, event: SessionEvent): unknown
+  'agent/created'(created: { agent: Agent }): unknown
+  'agent/status'(change: { agent: Agent; status: Agent['status'] }): unknown
+  'agent/pre-step'(
+    step: { agent: Agent; step: number },
+    next: () => Promise<StepDecision>,
+  ): Promise<StepDecision>
+  'fs/observed'(target: FileTarget, observation: Observation, actor: Actor): unknown
+  'fs/write-intent'(target: FileTarget, actor: Actor, next: () => Promise<unknown>): Promise<unknown>
+  'fs/edit-intent'(target: FileTarget, actor: Actor, next: () => Promise<unknown>): Promise<unknown>
 }
 
 /** A Cordis context. Whatever is registered through it is undone when the plugin unloads. */
@@ -102,8 +169,11 @@ export interface Context {
   /** Runs `apply` whenever these services are all there, and undoes it when one goes. */
   inject(names: (keyof Services)[], apply: (ctx: Context) => void): unknown
   effect(start: () => () => void): unknown
-  on(name: 'session/event', listener: (session: Session, event: SessionEvent) => unknown): unknown
-  on(name: 'agent/created', listener: (created: { agent: Agent }) => unknown): unknown
+  on<Name extends keyof Listeners>(
+    name: Name,
+    listener: Listeners[Name],
+    options?: { prepend: true },
+  ): () => void
 }
 
 /** A service without which a request cannot be served. */

@@ -1,36 +1,59 @@
 /** The HTTP shell: guard, read, dispatch, reply. */
 import type { IncomingMessage } from 'node:http'
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
 import type { GenericSchema } from 'valibot'
+import type { History } from '../../../recall/history.ts'
+import { viewOf } from '../../../recall/view.ts'
 import { type Reply, ROUTES } from '../../protocol.ts'
-import { moveBody, readBody, SESSION } from './body.ts'
-import { type Agent, type Context, type Handler, need } from '../dsh/types.ts'
 import { turnAway } from '../dsh/guard.ts'
-import { historyOf } from '../histories.ts'
-import { preview } from '../preview.ts'
-import { listPrompts } from '../prompts.ts'
-import { fail, statusOf, succeed } from './replies.ts'
 import { findAgent } from '../dsh/seams.ts'
+import { type Agent, type Context, type Handler, need } from '../dsh/types.ts'
+import { readHistory } from '../histories.ts'
+import { preview } from '../preview.ts'
+import { listAttempts, listPrompts, readFile, readMessages } from '../reading.ts'
 import { reasonOf, warn } from '../warn.ts'
 import { write } from '../write.ts'
+import { readBody } from './body.ts'
+import { fail, statusOf, succeed } from './replies.ts'
+import { FILE, MESSAGE, moveBody, READ, SESSION } from './schemas.ts'
 
 type Route = (ctx: Context, request: IncomingMessage) => Promise<Reply<unknown>>
 
 const ROUTE_AT = new Map<string, Route>([
   [ROUTES.recall, onAgent(moveBody('recall'), write)],
   [ROUTES.undo, onAgent(moveBody('undo'), write)],
+  [ROUTES.switch, onAgent(moveBody('switch'), write)],
   [ROUTES.preview, onAgent(moveBody(), preview)],
-  [ROUTES.prompts, onAgent(SESSION, (_ctx, { session }) => succeed(listPrompts(historyOf(session))))],
+  [ROUTES.prompts, onHistory(SESSION, listPrompts)],
+  [ROUTES.attempts, onHistory(MESSAGE, listAttempts)],
+  [ROUTES.read, onHistory(READ, readMessages)],
+  [ROUTES.view, onHistory(SESSION, (history) => succeed(viewOf(history)))],
+  [ROUTES.file, onHistory(FILE, readFile)],
 ])
 
+/** A route that needs the session's agent, and so resumes a stored session. */
 function onAgent<Body extends { sessionId: string }>(
   schema: GenericSchema<unknown, Body>,
-  act: (ctx: Context, agent: Agent, body: Body) => Reply<unknown> | Promise<Reply<unknown>>,
+  act: (ctx: Context, agent: Agent, body: Body) => Promise<Reply<unknown>>,
 ): Route {
   return async (ctx, request) => {
     const body = await readBody(request, schema)
     if (!body.ok) return body
     const agent = await findAgent(ctx, body.value.sessionId)
     return agent.ok ? act(ctx, agent.value, body.value) : agent
+  }
+}
+
+function onHistory<Body extends { sessionId: string }>(
+  schema: GenericSchema<unknown, Body>,
+  read: (history: History, body: Body, ctx: Context) => Reply<unknown>,
+): Route {
+  return async (ctx, request) => {
+    const body = await readBody(request, schema)
+    if (!body.ok) return body
+    const history = await readHistory(ctx, body.value.sessionId)
+    return history.ok ? read(history.value, body.value, ctx) : history
   }
 }
 
@@ -65,12 +88,15 @@ function handlerFor(ctx: Context): Handler {
     })
     // A caller that is still sending would never get to read the reply.
     request.resume()
+    const bytes = reply.ok && reply.value instanceof Readable && reply.value
     response.writeHead(statusOf(reply), {
-      'content-type': 'application/json; charset=utf-8',
+      'content-type': bytes ? 'application/octet-stream' : 'application/json; charset=utf-8',
       'cache-control': 'no-store',
       allow: 'POST',
     })
-    response.end(JSON.stringify(reply))
+    if (bytes)
+      await pipeline(bytes, response).catch((error: unknown) => warn('a file was not sent whole', error))
+    else response.end(JSON.stringify(reply))
   }
 }
 
@@ -79,5 +105,5 @@ async function answer(ctx: Context, request: IncomingMessage): Promise<Reply<unk
   if (refusal) return refusal
   if (request.method !== 'POST') return fail('METHOD_NOT_ALLOWED', 'Use POST.')
   const route = ROUTE_AT.get(new URL(request.url ?? '', 'http://localhost').pathname)
-  return route?.(ctx, request) ?? fail('BAD_REQUEST', `The routes are ${[...ROUTE_AT.keys()].join(', ')}.`)
+  return route?.(ctx, request) ?? fail('BAD_REQUEST', `The routes are ${Object.values(ROUTES).join(', ')}.`)
 }

@@ -1,0 +1,75 @@
+/** What turns did to files, from every source that a live DSH has. No recall changes a file. */
+import { stat } from 'node:fs/promises'
+import { resolve } from 'node:path'
+import type { TypedEvent } from '../../log/typed.ts'
+import type { History } from '../../recall/history.ts'
+import { type FileUse, fileUsesOf, seenFrom, sideEffectsOf } from '../../recall/side-effects.ts'
+import type { SeqSpan } from '../../recall/spans.ts'
+import type { Context } from './dsh/types.ts'
+import { readHistory } from './histories.ts'
+
+/** The files that these events wrote and the commands that they ran, their subagents' included. */
+export async function liveSideEffects(
+  ctx: Context,
+  history: History,
+  spans: readonly SeqSpan[],
+): Promise<{ files: string[]; commands: string[] }> {
+  const events = history.eventsIn(spans)
+  const { cwd } = history.header
+  const effects = [events, ...(await subagentLogs(ctx, events))].map((log) => sideEffectsOf(log, cwd))
+  const written = [
+    ...effects.flatMap(({ files }) => files),
+    ...workspaceChanges(ctx, history, events).map(pathOf),
+  ]
+  return { files: [...new Set(written)], commands: [...new Set(effects.flatMap(({ commands }) => commands))] }
+}
+
+/** The files that have been changed or deleted since these events last read or wrote them. */
+export async function changedFiles(
+  ctx: Context,
+  history: History,
+  spans: readonly SeqSpan[],
+): Promise<string[]> {
+  const events = history.eventsIn(spans)
+  const { cwd = '' } = history.header
+  const byTools = fileUsesOf(events, cwd)
+  const uses = [...byTools, ...workspaceChanges(ctx, history, events)].toSorted((a, b) => a.time - b.time)
+  const lastUses = [...new Map(uses.map((use) => [use.path, use])).values()]
+  const usedByTools = new Set(byTools.map(pathOf))
+  const changed = await Promise.all(
+    lastUses.map(({ path, time }) =>
+      stat(resolve(cwd, path)).then(
+        ({ mtimeMs }) => Math.floor(mtimeMs) > time,
+        // The workspace's list also names the files that a turn deleted.
+        () => usedByTools.has(path),
+      ),
+    ),
+  )
+  return lastUses.filter((_, index) => changed[index]).map(pathOf)
+}
+
+/** In a Git repository, DSH 0.2 compares the files before and after each turn, and so sees what a command wrote. */
+function workspaceChanges(ctx: Context, { header }: History, events: readonly TypedEvent[]): FileUse[] {
+  return events.flatMap(({ type, seq, time }) => {
+    const summary =
+      type === 'workspace/changes' ? ctx.get('workspaceChanges')?.summary(header.id, seq) : undefined
+    return summary?.files.map(({ path }) => ({ path: seenFrom(header.cwd, path), wrote: true, time })) ?? []
+  })
+}
+
+/** The own events of each subagent that these events started, at any depth. A workflow's agents are among them. */
+async function subagentLogs(ctx: Context, events: readonly TypedEvent[]): Promise<(readonly TypedEvent[])[]> {
+  const logs: (readonly TypedEvent[])[] = []
+  for (const event of events) {
+    // A subagent of another program has no log here, and one that cannot be read must not block a recall.
+    const child =
+      event.type === 'subagent/catalog' && (await readHistory(ctx, event.data.childId).catch(() => null))
+    if (!child || !child.ok) continue
+    // A forked subagent's log begins with its parent's.
+    const own = child.value.events.filter(({ time }) => time >= child.value.header.createdAt)
+    logs.push(own, ...(await subagentLogs(ctx, own)))
+  }
+  return logs
+}
+
+const pathOf = ({ path }: FileUse): string => path

@@ -1,0 +1,44 @@
+/**
+ * DSH lets a model write a file only as it last read it. A read or write in a removed turn is one that the model
+ * knows nothing of, so the last one in a turn that stands counts instead.
+ */
+import type { Actor, Context, FileTarget, Observation, Session } from '../dsh/types.ts'
+import { historyOf, isUntouched } from '../histories.ts'
+
+type Sighting = Observation & { readonly seq: number }
+
+/** No file has this version, so the edit fails, and the model is told to read the file. */
+const UNREAD = 'unread'
+
+export function followReads(ctx: Context): void {
+  const sightings = new WeakMap<Session, Map<string, Sighting[]>>()
+  const sightingsOf = (session: Session, { targetKey }: FileTarget): Sighting[] => {
+    const byFile = sightings.get(session) ?? new Map<string, Sighting[]>()
+    const ofFile = byFile.get(targetKey) ?? []
+    sightings.set(session, byFile.set(targetKey, ofFile))
+    return ofFile
+  }
+
+  ctx.on('fs/observed', (target, observation, actor) => {
+    const session = actor?.agent?.session
+    if (session) sightingsOf(session, target).push({ ...observation, seq: session.seq - 1 })
+  })
+
+  const guard =
+    (intentFor: (version: string | undefined) => object) =>
+    async (target: FileTarget, actor: Actor, next: () => Promise<unknown>): Promise<unknown> => {
+      const intent = await next()
+      const session = actor?.agent?.session
+      // Without an intent, this profile does not ask that a file be read first.
+      if (!intent || !session || isUntouched(session)) return intent
+      const { visibility } = historyOf(session)
+      const known = sightingsOf(session, target).findLast(({ seq }) => visibility.stands(seq))
+      return intentFor(known?.kind === 'present' ? known.version : undefined)
+    }
+  const write = guard((version) =>
+    version ? { kind: 'replaceIfVersion', version } : { kind: 'createIfAbsent' },
+  )
+  const edit = guard((version = UNREAD) => ({ version }))
+  ctx.on('fs/write-intent', write, { prepend: true })
+  ctx.on('fs/edit-intent', edit, { prepend: true })
+}
