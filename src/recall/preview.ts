@@ -1,7 +1,7 @@
 import type { Block } from '../log/events.ts'
 import { decide } from './decide.ts'
 import type { History } from './history.ts'
-import { isPrompt } from './prompts.ts'
+import { isPrompt, type PromptSource, promptSourceOf } from './prompts.ts'
 import type { Outcome, Request } from './request.ts'
 import { sideEffectsOf } from './side-effects.ts'
 import { lastOf } from './target.ts'
@@ -19,6 +19,8 @@ export interface Preview {
   readonly restoredTurns: number
   /** The recalled prompt as it was typed; for an undo or a switch, the first one that comes back. */
   readonly prompt: readonly Block[] | null
+  /** Who sent `prompt`. */
+  readonly promptSource: PromptSource | null
   /** The first prompt that leaves. */
   readonly removedPrompt: readonly Block[] | null
   /** How many messages are stored again, to give them back to the model. */
@@ -45,13 +47,15 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
   const { settings } = history
   const events = history.eventsIn(leaving)
   const action = request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
+  const named = history.eventAt(action === 'recall' ? target : (restored[0]?.seq ?? NaN))
   const preview: Preview = {
     action,
     boundary: target,
     last: lastOf(history.visibility),
     removedTurns: removed.length,
     restoredTurns: restored.length,
-    prompt: promptAt(history, action === 'recall' ? target : restored[0]?.seq),
+    prompt: promptAt(history, named?.seq),
+    promptSource: (named && promptSourceOf(named)) ?? null,
     removedPrompt: promptAt(history, removed[0]?.seq),
     copies: copies.length,
     stays: {

@@ -16,8 +16,10 @@ describe.for([4, 0] as const)('on v%i', (version) => {
       removedTurns: 2,
       restoredTurns: 0,
       prompt: [{ type: 'text', text: 'two' }, expect.objectContaining({ type: 'image' })],
-      carry: null,
-      stays: { files: [], commands: [], planMode: false, goal: null },
+      promptSource: 'user',
+      removedPrompt: [{ type: 'text', text: 'two' }, expect.objectContaining({ type: 'image' })],
+      copies: 0,
+      stays: { files: [], commands: [], planMode: false, goal: null, accessMode: null, model: null },
     })
   })
 
@@ -28,16 +30,15 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     })
   })
 
-  test('past a compaction, the earlier messages are a carry', () => {
-    const { carry } = preview(
+  test('past a compaction, the earlier messages are copied', () => {
+    const { copies } = preview(
       story(version)
         .turn('one', { tools: [{}] })
         .turn('two')
         .compact(),
       'two',
     )
-    expect(carry.messages).toBe(4)
-    expect(carry.tokens).toBeGreaterThan(0)
+    expect(copies).toBe(4)
   })
 
   test('an undo after further turns says what returns and what goes instead', () => {
@@ -47,7 +48,7 @@ describe.for([4, 0] as const)('on v%i', (version) => {
       removedTurns: 1,
       restoredTurns: 2,
       prompt: [{ type: 'text', text: 'two' }],
-      carry: { messages: 4 },
+      copies: 4,
     })
   })
 
