@@ -93,6 +93,14 @@ export class Tab {
     await this.confirm('Undo')
   }
 
+  /** Edits a message in place, and sends it. */
+  async edit(text: string, newText: string) {
+    await this.button('Edit message', this.row(text)).click()
+    const editor = this.page.locator('[data-chat-flow]').getByRole('textbox')
+    await editor.fill(newText)
+    await editor.press('Enter')
+  }
+
   async send(text: string) {
     await this.composer.fill(text)
     await this.composer.press('Enter')

@@ -142,6 +142,22 @@ export class Conversation {
     return this.post('/recall/preview', { messageId: (await this.message(text)).data.id })
   }
 
+  /** Edits a message, or with no `newText` regenerates its reply, and waits for the answer. */
+  async resend(text: string, newText?: string) {
+    const reply = await this.recall(text, { resend: newText === undefined ? true : { text: newText } })
+    await this.idle()
+    return reply
+  }
+
+  /** The attempts at the place of the message that holds `text`. */
+  async attempts(text: string) {
+    return (await this.post('/recall/attempts', { messageId: (await this.message(text)).data.id })).value
+  }
+
+  async switchTo(text: string, options = {}) {
+    return this.post('/recall/switch', { messageId: (await this.message(text)).data.id, ...options })
+  }
+
   undo(options = {}) {
     return this.post('/recall/undo', options)
   }
