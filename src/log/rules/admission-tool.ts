@@ -1,29 +1,34 @@
-import { type JsonObject, isList, isText, members, sameJson } from '../json.ts'
+import { type JsonObject, asString, members, sameJson } from '../json.ts'
 import { fail } from '../problem.ts'
 import { FORKED_ID_PREFIX, NOT_STARTED, closerNumber, soleText } from './closers.ts'
-import { sourceOf } from './slots.ts'
+import { anyList, boolean, having, id, need, oneOf } from './demands.ts'
 import { Rule } from './ids.ts'
+import { sourceOf } from './slots.ts'
 
-/** A14 to A16. */
+const RESULT = having({
+  message: having({
+    id,
+    role: oneOf('tool'),
+    toolCallId: id,
+    source: having({ kind: oneOf('tool') }),
+    content: anyList,
+    'isError?': boolean,
+  }),
+})
+const FAILED = having({ message: having({ isError: oneOf(true) }) })
+
 export function admitToolResult(row: JsonObject): void {
+  need(Rule.toolResult, RESULT, row)
   const { message, error } = members(row.data)
-  const { id, role, toolCallId, content, isError = false } = members(message)
-  const source = sourceOf(message)
-  if (!isText(id) || role !== 'tool' || !isList(content) || typeof isError !== 'boolean') {
-    fail(
-      Rule.toolResult,
-      'a tool result needs an id, the role tool, a list of blocks, and an isError that is boolean if set',
-    )
-  }
-  if (source.kind !== 'tool' || !isText(toolCallId) || toolCallId !== source.callId) {
-    fail(Rule.toolResult, "a tool result needs a tool source whose callId is the message's toolCallId")
-  }
-  if (error !== undefined && !isError)
-    fail(Rule.errorResult, 'a tool result with an error must have isError: true')
+  if (members(message).toolCallId !== sourceOf(message).callId)
+    fail(Rule.toolResult, "a tool result's toolCallId must be the callId of its source")
+  if (error === undefined) return
+  need(Rule.errorResult, FAILED, row)
 
+  const { id: messageId, toolCallId, content } = members(message)
   const { name, code } = members(error)
-  if (code !== NOT_STARTED.code || !id.startsWith(FORKED_ID_PREFIX)) return
-  const number = closerNumber(id, `${FORKED_ID_PREFIX}${toolCallId}-`)
+  if (code !== NOT_STARTED.code || !asString(messageId).startsWith(FORKED_ID_PREFIX)) return
+  const number = closerNumber(asString(messageId), `${FORKED_ID_PREFIX}${asString(toolCallId)}-`)
   if (name !== NOT_STARTED.name || soleText(content) === undefined || !namesItsCloser(row, number)) {
     fail(Rule.forkCloser, "the result that closes a fork's unstarted tool call is malformed")
   }

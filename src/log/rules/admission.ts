@@ -1,9 +1,9 @@
 /** Layer A: what format v4 demands of a single row, on reading and on writing. A fault here is never recovered. */
 import { RETIRED_SUB_CALL_TYPES } from '../event-types.ts'
-import { type JsonObject, isCount, isList, isObject, isPositive, isText, items, members } from '../json.ts'
+import { type JsonObject, isCount, isObject, isText, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { admitToolResult } from './admission-tool.ts'
-import { by, having, id, listOf, need, oneOf, positive, string, text, under } from './demands.ts'
+import { anyList, by, having, id, is, listOf, need, oneOf, positive, string, text, under } from './demands.ts'
 import { Rule } from './ids.ts'
 import { messageSlots, sourceOf } from './slots.ts'
 import { imageAttachment } from './upgrade-messages.ts'
@@ -24,11 +24,20 @@ const SYSTEM_MESSAGE = having({
   step: positive,
   message: having({ id, role: oneOf('system'), content: listOf(under(Rule.systemBlocks, SYSTEM_BLOCK)) }),
 })
+const DEVELOPER_PLACE = having({
+  turn: positive,
+  step: positive,
+  message: having({ role: oneOf('developer') }),
+})
+const ownKind = is('a name other than "plugin"', (kind) => isText(kind) && kind !== 'plugin', 'unknown')
+const DEVELOPER_MESSAGE = having({
+  message: having({ id, content: anyList, source: having({ kind: ownKind }) }),
+})
 
 export function admitRow(row: JsonObject): void {
   const { type } = row
   const data = members(row.data)
-  if (type === 'developer/message') return admitDeveloperMessage(data)
+  if (type === 'developer/message') return admitDeveloperMessage(row)
 
   for (const slot of messageSlots(type, row.data)) {
     const { role, content } = members(slot)
@@ -39,7 +48,7 @@ export function admitRow(row: JsonObject): void {
   }
   switch (type) {
     case 'system/message':
-      return need(Rule.systemMessage, SYSTEM_MESSAGE, { type, data })
+      return need(Rule.systemMessage, SYSTEM_MESSAGE, row)
     case 'tool/result':
       return admitToolResult(row)
     case 'assistant/message':
@@ -100,21 +109,11 @@ function admitRequestHeader({ header }: JsonObject): void {
   }
 }
 
-function admitDeveloperMessage({ turn, step, message, headerSeq }: JsonObject): void {
-  const { id, role, content } = members(message)
-  const { kind } = sourceOf(message)
-  if (role !== 'developer' || !isPositive(turn) || !isPositive(step)) {
-    fail(
-      Rule.developerPlace,
-      'developer/message needs a turn and a step from 1, and a message with the role developer',
-    )
-  }
-  if (!isText(id) || !isList(content) || !isText(kind) || kind === 'plugin') {
-    fail(
-      Rule.developerMessage,
-      'a developer message needs an id, a list of blocks, and a source kind other than "plugin"',
-    )
-  }
+function admitDeveloperMessage(row: JsonObject): void {
+  need(Rule.developerPlace, DEVELOPER_PLACE, row)
+  need(Rule.developerMessage, DEVELOPER_MESSAGE, row)
+  const { message, headerSeq } = members(row.data)
+  const content = items(members(message).content)
   refuseWrappers(content)
 
   const changes = content.map(members).filter(({ type }) => isToolChange(type))

@@ -115,7 +115,7 @@ export function under(rule: RuleId, demand: Demand): Demand {
 export function need(
   rule: RuleId,
   demand: Demand | undefined,
-  { type, data }: { readonly type: unknown; readonly data?: unknown },
+  { type, data }: { readonly type?: unknown; readonly data?: unknown },
   keyRule = rule,
 ): void {
   const misfit = demand?.(data)

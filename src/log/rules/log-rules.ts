@@ -145,6 +145,7 @@ export class LogRules {
       ownership: this.#ownership.unexcused,
       lifecycle: this.#lifecycle.unexcused,
       state: this.#state.unexcused,
+      chunks: this.#chunks?.unexcused,
     }
   }
 

@@ -1,7 +1,20 @@
 import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
 import { NEWEST_VERSION } from '../formats.ts'
-import { type JsonObject, isCount, isList, isObject, isText, members } from '../json.ts'
-import { type Problem, fail, placeOf, show } from '../problem.ts'
+import { isCount, isList, isObject, isText, members } from '../json.ts'
+import { type Problem, fail, placeOf, show, toProblem } from '../problem.ts'
+import {
+  type Demand,
+  anything,
+  both,
+  by,
+  count,
+  given,
+  having,
+  need,
+  oneOf,
+  only,
+  string,
+} from './demands.ts'
 import { Rule } from './ids.ts'
 import { Overlay } from './overlay.ts'
 import { messageListKey, messageSlots, sourceOf } from './slots.ts'
@@ -53,48 +66,41 @@ export class Ownership {
 
     const message = `an upload receipt names the other session ${show(sessionId)}`
     if (parentSession === undefined) fail(Rule.uploadReceipt, message)
-    if (seq >= seedLength) this.#unlessInherited(Rule.uploadReceipt, message, event, line)
+    if (seq >= seedLength) this.#unlessInherited(event, line, () => fail(Rule.uploadReceipt, message))
   }
 
   #checkChild(event: SessionEvent, line: number | undefined): void {
-    const entry = members(event.data)
-    const isListed = this.#childIds.swap(entry.childId, true)
-    if (!isChildEntry(entry) && !isNameEntry(entry))
-      this.#unlessInherited(
-        Rule.subagentEntry,
-        'a subagent/catalog entry is malformed or of an unknown version',
-        event,
-        line,
-      )
-    else if (isListed)
-      this.#unlessInherited(
-        Rule.subagentEntry,
-        `subagent ${show(entry.childId)} is listed twice`,
-        event,
-        line,
-      )
+    const { childId } = members(event.data)
+    const isListed = this.#childIds.swap(childId, true)
+    this.#unlessInherited(event, line, () => {
+      need(Rule.subagentEntry, ENTRY, event)
+      if (isListed) fail(Rule.subagentEntry, `subagent ${show(childId)} is listed twice`)
+    })
   }
 
-  #unlessInherited(rule: string, message: string, event: SessionEvent, line: number | undefined): void {
-    this.unexcused.push({ rule, severity: 'error', ...placeOf(event, line), message })
+  #unlessInherited(event: SessionEvent, line: number | undefined, check: () => void): void {
+    try {
+      check()
+    } catch (error) {
+      this.unexcused.push(toProblem(error, placeOf(event, line)))
+    }
   }
 }
 
-const MODES_BY_VERSION = new Map<unknown, readonly unknown[]>([
-  [0, ['continuable', 'one-shot']],
-  [1, ['continuable', 'one-shot', 'unknown']],
-  [2, ['external']],
-  [3, ['continuable', 'external']],
+const CHILD = { version: anything, childId: string, childCreatedAt: count, 'label?': string }
+const LABELLED = by('mode', { continuable: having({ label: string }) }, anything)
+
+/** DSH 0.2.1 knows the first three versions. Its later source has had two shapes of version 3. */
+const ENTRY = both(
+  given(({ version, kind }) => {
+    if (version === 3 && kind === 'name') return having({ name: string, childId: string })
+    return ENTRIES.get(version) ?? having({ version: oneOf(1, 0, 2, 3) })
+  }),
+  LABELLED,
+)
+const ENTRIES = new Map<unknown, Demand>([
+  [0, only({ ...CHILD, mode: oneOf('one-shot', 'continuable') })],
+  [1, only({ ...CHILD, mode: oneOf('unknown', 'one-shot', 'continuable') })],
+  [2, only({ ...CHILD, mode: oneOf('external') })],
+  [3, having({ ...CHILD, mode: oneOf('external', 'continuable'), name: string })],
 ])
-
-function isChildEntry({ version, childId, childCreatedAt, mode, label, name }: JsonObject): boolean {
-  const hasLabel = typeof label === 'string' || (label === undefined && mode !== 'continuable')
-  const hasMode = MODES_BY_VERSION.get(version)?.includes(mode) ?? false
-  const hasName = version !== 3 || typeof name === 'string'
-  return hasMode && hasLabel && hasName && typeof childId === 'string' && isCount(childCreatedAt)
-}
-
-/** DSH's source has had two shapes of version 3: a child with a name, and this bare name of a descendant. */
-function isNameEntry({ version, kind, name, childId }: JsonObject): boolean {
-  return version === 3 && kind === 'name' && typeof name === 'string' && typeof childId === 'string'
-}

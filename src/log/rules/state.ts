@@ -68,6 +68,7 @@ const ALWAYS = new Map(
     'developer/message': having({ message }),
     'assistant/message': both(having({ message }), withUsage),
     'tool/result': having({ message }),
+    'request/header': having({ header: having({ 'tools?': notNull }) }),
     'command/run': given(({ name }) => name === 'plan' && planCommand),
     'subagent/model-selection-policy': having({ allowedModels }),
     'agent/inbox/spliced': notNull,

@@ -1,7 +1,7 @@
 import { type PackedRow, packedEventCount } from '../codec/packed-rows.ts'
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, isCount, members } from '../json.ts'
-import { fail } from '../problem.ts'
+import { type Problem, fail } from '../problem.ts'
 import { Rule } from './ids.ts'
 import { needStep } from './nesting.ts'
 import { checkReplyAgainst, joined } from './streams.ts'
@@ -38,6 +38,24 @@ export class Chunks {
     this.#seedLength = seedLength
     this.#base = base
     this.#nextSeq = base ? base.#nextSeq : 0
+  }
+
+  /** A fork must hold all that its header says it inherited. */
+  get unexcused(): Problem[] {
+    const fallback = this.#nextSeq
+    if (fallback >= this.#seedLength) return []
+    const message = `the header says that ${this.#seedLength} events were inherited, but the log holds ${fallback}`
+    return [
+      {
+        rule: Rule.seedMarker,
+        severity: 'error',
+        line: 1,
+        message,
+        path: ['seedLength'],
+        fault: 'value',
+        fallback,
+      },
+    ]
   }
 
   accept(open: Turns, event: SessionEvent): void {

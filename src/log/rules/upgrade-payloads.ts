@@ -25,7 +25,7 @@ import {
 import { Rule } from './ids.ts'
 import { measurableBlock } from './state.ts'
 import { checkReplyAgainst, chunkOf, chunksIn, streamOf } from './streams.ts'
-import { block, blockType, blocks, pluginSource } from './upgrade-messages.ts'
+import { block, blockType, pluginSource } from './upgrade-messages.ts'
 import { DATA_BEFORE_V2, DATA_OF_V2 } from './upgrade-data.ts'
 
 const HEADER = only({
@@ -60,6 +60,7 @@ const openBlocks = listOf(openBlock)
 const openSource = by('kind', { plugin: having({ plugin: string }) }, anyObject)
 const openMessage = having({ content: openBlocks, source: openSource })
 const openStream = streamOf(chunkOf(openBlock, string))
+const systemBlock = by('type', { text: block, reasoning: block, image: block, 'tool-call': block }, openBlock)
 const wrapper = having({ content: listOf(both(openBlock, measurableBlock)) })
 
 const DATA_OF_V3 = new Map(
@@ -71,7 +72,7 @@ const DATA_OF_V3 = new Map(
       message: only({
         id,
         role: anything,
-        content: blocks,
+        content: listOf(systemBlock),
         source: both(having({ kind: oneOf('plugin') }), pluginSource),
       }),
     }),

@@ -121,7 +121,8 @@ const JUDGED_PRODUCERS = new Set(['compact-checkpoint', 'dsh-session-title-llm']
 
 function unwrapped(message: unknown): unknown {
   if (!isMessage(message) || message.role !== 'user') return message
-  const { toolCallId, content, isError } = members(message.content[0])
+  const { type, toolCallId, content, isError } = members(message.content[0])
+  if (type !== 'tool-result' || message.content.length > 1) return message
   return { id: message.id, role: 'tool', source: message.source, toolCallId, content, isError }
 }
 

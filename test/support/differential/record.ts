@@ -15,6 +15,8 @@ const PIXEL =
 
 async function live(dsh: Dsh) {
   const { model } = dsh
+  // An echo would repeat DSH's own prompts.
+  model.otherwise = ({ kind }) => `The mock model answers a ${kind} request with several words.`
   const todos = [{ content: 'peel', status: 'in_progress' }]
   model.on(
     'apple',

@@ -1,0 +1,65 @@
+/** Our verdict against real DSH 0.2's. For a long run, set `RUNS` and `SEED`. */
+import { expect, test } from 'vitest'
+import { LogError } from '../../src/log/index.ts'
+import { checkLog } from '../../src/surface-fold/index.ts'
+import { recordedLogs, textOf, vectors } from '../support/differential/logs.ts'
+import { mutant } from '../support/differential/mutants.ts'
+import { judge } from '../support/dsh/judge.ts'
+import { runs } from '../support/property.ts'
+
+/** Why we say that DSH 0.2 refuses the log; undefined if we say that it goes on with it. */
+async function refusal(text: string) {
+  try {
+    const { ok, upgrades = ok, problems } = await checkLog(Buffer.from(text), { upgrade: true })
+    return upgrades ? undefined : `${problems[0].rule}: ${problems[0].message}`
+  } catch (error) {
+    if (error instanceof LogError) return error.message
+    throw error
+  }
+}
+
+const FORMATS = [4, 3, 0]
+const MOST_DIFFERENCES = 0.005
+
+/** DSH 0.1.0 gives a subagent's log a descriptor that DSH 0.2 refuses. */
+const isDoomed = ({ text }) => /"subagent\/descriptor".*"version":2/.test(text)
+
+test.for(FORMATS)('on the recorded logs of format v%i, both verdicts are as expected', async (format) => {
+  const logs = recordedLogs(format)
+  expect(logs.length).toBeGreaterThan(4)
+  for (const log of logs) {
+    const verdicts = [(await refusal(log.text))?.slice(0, 2), (await judge(log.text)).ok]
+    expect(verdicts, log.name).toEqual(isDoomed(log) ? ['M4', false] : [undefined, true])
+  }
+})
+
+test.for(FORMATS)("on mutants of format v%i, our verdict is DSH 0.2's", { timeout: 0 }, async (format) => {
+  const logs = recordedLogs(format).filter((log) => !isDoomed(log))
+  const { seed, numRuns } = runs(150)
+  const differences = []
+  let refused = 0
+  for (let index = 0; index < numRuns; index++) {
+    const { name, text } = mutant(logs, seed, index)
+    const [ours, { ok, error }] = [await refusal(text), await judge(text)]
+    if (!ok) refused++
+    if (ok === (ours === undefined)) continue
+    differences.push(
+      `${index} ${name}\n    ${ours ? `we: ${ours}` : `DSH: ${error.replace(/\s+/g, ' ').slice(0, 300)}`}`,
+    )
+  }
+  const summary = `v${format}, seed ${seed}: DSH refuses ${refused} of ${numRuns}; we differ on ${differences.length}`
+  const report = [summary, ...differences].join('\n')
+  if (process.env.RUNS) console.log(report)
+  expect(differences.length / numRuns, report).toBeLessThan(MOST_DIFFERENCES)
+  expect(Math.min(refused, numRuns - refused) / numRuns, 'both verdicts are common').toBeGreaterThan(0.1)
+})
+
+test("each vector holds DSH 0.2's verdict", async () => {
+  // The judge names a file after its header, so it cannot misname one.
+  for (const { name, lines, ok, error, nodes } of vectors.filter(({ rule }) => rule !== 'F8')) {
+    const verdict = await judge(textOf(lines))
+    expect(verdict.ok, name).toBe(ok)
+    if (ok) expect(verdict.nodes.slice(0, nodes.length), name).toEqual(nodes)
+    else expect(verdict.error, name).toContain(error)
+  }
+})
