@@ -30,3 +30,9 @@ export type { ThreadOptions } from './threads.ts'
 export type { Finding, Verdict } from './verdict.ts'
 export { type VerifyOptions, verifyLog, verifyLogs } from './verify-all.ts'
 export type { WriteOptions } from './write-access.ts'
+export {
+  type ModelRequest,
+  type RequestFormat,
+  type RequestOptions,
+  replayRequest,
+} from './request/request.ts'

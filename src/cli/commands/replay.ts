@@ -1,35 +1,68 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { jsonPieces } from '../../offline/json-pieces.ts'
+import type { Reading } from '../../offline/reading.ts'
+import type { RequestFormat } from '../../offline/request/request.ts'
 import { type CommonOptions, type Shell, UsageError, parseSeq } from '../shell.ts'
 
 interface Options extends CommonOptions {
   readonly at?: number
   readonly brief?: true
+  readonly format?: RequestFormat
 }
+
+const FORMATS: readonly RequestFormat[] = ['anthropic', 'openai']
 
 export function addReplay(program: Command, shell: Shell): void {
   shell
     .command(program, 'replay <log>', 'show what the model sees', [
       'replay 3b66 --brief',
-      'replay session.jsonl.zstd --at 120',
+      'replay 3b66 --at 120 --format anthropic > request.json',
       "replay export.zip --json | jq '.messages[-1]'",
     ])
     .option('--at <seq>', 'go back to just after this event', parseSeq)
     .option('--brief', 'print a line for each message')
+    .addOption(
+      new Option('--format <format>', 'print the body of the request').choices(FORMATS).conflicts('brief'),
+    )
     .option('--json', 'print the messages as DSH derives them')
-    .action(async (name: string, options: Options) => {
-      const { replayLog } = await import('../../offline/replay.ts')
-      const replay = await replayLog(name, options)
-      const { format, events, nodes, messages, recalls } = replay
-      await shell.report(replay)
-      if (options.at !== undefined && options.at >= events)
-        throw new UsageError(`there is no seq ${options.at}: the log has ${events} events, counted from 0`)
-      if (options.json) {
-        return shell.out.stream(
-          jsonPieces({ format, events, nodes: nodes.map(({ seq }) => seq), messages, recalls }),
-        )
-      }
-      const { printReplay } = await import('../transcript.ts')
-      await printReplay(shell.out, replay, options)
-    })
+    .action((name: string, { format, ...options }: Options) =>
+      format ? printRequest(shell, name, format, options) : printMessages(shell, name, options),
+    )
+}
+
+async function printMessages(shell: Shell, name: string, options: Options): Promise<void> {
+  const { replayLog } = await import('../../offline/replay.ts')
+  const replay = await replayLog(name, options)
+  await report(shell, replay, options)
+  const { format, events, nodes, messages, recalls } = replay
+  if (options.json)
+    return shell.out.stream(
+      jsonPieces({ format, events, nodes: nodes.map(({ seq }) => seq), messages, recalls }),
+    )
+  const { printReplay } = await import('../transcript.ts')
+  await printReplay(shell.out, replay, options)
+}
+
+async function printRequest(
+  shell: Shell,
+  name: string,
+  format: RequestFormat,
+  options: Options,
+): Promise<void> {
+  const { replayRequest } = await import('../../offline/request/request.ts')
+  const request = await replayRequest(name, { ...options, format })
+  await report(shell, request, options)
+  if (!request.body) return shell.fail('this session never called a model, so there is no request')
+  for (const caveat of request.caveats) await shell.warn(caveat)
+  await shell.out.stream(jsonPieces(request.body))
+}
+
+async function report(
+  shell: Shell,
+  read: Reading & { readonly events: number },
+  { at }: Options,
+): Promise<void> {
+  await shell.report(read)
+  if (at !== undefined && at >= read.events)
+    throw new UsageError(`there is no seq ${at}: the log has ${read.events} events, counted from 0`)
 }

@@ -1,0 +1,70 @@
+import { dirname } from 'node:path'
+import type { Message } from '../../log/events.ts'
+import type { JsonObject } from '../../log/json.ts'
+import { toolCallsOf } from '../../log/messages.ts'
+import { rootOf } from '../../log/store/home.ts'
+import { deriveMessages } from '../../surface-fold/surface.ts'
+import type { LocatedLog } from '../locate.ts'
+import type { Reading } from '../reading.ts'
+import type { ReplayOptions } from '../replay.ts'
+import { salvageLog } from '../salvage.ts'
+import { anthropicBody } from './anthropic.ts'
+import { Attachments } from './attachments.ts'
+import { openaiBody } from './openai.ts'
+import { Settings } from './settings.ts'
+
+const WRITERS = { anthropic: anthropicBody, openai: openaiBody }
+
+export type RequestFormat = keyof typeof WRITERS
+
+export interface RequestOptions extends ReplayOptions {
+  readonly format: RequestFormat
+}
+
+export interface ModelRequest extends Reading {
+  /** In the whole log, whatever `at` is. */
+  readonly events: number
+  /** Undefined if the session never called a model, so that its log names none. */
+  readonly body: JsonObject | undefined
+  /** Where the body differs from what DSH sent, or why a provider would refuse it. */
+  readonly caveats: readonly string[]
+}
+
+/** The body of the request that DSH makes of the history just after event `at`, by default the last. */
+export async function replayRequest(
+  name: string | LocatedLog,
+  options: RequestOptions,
+): Promise<ModelRequest> {
+  const { at = Infinity, format, home } = options
+  const settings = new Settings()
+  let isPast = false
+  const { loaded, reading } = await salvageLog(name, {
+    ...options,
+    observe: () => (event) => {
+      // A step's header is logged after its prompt, and holds for it all the same.
+      isPast ||=
+        event.seq > at && settings.header !== undefined && /^(?:assistant|step|turn)\//.test(event.type)
+      if (event.seq <= at || (!isPast && event.type !== 'developer/message')) settings.accept(event)
+    },
+  })
+  const messages = deriveMessages(loaded.surface)
+  const attachments = new Attachments(dirname(rootOf(home)))
+  const body = settings.header && WRITERS[format](messages, settings.header, settings, attachments)
+  return {
+    ...reading,
+    events: loaded.eventCount,
+    body: body && Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)),
+    caveats: [...attachments.caveats, ...unansweredIn(messages)],
+  }
+}
+
+function unansweredIn(messages: readonly Message[]): string[] {
+  const open = new Set<string | undefined>()
+  for (const message of messages) {
+    for (const { id } of toolCallsOf(message)) open.add(id)
+    if (message.source.kind === 'tool') open.delete(message.source.callId)
+  }
+  return [...open].map(
+    (id) => `the tool call ${id} has no result at this point, so a provider refuses the request`,
+  )
+}
