@@ -36,8 +36,11 @@ const DEEPEST_ESCAPE = 4
 /** What stands behind and before a cut: the text's edge, also in JSON; an ellipsis; a note in brackets; a branch's number. */
 const AFTER_CUT = /\uFFFD?(?:$|"[,}]|…|\.\.|\n{1,2}\[| \(\d+\)$)/y
 const BEFORE_CUT = /(?<=(?:^|":"|…|\.\.|[\])]\n{1,2})\uFFFD?)/y
-/** In a file that holds the secret, this much of its start or end counts anywhere: a model may repeat a part. */
-const TELLING_LENGTH = 16
+/**
+ * In a file that holds the secret, this much of its start or end counts anywhere: a model may repeat a part, and
+ * some cuts leave no mark. A key's start tells less, since it names the vendor.
+ */
+const TELLING = { start: 16, end: 8 }
 /** Every key in PEM form has these lines. */
 const ARMOUR = /^-----.*-----$/
 
@@ -104,24 +107,24 @@ function shortestPiece({ length }: string, reach: Reach): number {
 function spansOf(form: string, text: string, reach: Reach): Span[] {
   const least = shortestPiece(form, reach)
   const spans: Span[] = []
-  const counts = (start: number, end: number, isCut: boolean): boolean => {
+  const counts = (start: number, end: number, isCut: boolean, telling: number): boolean => {
     if (end - start === form.length) return true
     if (reach === 'long') return isCut
     // Many a sentence ends in a word with which a secret begins, such as "postgres".
-    const isWord = reach !== 'title' && /^[A-Za-z]{1,11}$/.test(text.slice(start, end))
-    return end - start >= TELLING_LENGTH || (isCut && !isWord)
+    const isWord = reach !== 'title' && /^\W?[A-Z]?[a-z]{1,15}$/.test(text.slice(start, end))
+    return !isWord && (isCut || end - start >= telling)
   }
 
   for (const start of indexesOf(form.slice(0, least), text)) {
     let end = start + least
     while (end - start < form.length && text[end] === form[end - start]) end++
-    if (counts(start, end, isAt(AFTER_CUT, text, end))) spans.push([start, end])
+    if (counts(start, end, isAt(AFTER_CUT, text, end), TELLING.start)) spans.push([start, end])
   }
   for (const found of least < form.length ? indexesOf(form.slice(-least), text) : []) {
     const end = found + least
     let start = found
     while (end - start < form.length && text[start - 1] === form.at(start - end - 1)) start--
-    if (counts(start, end, isAt(BEFORE_CUT, text, start))) spans.push([start, end])
+    if (counts(start, end, isAt(BEFORE_CUT, text, start), TELLING.end)) spans.push([start, end])
   }
   return spans
 }

@@ -24,6 +24,7 @@ describe('a secret in text', () => {
     [`${KEY.slice(0, 12)}… and more`, '*… and more'],
     [`${KEY.slice(0, 10)} (1)`, '* (1)'],
     [`{"text":"${KEY.slice(-9)} ok"}`, '{"text":"* ok"}'],
+    [`glued${KEY.slice(-8)} on`, 'glued* on'],
     [`it begins ${KEY.slice(0, 16)}, I think`, 'it begins *, I think'],
     [`${KEY.slice(0, 11)}\n\n[... pruned ...]\n\n${KEY.slice(-8)} ok`, '*\n\n[... pruned ...]\n\n* ok'],
   ])('is found cut short in %j, but only in a file that holds it', ([text, masked]) => {
@@ -38,7 +39,7 @@ describe('a secret in text', () => {
   test.for([
     [KEY, 'sk-live-4Fq9-another-key'],
     [KEY, 'keys begin with sk-live- there'],
-    ['postgres://ann:Xc8Vb1@db/production', 'production runs on postgres'],
+    ['postgres://ann:Xc8Vb1@db/production', 'production (/production) runs on postgres'],
   ])('%s leaves %j alone', ([secret, text]) => {
     expect(mask(text, 'short', secret)).toBe(text)
   })

@@ -2,11 +2,11 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { replayRequest } from '../../src/offline/index.ts'
-import { image, png } from '../support/browser/images.ts'
-import { run } from '../support/dsh/install.ts'
-import { call } from '../support/dsh/mock-model.ts'
-import { useDsh } from '../support/dsh/use-dsh.ts'
+import { replayRequest } from '../../../src/offline/index.ts'
+import { image, png } from '../../support/browser/images.ts'
+import { run } from '../../support/dsh/install.ts'
+import { call } from '../../support/dsh/mock-model.ts'
+import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 /** After a turn whose prompt is "toggle NAME", that tool or that section of the system prompt comes or goes. */
 const TOGGLES = `

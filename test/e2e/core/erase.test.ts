@@ -2,12 +2,12 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { dshRecall } from '../support/cli.ts'
-import { Dsh } from '../support/dsh/dsh.ts'
-import { call } from '../support/dsh/mock-model.ts'
-import { prepared } from '../support/dsh/use-dsh.ts'
-import { scratchHome } from '../support/home.ts'
-import { filesHolding } from '../support/stored-text.ts'
+import { dshRecall } from '../../support/cli.ts'
+import { Dsh } from '../../support/dsh/dsh.ts'
+import { call } from '../../support/dsh/mock-model.ts'
+import { prepared } from '../../support/dsh/use-dsh.ts'
+import { scratchHome } from '../../support/home.ts'
+import { filesHolding } from '../../support/stored-text.ts'
 
 const KEY = 'sk-live-4Fq9Zr7Lm2Xc8Vb1Nd6Hs3Tj5Wp0GyKe'
 
@@ -21,7 +21,7 @@ test('no file of the home or of long tool output holds the key, and each session
   dsh.model.on(
     'Deploy',
     { reasoning: `The key is ${KEY}.`, ...bash(`echo '{"key":"${KEY}"}'`) },
-    bash(`for i in $(seq 9000); do echo "$i ${KEY}"; done`),
+    bash(`echo ${KEY}; seq 50000; echo ${KEY}`),
     call('todo_write', { todos: [{ content: `Rotate ${KEY}`, status: 'pending' }] }),
     call('subagent', { description: 'Check', prompt: `Check ${KEY}`, run_in_background: false }),
     `Done with ${KEY}.`,
