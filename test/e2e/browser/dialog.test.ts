@@ -1,7 +1,10 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { loseReplies, text } from '../../support/browser/drafts.ts'
+import { image } from '../../support/browser/images.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
+import { LINE } from '../../support/dsh/lines.ts'
 import { call } from '../../support/dsh/mock-model.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
@@ -10,11 +13,15 @@ const open = useBrowser()
 
 const listed = (tab, name) => tab.dialog.getByRole('list', { name }).getByRole('listitem').allInnerTexts()
 
+const endIsInView = (item) =>
+  item.evaluate((li) => li.firstChild.getBoundingClientRect().right <= li.getBoundingClientRect().right + 1)
+
 test('it says how many turns go and what stays, and Cancel changes nothing', async () => {
+  const path = `${'deeply/nested/'.repeat(8)}a.ts`
   dsh.model.on('keep', call('write', { file_path: 'kept.txt', content: 'kept' }), 'Done.')
   dsh.model.on(
     'build',
-    call('write', { file_path: 'a.ts', content: 'let a' }),
+    call('write', { file_path: path, content: 'let a' }),
     call('bash', { command: 'echo "<b>built</b>"', description: 'Build' }),
     'Done.',
   )
@@ -23,13 +30,13 @@ test('it says how many turns go and what stays, and Cancel changes nothing', asy
   const tab = await open(chat)
 
   await tab.askToRecall('build')
-  const text = await tab.dialog.innerText()
-  expect(text).toContain('build <i>it</i>')
-  expect(text).toContain('2 turns will leave the chat')
-  expect(text).toContain('Plan mode is still on')
-  expect(text).toContain('The text stays in the stored log.')
-  expect(text).not.toContain('transcript')
-  expect(await listed(tab, 'Files written or edited')).toEqual(['a.ts'])
+  const shown = await tab.dialog.innerText()
+  expect(shown).toContain('build <i>it</i>')
+  expect(shown).toContain('2 turns will leave the chat')
+  expect(shown).toContain('Plan mode is still on')
+  expect(shown).toContain('The text stays in the stored log.')
+  expect(await listed(tab, 'Files written or edited')).toEqual([path])
+  expect(await endIsInView(tab.dialog.getByRole('listitem').first())).toBe(true)
   expect(await listed(tab, 'Commands already run')).toEqual(['echo "<b>built</b>"'])
 
   const before = await chat.events()
@@ -38,10 +45,10 @@ test('it says how many turns go and what stays, and Cancel changes nothing', asy
 
   await tab.recall('build')
   expect((await chat.say('next')).text).not.toMatch(/<i>it|thanks/)
-  expect(await readFile(join(dsh.project, 'a.ts'), 'utf8')).toBe('let a')
+  expect(await readFile(join(dsh.project, path), 'utf8')).toBe('let a')
 })
 
-test('it names the jobs, subagents and goal that go on, and stops none of them', async () => {
+test('it names the jobs, subagents and goal that go on, and stops work only if the box is ticked', async () => {
   const job = 'until [ -e stop ]; do sleep 0.1; done'
   const errand = dsh.model.hold('count the pears')
   dsh.model.on(
@@ -66,31 +73,37 @@ test('it names the jobs, subagents and goal that go on, and stops none of them',
   await tab.askToRecall('delegate')
   await stillThere()
   await tab.confirm('Recall')
-  await tab.askToRecall('apple')
+  await tab.undo()
+  await tab.askToRecall('delegate')
   await stillThere()
+
+  await tab.dialog.getByRole('checkbox', { name: 'Stop these jobs and subagents' }).check()
+  expect(await listed(tab, 'Background jobs will be stopped')).toEqual([job])
+  await tab.confirm('Recall')
+  await chat.undo()
+  await expect
+    .poll(async () => (await chat.preview('delegate')).value)
+    .toMatchObject({ jobs: [], subagents: [] })
 })
 
 test('it lists queued messages, asks again if one joins them, and confirming discards them', async () => {
   const chat = await dsh.conversation('apple')
   const stopWithQueued = async (running, ...queued) => {
     await chat.begin(running)
-    for (const text of queued) await chat.send(text)
+    for (const prompt of queued) await chat.send(prompt)
     await chat.cancel()
   }
-  await stopWithQueued('mistake', 'stale follow-up', 'second thought')
+  await stopWithQueued('mistake', [image('chart.png', 1)], 'second thought')
   const tab = await open(chat)
   await tab.askToRecall('mistake')
-  expect(await listed(tab, 'Queued messages will be discarded')).toEqual([
-    'stale follow-up',
-    'second thought',
-  ])
+  expect(await listed(tab, 'Queued messages will be discarded')).toEqual(['[chart.png]', 'second thought'])
 
   const { value } = await chat.post('/recall/preview', { messageId: (await chat.message('mistake')).data.id })
-  const content = [{ type: 'text', text: 'third thought' }]
+  const content = [text('third thought')]
   await chat.call('updateQueue', { itemId: value.queued[1].id, action: { kind: 'edit', content } })
   await tab.button('Recall', tab.dialog).click()
   await tab.dialog.getByText('The conversation has changed').waitFor()
-  expect(await listed(tab, 'Queued messages will be discarded')).toEqual(['stale follow-up', 'third thought'])
+  expect(await listed(tab, 'Queued messages will be discarded')).toEqual(['[chart.png]', 'third thought'])
 
   await tab.confirm('Recall')
   await tab.page.locator('[data-queue-dock]').waitFor({ state: 'detached' })
@@ -123,22 +136,109 @@ test('a refusal is shown in the dialog, and leaves the composer alone', async ()
   await tab.button('Recall', tab.dialog).click()
 
   await tab.dialog.getByText('This message has already been recalled.').waitFor()
+  expect(await tab.dialog.innerText()).not.toContain('will leave')
+  await tab.page.keyboard.press('Enter')
+  await tab.dialog.waitFor({ state: 'detached' })
   expect(await tab.draft()).toBe('')
 })
 
-test('a write that fails after the dialog was closed is reported above the composer', async () => {
-  const tab = await open(await dsh.conversation('apple'))
-  tab.expectErrors(/ERR_FAILED/)
-  const closed = Promise.withResolvers<void>()
-  await tab.page.route('**/recall', (route) => closed.promise.then(() => route.abort()))
-  await tab.askToRecall('apple')
+test('a recall that has been sent does not pretend that it can be cancelled', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  const tab = await open(chat)
+  const write = await tab.delay('**/recall')
+  await tab.askToRecall('banana')
   await tab.button('Recall', tab.dialog).click()
-  await tab.confirm('Cancel')
-  closed.resolve()
+  await write.reached
 
-  expect(await tab.page.getByRole('alert').innerText()).toContain('DSH did not answer')
-  await tab.button('Dismiss').click()
-  expect(await tab.page.getByRole('alert').count()).toBe(0)
+  expect(await tab.button('Cancel', tab.dialog).isDisabled()).toBe(true)
+  await tab.button('Cancel', tab.dialog).click({ force: true })
+  await tab.page.keyboard.press('Escape')
+  expect(await tab.dialog.isVisible()).toBe(true)
+  write.release()
+  await expect.poll(() => tab.draft()).toBe('banana')
+})
+
+test('a lost reply is asked for again, and the recall ends as any other', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  const tab = await open(chat)
+  await loseReplies(tab, '**/recall', 1)
+  await tab.recall('banana')
+  await expect.poll(() => tab.draft()).toBe('banana')
+  expect(await chat.tombstones()).toHaveLength(1)
+})
+
+test('while DSH does not answer, it says that the outcome is unknown, and the text is not lost', async () => {
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  const tab = await open(chat)
+  const recallUnanswered = async (words) => {
+    await loseReplies(tab, '**/recall', 2)
+    await tab.askToRecall(words)
+    await tab.button('Recall', tab.dialog).click()
+    await tab.dialog.getByText('may or may not have been done').waitFor()
+    expect(await tab.dialog.innerText()).not.toContain('will leave')
+  }
+  await recallUnanswered('cherry')
+  await tab.confirm('Try again')
+  await recallUnanswered('banana')
+  await tab.confirm('Dismiss')
+
+  await expect.poll(() => tab.draft()).toBe('banana\n\ncherry')
+  expect(await chat.tombstones()).toHaveLength(2)
+})
+
+test('a double click counts once, and Enter waits for a slow preview', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  const tab = await open(chat)
+  const preview = await tab.delay('**/recall/preview')
+  await tab.button('Recall this turn', tab.row('banana')).dblclick({ delay: 100 })
+  await preview.reached
+  await tab.page.keyboard.press('Enter')
+  preview.release()
+  await tab.dialog.getByText('1 turn will leave').waitFor()
+  expect(await chat.tombstones()).toEqual([])
+
+  // The second half of this one comes when the dialog has gone.
+  await tab.confirm('Recall')
+  await tab.page.mouse.down({ clickCount: 2 })
+  await tab.page.mouse.up({ clickCount: 2 })
+  await tab.page.keyboard.type(' split')
+  expect(await tab.draft()).toBe('banana split')
+})
+
+const WAITS = {
+  'a question': call('ask_user_question', { questions: [{ id: 'which', question: 'Which marker?' }] }),
+  'an approval': call('bash', {
+    command: 'true',
+    description: 'Reach out',
+    sandbox_permissions: 'danger-full-access',
+    justification: 'Which marker?',
+  }),
+  'a plan review': call('exit_plan_mode', { plan: '# Which marker?\n\nPeel it.' }),
+}
+
+test.for(Object.keys(WAITS))('while the agent waits on %s, Stop and recall is the way out', async (wait) => {
+  const chat = await dsh.conversation('apple')
+  if (wait === 'a plan review') await chat.command('/plan')
+  const tab = await open(chat)
+  dsh.model.on('banana', WAITS[wait])
+  await tab.send('banana')
+  await tab.composer.waitFor({ state: 'hidden' })
+
+  await tab.askToRecall('banana')
+  await tab.confirm('Stop and recall')
+  await tab.composer.and(tab.page.locator(':focus')).waitFor()
+  await tab.page.keyboard.type(' split')
+  expect(await tab.draft()).toBe('banana split')
+  await expect.poll(() => tab.page.locator('body').innerText()).not.toContain('Which marker?')
+})
+
+test('an undo quotes what comes back', async () => {
+  const tab = await open(await dsh.conversation('apple', 'banana', 'cherry'))
+  await tab.recall('banana')
+  await tab.askToUndo()
+  expect(await tab.dialog.getByRole('figure').allInnerTexts()).toEqual([
+    '2 turns will come back, and the model will know them again.\nbanana',
+  ])
 })
 
 test('a recall that is not saved yet says so, and still restores the text', async () => {

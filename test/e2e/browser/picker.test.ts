@@ -1,21 +1,24 @@
 import { expect, test } from 'vitest'
 import { useBrowser } from '../../support/browser/use-browser.ts'
+import { LINE } from '../../support/dsh/lines.ts'
+import { call } from '../../support/dsh/mock-model.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 const dsh = useDsh()
 const open = useBrowser()
 
+const optionsOf = (tab) => tab.page.getByRole('listbox', { name: '/recall' }).getByRole('option')
+
 async function openPicker(tab) {
   await tab.composer.pressSequentially('/recall')
   await tab.page.getByText('Take back a message and everything after it').waitFor()
   await tab.composer.press('Enter')
-  const options = tab.page.getByRole('listbox', { name: '/recall' }).getByRole('option')
-  await options.first().waitFor()
-  return options
+  await optionsOf(tab).first().waitFor()
+  return optionsOf(tab)
 }
 
 async function pressEnterOn(tab, name) {
-  await tab.button(name, tab.dialog).and(tab.page.locator(':focus')).waitFor()
+  await tab.button(name, tab.dialog).and(tab.page.locator(':focus:not([aria-disabled])')).waitFor()
   await tab.page.keyboard.press('Enter')
 }
 
@@ -56,3 +59,42 @@ test('while the agent runs, it offers to stop and recall', async () => {
   await expect.poll(() => tab.chatText()).not.toContain('mistake')
   expect((await chat.say('better')).text).not.toContain('mistake')
 })
+
+test('/recall with words opens the list and searches for them, and the model hears nothing', async () => {
+  const chat = await dsh.conversation('green\napples', 'banana', 'red apples')
+  const tab = await open(chat)
+  await tab.composer.pressSequentially('/recall apples')
+  await tab.composer.press('Enter')
+  await expect.poll(() => optionsOf(tab).allInnerTexts()).toEqual(['red apples', 'green apples'])
+
+  await tab.page.keyboard.press('Enter')
+  await pressEnterOn(tab, 'Recall')
+  await expect.poll(() => tab.draft()).toBe('red apples')
+  expect(chat.requests('chat')).toHaveLength(3)
+})
+
+// Earlier lines mask nothing.
+test.runIf(LINE.format >= 4)(
+  'neither the list nor the dialog shows more of a credential than DSH does',
+  async () => {
+    const key = `sk-${'0123456789abcdef'.repeat(2)}`
+    const masked = `sk-01234${'*'.repeat(27)}`
+    dsh.model.on('use ', call('bash', { command: `echo ${key}`, description: 'Try it' }), 'Done.')
+    // The second key straddles the place where a label is cut.
+    const chat = await dsh.conversation('apple', `use ${key}`, `${'x'.repeat(980)} ${key}`)
+    await chat.begin('busy')
+    await chat.send(`queued ${key}`)
+    const tab = await open(chat)
+    expect(await tab.row('use ').innerText()).toContain(masked)
+
+    const options = await openPicker(tab)
+    expect((await options.allInnerTexts()).join()).not.toContain('sk-012345')
+    await options.filter({ hasText: `use ${masked}` }).click()
+    await tab.dialog.getByText(`queued ${masked}`).waitFor()
+    expect(await tab.dialog.innerText()).toContain(`echo ${masked}`)
+    expect(await tab.dialog.innerHTML()).not.toContain('sk-012345')
+
+    await tab.confirm('Stop and recall')
+    await expect.poll(() => tab.draft()).toBe(`use ${key}`)
+  },
+)
