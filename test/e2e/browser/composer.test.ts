@@ -20,6 +20,18 @@ async function openWith(...content) {
   return { chat, tab }
 }
 
+/** Gives a function that goes to a second session, and back to the notice in `chat`. */
+async function anotherSession(chat) {
+  const other = await dsh.conversation('elsewhere')
+  for (const each of [chat, other]) await each.call('rename', { title: each.id })
+  return async (tab) => {
+    await tab.switchTo(other.id)
+    await tab.row('elsewhere').waitFor()
+    await tab.switchTo(chat.id)
+    await tab.notices.waitFor()
+  }
+}
+
 test('the text and images come back with the caret at the end, and can be sent again', async () => {
   const { chat, tab } = await openWith(image('one.png', 1), image('two.png', 2), text('look\nhere'))
   const { content } = (await chat.message('look')).data
@@ -106,12 +118,15 @@ test('recalls in a row fill the composer in the order of the conversation, after
 })
 
 test('a command in the composer is left alone, and the text comes back after it', async () => {
-  const tab = await open(await dsh.conversation('apple', 'banana'))
+  const chat = await dsh.conversation('apple', 'banana')
+  const visitAnother = await anotherSession(chat)
+  const tab = await open(chat)
   await tab.composer.pressSequentially('/goal ripen')
   const command = await tab.draft()
   await tab.recall('banana')
   expect(await warning(tab).innerText()).toContain('once this command is sent or cleared')
-  expect(await tab.draft()).toBe(command)
+  await visitAnother(tab)
+  await expect.poll(() => tab.draft()).toBe(command)
 
   await tab.composer.press('ControlOrMeta+a')
   await tab.composer.press('Backspace')
@@ -149,20 +164,15 @@ test('an image that arrives after its text was sent does not join the next messa
 })
 
 test('neither a reload nor a visit to another session refills the composer', async () => {
-  const elsewhere = await dsh.conversation('elsewhere')
   const chat = await dsh.conversation('home', 'banana')
-  await elsewhere.call('rename', { title: 'Elsewhere' })
-  await chat.call('rename', { title: 'At home' })
+  const visitAnother = await anotherSession(chat)
   const tab = await open(chat)
   await tab.recall('banana')
   await expect.poll(() => tab.draft()).toBe('banana')
   await tab.composer.press('ControlOrMeta+a')
   await tab.composer.press('Backspace')
 
-  await tab.switchTo('Elsewhere')
-  await tab.row('elsewhere').waitFor()
-  await tab.switchTo('At home')
-  await tab.notices.waitFor()
+  await visitAnother(tab)
   expect(await tab.draft()).toBe('')
   await tab.reload()
   await tab.notices.waitFor()

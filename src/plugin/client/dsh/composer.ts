@@ -64,6 +64,9 @@ interface Conversation {
   releaseDraftAttachment?(id: string): void
 }
 
+/** Each piece costs a pass over the draft. A paste with more goes in as text, which DSH sends just the same. */
+const MOST_PIECES = 200
+
 export function composerOf(ctx: Context, sessionId: string): Composer | undefined {
   const service = ctx.get('conversation') as Conversation | undefined
   const scope = ctx.sessions.scope(sessionId)
@@ -109,7 +112,8 @@ function splice(input: Input, from: number, to: number, text: string): void {
   const lengthNow = (): number => draftOf(input).text.length
   const kept = lengthNow() - to
   let start = from
-  for (const piece of piecesOf(text)) {
+  const pieces = piecesOf(text)
+  for (const piece of pieces.length > MOST_PIECES ? [text] : pieces) {
     // Each piece replaces what lies between the last one and the kept end: the old part, or the space after a chip.
     const span = spanOf(input, start, lengthNow() - kept)
     const isText = typeof piece === 'string'

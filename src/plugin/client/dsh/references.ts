@@ -12,7 +12,9 @@ export interface Reference {
 export type Piece = string | Reference
 
 const SESSION = String.raw`@\[(?:\\.|[^\\\]\n])+\]\(dsh-session:[^)\s]+\)`
-const PATH = String.raw`(?<!\S)@(?:"[^"\n]+"|\S*[^\s.,;:!?，。；：！？])`
+const STOP = '[.,;:!?，。；：！？]'
+/** A word with brackets or quotes in it is taken for code, as `@app.get('/')` is, and stays text. */
+const PATH = String.raw`(?<!\S)@(?:"[^"\n]+"|[^\s"'()<>{}=]+?(?=${STOP}{0,3}(?:\s|$)))`
 const REFERENCE = new RegExp(`(${SESSION}|${PATH})`, 'u')
 const SESSION_LABEL = /^@\[(.+)\]\(dsh-session:[^)\s]+\)$/u
 

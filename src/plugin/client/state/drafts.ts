@@ -6,26 +6,20 @@ import { composerOf, type Composer, type Draft } from '../dsh/composer.ts'
 import type { Context } from '../dsh/types.ts'
 import type { Phrase, Word } from '../locale/words.ts'
 import { fetchFile } from './api.ts'
-import { when } from './store.ts'
+import { createStore, when } from './store.ts'
 import type { Warnings } from './warnings.ts'
 
 const GAP = '\n\n'
 const COMMAND = /^\s*\/[^\s/]+(\s|$)/u
 
-/** What has come back since a session's composer was last empty. */
-interface Returns {
-  /** What the user had typed before that. */
-  readonly typed: string
-  /** Settles when the composer is empty again: the draft was sent, or thrown away. */
-  readonly ended: Promise<void>
-}
-
 export class Drafts {
   readonly #ctx: Context
   readonly #warnings: Warnings
-  readonly #returns = new Map<string, Returns>()
+  /** By session, what the user had typed when a prompt first came back. It is forgotten once the draft is sent. */
+  readonly #typed = new Map<string, string>()
   /** By session and prompt, the draft ids of its attachments. A prompt is here from `restore` to `withdraw`. */
   readonly #attached = new Map<string, string[]>()
+  readonly #visits = createStore(0)
 
   constructor(ctx: Context, warnings: Warnings) {
     this.#ctx = ctx
@@ -42,17 +36,16 @@ export class Drafts {
     const isWanted = (): boolean => this.#attached.get(key) === draftIds
     this.#attached.set(key, draftIds)
     try {
-      const composer = composerOf(this.#ctx, sessionId)
-      if (composer === undefined) throw new Error('This session has no composer')
-      await this.#untilFree(sessionId, composer)
+      const composer = await this.#whenFree(sessionId)
       if (!isWanted()) return
-      const { ended } = this.#insert(sessionId, composer, textOf(prompt))
+      this.#insert(sessionId, composer, textOf(prompt))
       composer.focus()
-      if (reason) this.#warnUntil(ended, sessionId, reason)
+      const sent = this.#whenSent(sessionId)
+      if (reason) this.#warnUntil(sent, sessionId, reason)
 
       // An attachment that arrives after its text was sent must not join the next message.
       let isLate = false
-      void ended.then(() => (isLate = true))
+      void sent.then(() => (isLate = true))
       const lost: string[] = []
       for (const attachment of attachmentsOf(prompt)) {
         try {
@@ -64,8 +57,8 @@ export class Drafts {
           lost.push(nameOf(attachment))
         }
       }
-      if (lost.length > 0)
-        this.#warnUntil(emptied(composer), sessionId, 'warning.attachments', { names: lost.join(', ') })
+      if (lost.length === 0) return
+      this.#warnUntil(this.#whenSent(sessionId), sessionId, 'warning.attachments', { names: lost.join(', ') })
     } catch {
       this.#warnings.add(sessionId, 'warning.composer')
     }
@@ -76,9 +69,7 @@ export class Drafts {
     const key = keyOf(sessionId, prompt)
     const draftIds = this.#attached.get(key) ?? []
     this.#attached.delete(key)
-    const composer = composerOf(this.#ctx, sessionId)
-    if (composer === undefined) return
-    await when(composer, ({ isLocked }) => !isLocked)
+    const composer = await this.#when(sessionId, ({ isLocked }) => !isLocked)
     if (remove(composer, textOf(prompt))) for (const id of draftIds) composer.detach(id)
   }
 
@@ -86,33 +77,46 @@ export class Drafts {
     composerOf(this.#ctx, sessionId)?.focus()
   }
 
-  /** Text that is added to a command would become the command's argument, so it waits its turn. */
-  async #untilFree(sessionId: string, composer: Composer): Promise<void> {
-    const isCommand = ({ text }: Draft): boolean => COMMAND.test(this.#typed(sessionId, text))
-    const free = when(composer, (draft) => !draft.isLocked && !isCommand(draft))
-    if (isCommand(composer.getSnapshot())) this.#warnUntil(free, sessionId, 'warning.command')
-    await free
+  /** Call it when a session comes into view. DSH 0.2 gives it a new composer each time. */
+  visit(): void {
+    this.#visits.set(this.#visits.getSnapshot() + 1)
   }
 
-  #insert(sessionId: string, composer: Composer, text: string): Returns {
-    const draft = composer.getSnapshot().text
-    const typed = this.#typed(sessionId, draft)
-    const later = draft.slice(typed.length)
-    if (text !== '' && draft !== text) {
-      const before = typed.trim() === '' ? '' : GAP
-      const after = later === '' || later.startsWith(GAP) ? '' : GAP
-      composer.splice(before === '' ? 0 : typed.length, typed.length, before + text + after)
+  async #when(sessionId: string, test: (draft: Draft) => boolean): Promise<Composer> {
+    for (;;) {
+      const composer = composerOf(this.#ctx, sessionId)
+      if (composer && test(composer.getSnapshot())) return composer
+      const visits = this.#visits.getSnapshot()
+      const nextVisit = when(this.#visits, (count) => count > visits)
+      await (composer ? Promise.race([nextVisit, when(composer, test)]) : nextVisit)
     }
-    const returns = { typed: typed.trim() === '' ? '' : typed, ended: emptied(composer) }
-    this.#returns.set(sessionId, returns)
-    void returns.ended.then(() => this.#returns.delete(sessionId))
-    return returns
   }
 
-  /** The start of the draft, up to the prompts that came back. */
-  #typed(sessionId: string, draft: string): string {
-    const typed = this.#returns.get(sessionId)?.typed
-    return typed !== undefined && (typed === '' || draft.startsWith(typed + GAP)) ? typed : draft
+  /** Text that is added to a command would become the command's argument, so it waits its turn. */
+  #whenFree(sessionId: string): Promise<Composer> {
+    const draft = composerOf(this.#ctx, sessionId)?.getSnapshot()
+    if (draft === undefined) throw new Error('This session has no composer')
+    const free = this.#when(sessionId, ({ text, isLocked }) => !isLocked && !COMMAND.test(text))
+    if (COMMAND.test(draft.text)) this.#warnUntil(free, sessionId, 'warning.command')
+    return free
+  }
+
+  /** Settles when the composer has held something, and is empty again. */
+  async #whenSent(sessionId: string): Promise<void> {
+    await this.#when(sessionId, ({ isEmpty }) => !isEmpty)
+    await this.#when(sessionId, ({ isEmpty }) => isEmpty)
+    this.#typed.delete(sessionId)
+  }
+
+  #insert(sessionId: string, composer: Composer, text: string): void {
+    const draft = composer.getSnapshot().text
+    if (text === '' || draft === text) return
+    const known = this.#typed.get(sessionId)
+    const typed = known === '' || (known && draft.startsWith(known + GAP)) ? known : draft
+    const isBlank = typed.trim() === ''
+    this.#typed.set(sessionId, isBlank ? '' : typed)
+    if (isBlank) composer.splice(0, typed.length, draft === typed ? text : text + GAP)
+    else composer.splice(typed.length, typed.length, GAP + text)
   }
 
   async #read(sessionId: string, attachment: Attachment): Promise<File> {
@@ -122,18 +126,12 @@ export class Drafts {
     return new File([blob], nameOf(attachment), { type: blob.type })
   }
 
-  #warnUntil(end: Promise<void>, sessionId: string, ...phrase: Phrase): void {
+  #warnUntil(end: Promise<unknown>, sessionId: string, ...phrase: Phrase): void {
     this.#warnings.add(sessionId, ...phrase)
     void end.then(() =>
       this.#warnings.remove((it) => it.sessionId === sessionId && it.phrase[0] === phrase[0]),
     )
   }
-}
-
-/** Settles when the composer has held something, and is empty again. */
-async function emptied(composer: Composer): Promise<void> {
-  await when(composer, ({ isEmpty }) => !isEmpty)
-  await when(composer, ({ isEmpty }) => isEmpty)
 }
 
 /** Takes the text and one gap out of the draft. False if it no longer stands there by itself. */

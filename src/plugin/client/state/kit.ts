@@ -20,6 +20,7 @@ export interface Kit {
   }
   readonly flow: Flow
   readonly edits: Edits
+  readonly drafts: Drafts
   readonly warnings: Warnings
 }
 
@@ -29,5 +30,5 @@ export function createKit(ctx: Context, t: Translate): Kit {
   const flow = new Flow(drafts, warnings)
   const masked = (text: string): string => maskSecrets(ctx, text)
   const plain = (text: string): string => respellSessions(masked(text), ({ label }) => `@${label}`)
-  return { t, text: { masked, plain }, flow, edits: new Edits(flow, drafts, warnings), warnings }
+  return { t, text: { masked, plain }, flow, drafts, edits: new Edits(flow, drafts, warnings), warnings }
 }

@@ -33,7 +33,7 @@ export function Scope(props: Props): ReactNode {
           first={restores ? prompt : null}
         />
       )}
-      {removedTurns > 0 && <Turns kit={kit} phrase={goes} first={restores ? null : prompt} />}
+      {removedTurns > 0 && <Turns kit={kit} phrase={goes} first={preview.removedPrompt} />}
       <List
         kit={kit}
         title="dialog.queued"

@@ -1,20 +1,21 @@
-import type { ReactNode } from 'react'
+import { useEffect, type ReactNode } from 'react'
 import type { Kit } from '../state/kit.ts'
 import { useObserved } from '../state/store.ts'
 
-/** Unlike DSH's toasts these stay until they are dismissed: each tells of something that was not done. */
+/** Unlike DSH's toasts these stay while they hold: each tells of something that was not done. */
 export function WarningLines({
-  kit: { t, warnings },
+  kit: { t, text, warnings, drafts },
   sessionId,
 }: {
   kit: Kit
   sessionId: string
 }): ReactNode {
+  useEffect(() => drafts.visit(), [drafts, sessionId])
   return useObserved(warnings.store)
     .filter((warning) => (warning.sessionId ?? sessionId) === sessionId)
     .map((warning, index) => (
       <div key={index} role="alert" className="dsh-recall-warning">
-        <span>{t(...warning.phrase)}</span>
+        <span>{text.masked(t(...warning.phrase))}</span>
         <button
           type="button"
           className="dsh-recall-link"

@@ -1,0 +1,27 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { piecesOf } from '../../../src/plugin/client/dsh/references.ts'
+
+const drawn = (text) =>
+  piecesOf(text)
+    .map((piece) => (typeof piece === 'string' ? piece : `<${piece.appearance} ${piece.label}>`))
+    .join('')
+
+test.for([
+  ['see @src/a.ts.', 'see <file a.ts>.'],
+  ['@docs/ and @"my notes/b c.md"', '<folder docs/> and <file b c.md>'],
+  ['看@[a \\] b](dsh-session:ImEi)吧', '看<session a ] b>吧'],
+  ['write to me@example.com', 'write to me@example.com'],
+  ["@app.get('/') and @ alone", "@app.get('/') and @ alone"],
+])('%s is drawn as %s', ([text, expected]) => {
+  expect(drawn(text)).toBe(expected)
+})
+
+test('the pieces of any text spell that text', async () => {
+  const unit = fc.constantFrom('@', '@[', '](dsh-session:x)', ']', '\\', '"', ' ', '\n', '/', '.', 'a')
+  const spelled = (text) => piecesOf(text).map((piece) => piece.ref ?? piece)
+  await fc.assert(
+    fc.property(fc.string({ unit }), (text) => spelled(text).join('') === text),
+    { seed: 1, numRuns: 2000 },
+  )
+})
