@@ -86,6 +86,22 @@ test('it names the jobs, subagents and goal that go on, and stops work only if t
     .toMatchObject({ jobs: [], subagents: [] })
 })
 
+test('it names an access mode and a model that were changed, and the schedules that fall silent', async () => {
+  const reminder = { title: 'Water the pears', prompt: 'Water them', after_seconds: 3600 }
+  dsh.model.on('remind', call('schedule_create', reminder), 'Scheduled.')
+  const chat = await dsh.conversation('apple', 'remind me')
+  await chat.command('/permission danger-full-access')
+  await chat.call('selectModel', { provider: 'deepseek-official', model: LINE.model, reasoningEffort: 'max' })
+  await chat.say('thanks')
+  const tab = await open(chat)
+
+  await tab.askToRecall('remind')
+  expect(await listed(tab, 'Schedules will not run')).toEqual(['Water the pears'])
+  expect(await listed(tab, 'Access mode')).toEqual(['Full access'])
+  expect(await listed(tab, 'Model')).toEqual([LINE.model])
+  await tab.confirm('Cancel')
+})
+
 test('it lists queued messages, asks again if one joins them, and confirming discards them', async () => {
   const chat = await dsh.conversation('apple')
   const stopWithQueued = async (running, ...queued) => {

@@ -51,6 +51,9 @@ export const dialog = {
     '{count} turns will come back, and the model will know them again.',
     '将恢复 {count} 轮对话，模型会重新记得这些内容。',
   ],
+  'dialog.reply': ['The recalled reply will come back.', '将恢复被撤回的回复。'],
+  'dialog.from.goal': ['A round of the goal', '目标的一轮执行'],
+  'dialog.from.schedule': ['A scheduled message', '一条定时消息'],
   'dialog.queued': ['Queued messages will be discarded', '排队中的消息将被丢弃'],
   'dialog.schedules': [
     'Schedules will not run while these turns are away',
@@ -73,6 +76,10 @@ export const dialog = {
   'dialog.subagentsStop': ['Subagents will be stopped', '子智能体将被停止'],
   'dialog.stopWork': ['Stop these jobs and subagents', '停止这些后台任务和子智能体'],
   'dialog.log': ['The text stays in the stored log.', '原文仍保留在已存储的日志中。'],
+
+  'access.readOnly': ['Read Only', '仅可查看'],
+  'access.workspaceWrite': ['Workspace Write', '工作区内修改'],
+  'access.full': ['Full access', '完全权限'],
 
   'editor.label': ['Edit message', '编辑消息'],
   'editor.attachments': ['Attachments that are sent again', '将再次发送的附件'],

@@ -144,9 +144,11 @@ export class Flow {
     run.settle(isDone)
   }
 
-  #handBack({ action, sessionId }: Intent, { prompt }: LivePreview): void {
-    if (action === 'undo' || action === 'switch') void this.#drafts.withdraw(sessionId, prompt ?? [])
-    else if (action === 'recall' && prompt) void this.#drafts.restore(sessionId, prompt)
+  #handBack({ action, sessionId }: Intent, { prompt, promptSource }: LivePreview): void {
+    // What a goal or a schedule sent was never in the composer.
+    const typed = (promptSource === 'user' && prompt) || []
+    if (action === 'undo' || action === 'switch') void this.#drafts.withdraw(sessionId, typed)
+    else if (action === 'recall' && typed.length > 0) void this.#drafts.restore(sessionId, typed)
     else this.#drafts.focus(sessionId)
   }
 }

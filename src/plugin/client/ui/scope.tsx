@@ -10,6 +10,12 @@ import { MessageText, plainTextOf } from './content.tsx'
 /** A longer list scrolls. */
 const ITEMS_IN_VIEW = 5
 
+const ACCESS_MODES = new Map<string | null, Word>([
+  ['read-only', 'access.readOnly'],
+  ['workspace-write', 'access.workspaceWrite'],
+  ['danger-full-access', 'access.full'],
+])
+
 interface Props {
   readonly kit: Kit
   readonly intent: Intent
@@ -20,20 +26,26 @@ interface Props {
 export function Scope(props: Props): ReactNode {
   const { kit, intent, preview } = props
   const { t } = kit
-  const { prompt, removedTurns, restoredTurns } = preview
+  const { prompt, promptSource, removedPrompt, removedTurns, restoredTurns } = preview
+  // A goal and a schedule wrap their words in instructions to the model, which DSH does not show.
+  const quoted: readonly Block[] | null =
+    promptSource === null || promptSource === 'user'
+      ? prompt
+      : [{ type: 'text', text: t(`dialog.from.${promptSource}`) }]
   const restores = intent.action === 'undo' || intent.action === 'switch'
   const goes = counted(intent.action === 'recall' ? 'dialog.removed' : 'dialog.setAside', removedTurns)
   return (
     <>
-      {preview.running && <p>{t('dialog.running')}</p>}
       {restoredTurns > 0 && (
         <Turns
           kit={kit}
           phrase={counted('dialog.restored', restoredTurns)}
-          first={restores ? prompt : null}
+          first={restores ? quoted : null}
         />
       )}
-      {removedTurns > 0 && <Turns kit={kit} phrase={goes} first={preview.removedPrompt} />}
+      {removedTurns > 0 && <Turns kit={kit} phrase={goes} first={restores ? removedPrompt : quoted} />}
+      {restores && restoredTurns === 0 && <p>{t('dialog.reply')}</p>}
+      {preview.running && <p>{t('dialog.running')}</p>}
       <List
         kit={kit}
         title="dialog.queued"
@@ -66,11 +78,14 @@ function Turns(props: { kit: Kit; phrase: Phrase; first: readonly Block[] | null
 
 function Stays({ kit, preview: { stays, jobs, subagents }, stopWork: [isTicked, tick] }: Props): ReactNode {
   const { t } = kit
+  const accessWord = ACCESS_MODES.get(stays.accessMode)
   return (
     <section className="dsh-recall-stays" aria-label={t('dialog.stays')}>
       <h3>{t('dialog.stays')}</h3>
       <List kit={kit} title="dialog.files" items={stays.files} kind="paths" />
       <List kit={kit} title="dialog.commands" items={stays.commands} kind="code" />
+      <List kit={kit} title="dialog.accessMode" items={[accessWord ? t(accessWord) : stays.accessMode]} />
+      <List kit={kit} title="dialog.model" items={[stays.model]} />
       {stays.planMode && <h4>{t('dialog.planMode')}</h4>}
       <List kit={kit} title="dialog.goal" items={[stays.goal]} />
       <List kit={kit} title={isTicked ? 'dialog.jobsStop' : 'dialog.jobs'} items={jobs} />
