@@ -8,6 +8,7 @@ import { addList } from './commands/list.ts'
 import { addRecall } from './commands/recall.ts'
 import { addRepair } from './commands/repair.ts'
 import { addReplay } from './commands/replay.ts'
+import { addRestore } from './commands/restore.ts'
 import { addUndo } from './commands/undo.ts'
 import { addVerify } from './commands/verify.ts'
 import { failureOf } from './failure.ts'
@@ -25,6 +26,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addUndo,
   addErase,
   addRepair,
+  addRestore,
 ]
 
 const AFTER_HELP = `

@@ -2,6 +2,7 @@
 import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
 import type { WriteOptions } from '../offline/write-access.ts'
+import type { Progress } from './progress.ts'
 import type { CommonOptions, Shell } from './shell.ts'
 
 export interface WriteFlags extends CommonOptions {
@@ -9,20 +10,24 @@ export interface WriteFlags extends CommonOptions {
   readonly dshStopped?: true
 }
 
+export const DSH_STOPPED = ['--dsh-stopped', 'DSH is not running (needed where no lock can show it)'] as const
+
 export function addWriteFlags(command: Command): Command {
   return command
     .option('--write', 'change the log; without it, only say what would happen')
-    .option('--dsh-stopped', 'DSH is not running (needed where no lock can show it)')
+    .option(...DSH_STOPPED)
 }
 
 /** At a terminal, the user is asked instead of having to pass `--dsh-stopped`; once, however many logs there are. */
-export function writeOptions(shell: Shell, { dshStopped }: WriteFlags): WriteOptions {
+export function writeOptions(shell: Shell, { dshStopped }: WriteFlags, progress?: Progress): WriteOptions {
   const { stdin, stderr } = shell.host
   if (dshStopped || !stdin.isTTY || !stderr.isTTY) return { dshStopped }
   let answer: Promise<boolean> | undefined
-  return {
-    dshStopped: () => (answer ??= confirm(shell, 'No lock can show whether DSH is running. Is it stopped?')),
+  const ask = (): Promise<boolean> => {
+    progress?.end()
+    return confirm(shell, 'No lock can show whether DSH is running. Is it stopped?')
   }
+  return { dshStopped: () => (answer ??= ask()) }
 }
 
 async function confirm(shell: Shell, question: string): Promise<boolean> {

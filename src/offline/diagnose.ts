@@ -1,29 +1,36 @@
-import type { Problem } from '../log/problem.ts'
 import type { LogSource, ReadResult } from '../log/codec/read.ts'
+import type { Problem } from '../log/problem.ts'
 import { checkIdentity, checkSuffix } from '../log/rules/places.ts'
-import { Harms } from '../repair/harms.ts'
+import { type FoundHarm, Harms } from '../repair/harms.ts'
 import { checkLog } from '../surface-fold/load.ts'
 import { type LocatedLog, bindingName } from './locate.ts'
+import { surroundingsOf } from './surroundings.ts'
+import type { Opening } from './verdict.ts'
 
-export interface Diagnosis {
+export interface Diagnosis extends Opening {
   readonly format: number
-  /** DSH's verdict. */
-  readonly ok: boolean
   readonly eventCount: number
-  /** Those of its name and place, those of loading and, if it loads, its harms. */
-  readonly problems: readonly Problem[]
+  /** Those of its name and place, those of loading and upgrading it, and its harms. */
+  readonly problems: readonly FoundHarm[]
+  readonly notes: readonly string[]
 }
 
 /** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `checkLog` does. */
-export async function diagnose(log: LocatedLog, content: LogSource): Promise<Diagnosis> {
-  const harms = new Harms()
-  const loaded = await checkLog(content, { version: bindingName(log)?.version, observe: harms.observe })
+export async function diagnose(log: LocatedLog, content: LogSource, salvage = false): Promise<Diagnosis> {
+  const harms = new Harms(surroundingsOf(log))
+  const version = bindingName(log)?.version
+  const loaded = await checkLog(content, { version, upgrade: true, salvage, observe: harms.observe })
   const ofPlace = checkPlace(log, loaded)
+  const found = harms.finish()
+  const isShutOut = ofPlace.length > 0 || found.some(({ severity, stage }) => severity === 'error' || stage)
+  const problems = [...ofPlace, ...loaded.problems, ...found]
   return {
     format: loaded.header.version,
-    ok: loaded.ok && ofPlace.length === 0,
+    ok: !problems.some(({ severity }) => severity === 'error'),
+    ...(loaded.upgrades !== undefined && { upgrades: loaded.upgrades && !isShutOut }),
     eventCount: loaded.eventCount,
-    problems: [...ofPlace, ...loaded.problems, ...(loaded.ok ? harms.finish() : [])],
+    problems: problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
+    notes: harms.notes,
   }
 }
 

@@ -1,55 +1,80 @@
 /** A repair in memory, from the bytes of a log to bytes that have passed the whole load path. */
 import { encodeLog } from '../log/codec/encode.ts'
+import { type WholeLimits, openSource, readEveryRow } from '../log/codec/read.ts'
 import { overLimit } from '../log/limits.ts'
-import { LIMIT, LogError, type Problem, describeProblem, toProblem } from '../log/problem.ts'
-import { openSource } from '../log/codec/read.ts'
+import { LogError, type Problem, describeProblem, toProblem } from '../log/problem.ts'
+import { Rule } from '../log/rules/ids.ts'
 import type { Fix } from '../repair/harm.ts'
 import { planRepair } from '../repair/plan.ts'
 import { type Diagnosis, diagnose } from './diagnose.ts'
 import { type LocatedLog, bindingName, openLog } from './locate.ts'
-import { type RepairLimits, readRows } from './repair-read.ts'
-import type { Finding } from './verdict.ts'
+import { forgottenSubagents, surroundingsOf } from './surroundings.ts'
+import { type Verdict, opens } from './verdict.ts'
 
 /** The log as a repair would leave it. */
 export interface Healing extends Diagnosis {
   readonly bytes: Buffer
   /** Empty if `bytes` are those of the file. */
   readonly fixes: readonly Fix[]
-  /** Why the log is left as it is, although something is wrong with it. */
+  /** Why DSH 0.2 refuses the log even so. */
   readonly obstacle?: string
 }
 
+/** Writing the rows out again mends each of these. */
+const FLAWS = {
+  bom: 'drop the byte order mark',
+  'blank-lines': 'drop blank lines',
+  zeros: 'drop zero bytes that a crash left',
+  'torn-tail': 'end the file after its last whole row',
+  framing: 'put the rows in zstd frames as DSH does',
+}
+
 /** Throws a `LogError` only if the file has no header that we can read or is past a limit. */
-export async function healLog(log: LocatedLog, limits: RepairLimits): Promise<Healing> {
+export async function healLog(log: LocatedLog, limits: WholeLimits): Promise<Healing> {
   const stored = await readWhole(log, limits)
-  const leave = async (obstacle: string): Promise<Healing> => {
-    const diagnosis = await diagnose(log, stored)
-    return { ...diagnosis, bytes: stored, fixes: [], ...(diagnosis.problems.length > 0 && { obstacle }) }
-  }
-
+  let healing: Healing | undefined
+  let fault: Problem | undefined
   try {
-    const rows = await readRows(stored, limits)
-    const plan = planRepair(rows)
-    const encoding = bindingName(log)?.encoding ?? rows.encoding
-    const recoding: Fix = { kind: 'framing', message: `store the log as ${encoding}, as its name says` }
-    const fixes = [...rows.fixes, ...(encoding === rows.encoding ? [] : [recoding]), ...plan.fixes]
-    const bytes = fixes.length > 0 ? encodeLog(plan.header, plan.events, encoding) : stored
-    const diagnosis = await diagnose(log, bytes)
-    if (diagnosis.ok) return { ...diagnosis, bytes, fixes }
+    healing = await mend(log, stored, limits)
+    if (opens(healing)) return healing
     // The line would be one of a file that is never written.
-    return await leave(noRemedy({ ...(diagnosis.problems[0] as Problem), line: undefined }))
+    fault = {
+      ...(healing.problems.find(({ severity, stage }) => severity === 'error' || stage) as Problem),
+      line: undefined,
+    }
   } catch (error) {
-    const problem = toProblem(error)
-    if (problem.rule === LIMIT) throw error
-    return leave(noRemedy(problem))
+    fault = toProblem(error)
+    if (fault.rule === Rule.limit) throw error
   }
+  const obstacle = `there is no remedy for ${describeProblem(fault)}`
+  const before = await diagnose(log, stored)
+  // What helps the older DSH that wrote the log is worth doing, although the upgrade stays out of reach.
+  const helps = healing?.ok && !opens(before) && harmCount(healing) < harmCount(before)
+  if (healing && helps) return { ...healing, obstacle }
+  return { ...before, bytes: stored, fixes: [], ...(before.problems.length > 0 && { obstacle }) }
 }
 
-function noRemedy(problem: Problem): string {
-  return `there is no remedy for ${describeProblem(problem)}`
+function harmCount({ problems }: Diagnosis): number {
+  return problems.filter(({ stage }) => !stage).length
 }
 
-async function readWhole(log: LocatedLog, limits: RepairLimits): Promise<Buffer> {
+async function mend(log: LocatedLog, stored: Buffer, limits: WholeLimits): Promise<Healing> {
+  const rows = await readEveryRow(stored, limits)
+  const subagents = await forgottenSubagents(log, rows.events)
+  const plan = planRepair(rows, { ...surroundingsOf(log), subagents })
+  const encoding = bindingName(log)?.encoding ?? rows.encoding
+  const fixes = [
+    ...rows.flaws.map((flaw) => ({ ...flaw, message: FLAWS[flaw.kind] })),
+    ...(encoding === rows.encoding
+      ? []
+      : [{ kind: 'framing', message: `store the log as ${encoding}, as its name says` }]),
+    ...plan.fixes,
+  ]
+  const bytes = fixes.length > 0 ? encodeLog(plan.header, plan.events, encoding) : stored
+  return { ...(await diagnose(log, bytes)), bytes, fixes }
+}
+
+async function readWhole(log: LocatedLog, limits: WholeLimits): Promise<Buffer> {
   const parts: Uint8Array[] = []
   let byteCount = 0
   for await (const part of openSource(await openLog(log))) {
@@ -60,24 +85,24 @@ async function readWhole(log: LocatedLog, limits: RepairLimits): Promise<Buffer>
 }
 
 /** Small enough that trying a repair keeps `verify` quick and its memory low. */
-const TRIAL_LIMITS: RepairLimits = { bytes: 32 * 2 ** 20, events: 250_000 }
+const TRIAL_LIMITS: WholeLimits = { bytes: 32 * 2 ** 20, events: 250_000 }
 
-/** Says of each problem whether a repair heals it, by trying one in memory. */
+/** Says whether a repair heals the log and each of its problems, by trying one in memory. */
 export async function tryRepair(
   log: LocatedLog,
   { problems, eventCount }: Diagnosis,
-): Promise<readonly Finding[]> {
-  const canReadAgain = log.isFile || log.zip !== undefined
-  if (eventCount > TRIAL_LIMITS.events || !canReadAgain) return problems
+): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
+  if (eventCount > TRIAL_LIMITS.events) return { problems }
   try {
     const healed = await healLog(log, TRIAL_LIMITS)
+    const changes = healed.fixes.length > 0
     const left = new Set(healed.problems.map(({ rule }) => rule))
-    return problems.map((problem) => ({
-      ...problem,
-      repairable: healed.fixes.length > 0 && !left.has(problem.rule),
-    }))
+    return {
+      problems: problems.map((problem) => ({ ...problem, repairable: changes && !left.has(problem.rule) })),
+      repairable: changes && opens(healed),
+    }
   } catch (error) {
-    if (error instanceof LogError) return problems
+    if (error instanceof LogError) return { problems }
     throw error
   }
 }

@@ -23,6 +23,8 @@ export {
 } from './locate.ts'
 export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './recall.ts'
 export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './repair.ts'
+export { type FailedRepair, type RepairAllOptions, repairHome } from './repair-all.ts'
+export { type RestoreOptions, type RestoreRefusal, type Restored, restoreLog } from './restore.ts'
 export { type Recall, type Replay, type ReplayOptions, replayLog } from './replay.ts'
 export { type Reading, isIncomplete } from './reading.ts'
 export type { SessionSummary } from './summary.ts'

@@ -46,6 +46,8 @@ export interface SessionPlace extends LogName {
   readonly besideSqlite: boolean
   /** Set if the session lies under the home, where the rules on names and places apply. */
   readonly root?: string
+  /** With `root`: the home, which holds DSH's profiles and caches. */
+  readonly home?: string
 }
 
 /** No log, or more than one, goes by that name. */
@@ -70,14 +72,13 @@ export async function locateLogs(
   name: string,
   options: HomeOptions = {},
 ): Promise<[LocatedLog, ...LocatedLog[]]> {
-  const root = rootFrom(options)
   const { path, stats } = nearestExisting(name)
-  if (stats?.isFile() && isZip(path)) return inZip(path, stats.size, relative(path, name))
-  if (!stats || path !== name) return [byId(name, root)]
+  if (stats?.isFile() && isZip(path)) return inZip(path, relative(path, name))
+  if (!stats || path !== name) return [byId(name, options)]
   if (!stats.isDirectory())
-    return [stats.isFile() ? atFile(name, root) : { file: name, isFile: false, bytes: 0 }]
+    return [stats.isFile() ? atFile(name, options) : { file: name, isFile: false, bytes: 0 }]
   const [highest] = filesIn(name).generations
-  if (highest && statSync(highest.file).isFile()) return [atFile(highest.file, root)]
+  if (highest && statSync(highest.file).isFile()) return [atFile(highest.file, options)]
   throw new LocateError(
     `${name} is a folder with no session log in it. If it is a DSH home, pass it as --home`,
   )
@@ -90,6 +91,16 @@ export function rootFrom({ home, root }: HomeOptions): string {
   return !existsSync(usual) && holdsProjects(dirname(usual)) ? dirname(usual) : usual
 }
 
+/** A profile that moves the root leaves all else in the home. */
+function homeFrom(options: HomeOptions): string {
+  const root = rootFrom(options)
+  return dirname(
+    options.root === undefined || (!options.home && basename(root) === 'sessions')
+      ? root
+      : rootOf(options.home),
+  )
+}
+
 function holdsProjects(folder: string): boolean {
   return existsSync(folder) && readdirSync(folder).some(isProjectName)
 }
@@ -97,7 +108,7 @@ function holdsProjects(folder: string): boolean {
 /** Every session of the home, each as the generation that DSH reads. A home that DSH has not used yet has none. */
 export function locateSessions(options: HomeOptions): LocatedLog[] {
   const root = rootFrom(options)
-  if (existsSync(root)) return locateEach(listRoot(root).sessions, root)
+  if (existsSync(root)) return locateEach(listRoot(root).sessions, options)
   if (options.root === undefined && existsSync(dirname(root))) return []
   throw new LocateError(`there is no folder ${root}. Name DSH's home with --home`)
 }
@@ -111,13 +122,14 @@ export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {
   return zip ? (await import('../log/store/zip.ts')).readZipEntry(zip.file, zip.entry) : file
 }
 
-function locateEach(sessions: readonly StoredSession[], root: string): LocatedLog[] {
+function locateEach(sessions: readonly StoredSession[], options: HomeOptions): LocatedLog[] {
+  const [root, home] = [rootFrom(options), homeFrom(options)]
   const besideSqlite = hasSqliteStore(root)
   return sessions.map(({ folder, generations: [{ file, ...named }] }) => ({
     file,
     isFile: true,
     bytes: fileBytesOf(file),
-    session: { folder, ...named, highest: file, isHighest: true, besideSqlite, root },
+    session: { folder, ...named, highest: file, isHighest: true, besideSqlite, root, home },
   }))
 }
 
@@ -126,7 +138,8 @@ function fileBytesOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }
 
-function atFile(file: string, root: string): LocatedLog {
+function atFile(file: string, options: HomeOptions): LocatedLog {
+  const root = rootFrom(options)
   // Only the native call corrects the case of a name, where the file system ignores it.
   const real = realpathSync.native(file)
   const named = parseLogName(basename(real))
@@ -141,12 +154,13 @@ function atFile(file: string, root: string): LocatedLog {
     highest: highest.file,
     isHighest: highest.version === named.version,
     besideSqlite: hasSqliteStore(above),
-    ...(existsSync(root) && realpathSync.native(root) === above && { root: above }),
+    ...(existsSync(root) && realpathSync.native(root) === above && { root: above, home: homeFrom(options) }),
   }
   return { ...log, session }
 }
 
-function byId(prefix: string, root: string): LocatedLog {
+function byId(prefix: string, options: HomeOptions): LocatedLog {
+  const root = rootFrom(options)
   const sessions = prefix !== '' && existsSync(root) ? listRoot(root).sessions : []
   const exact = sessions.filter(({ id }) => id === prefix)
   // Most ids are `session-<uuid>`, and nobody should have to type the part that they share.
@@ -156,7 +170,7 @@ function byId(prefix: string, root: string): LocatedLog {
   const [first, second] = found
   if (!first)
     throw new LocateError(`${prefix} is no file or folder, and no session in ${root} has such an id`)
-  if (!second) return locateEach(found, root)[0] as LocatedLog
+  if (!second) return locateEach(found, options)[0] as LocatedLog
   const names = found.map(({ id, folder }) => (id === prefix || first.id === second.id ? folder : id))
   const more = names.length > MOST_CANDIDATES ? ', …' : ''
   throw new LocateError(
@@ -164,11 +178,11 @@ function byId(prefix: string, root: string): LocatedLog {
   )
 }
 
-async function inZip(file: string, fileBytes: number, inner: string): Promise<[LocatedLog, ...LocatedLog[]]> {
+async function inZip(file: string, inner: string): Promise<[LocatedLog, ...LocatedLog[]]> {
   const { ZIP, listZip } = await import('../log/store/zip.ts')
   const within = `${inner.replaceAll(sep, '/')}/`
   const depthOf = ({ name }: ZipEntry): number => name.split('/').length
-  const logs = (await listZip(file, fileBytes))
+  const logs = (await listZip(file))
     .filter(({ name }) => inner === '' || `${name}/`.startsWith(within))
     .flatMap((entry) => {
       const named = parseLogName(posix.basename(entry.name))

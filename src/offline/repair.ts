@@ -1,14 +1,16 @@
 import { realpath } from 'node:fs/promises'
-import type { Problem } from '../log/problem.ts'
+import type { WholeLimits } from '../log/codec/read.ts'
 import { createFile, replaceFile, seeFile } from '../log/store/write.ts'
 import type { Fix } from '../repair/harm.ts'
+import type { FoundHarm } from '../repair/harms.ts'
 import { healLog } from './heal.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from './locate.ts'
-import type { RepairLimits } from './repair-read.ts'
+import { type Opening, refusedFor } from './verdict.ts'
+import { RootFaults } from './verify-all.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from './write-access.ts'
 
 /** A repair holds the whole log in memory. */
-export const REPAIR_LIMITS: RepairLimits = { bytes: 512 * 2 ** 20, events: 3_000_000 }
+export const REPAIR_LIMITS: WholeLimits = { bytes: 512 * 2 ** 20, events: 3_000_000 }
 
 export type RepairOptions = HomeOptions &
   WriteOptions & {
@@ -19,15 +21,13 @@ export type RepairOptions = HomeOptions &
     | { /** Write the result to this new file. */ readonly out: string; readonly write?: false }
   )
 
-export interface Repair {
+/** The verdicts and the problems are those of the log once the fixes are made. */
+export interface Repair extends Opening {
   readonly file: string
   readonly format: number
-  /** Whether DSH opens the log once the fixes are made. */
-  readonly ok: boolean
   readonly fixes: readonly Fix[]
-  /** What is still wrong once the fixes are made. */
-  readonly problems: readonly Problem[]
-  /** Why no fix is made, although something is wrong. */
+  readonly problems: readonly FoundHarm[]
+  /** The fault that no remedy fits. */
   readonly obstacle?: string
   /** The file that now holds the result. */
   readonly written?: string
@@ -36,21 +36,26 @@ export interface Repair {
 }
 
 /**
- * Plans a repair, and with `write` or `out` makes it. Nothing is written that DSH would not open. Throws a
+ * Plans a repair, and with `write` or `out` makes it. Nothing is written that no DSH would open. Throws a
  * `LogError` for a file with no header or past a limit, and a `WriteError` if the write is refused or fails.
  */
-export async function repairLog(name: string | LocatedLog, options: RepairOptions = {}): Promise<Repair> {
+export async function repairLog(
+  name: string | LocatedLog,
+  options: RepairOptions = {},
+  rootFaults = new RootFaults(),
+): Promise<Repair> {
   const log = await locateLog(name, options)
   const planned = options.write && log.isFile ? await seeFile(await realpath(log.file)) : undefined
-  const { format, ok, fixes, problems, obstacle, bytes } = await healLog(log, REPAIR_LIMITS)
-  const plan = { file: log.file, format, ok, fixes, problems, ...(obstacle && { obstacle }) }
+  const { bytes, eventCount: _count, notes: _notes, ...healed } = await healLog(log, REPAIR_LIMITS)
+  // A copy leaves the root behind.
+  const plan = refusedFor(options.out === undefined ? rootFaults.of(log) : [], { file: log.file, ...healed })
   await options.onPlan?.(plan)
 
-  if (options.out !== undefined && ok) {
+  if (options.out !== undefined && (plan.fixes.length > 0 || !plan.obstacle)) {
     await createFile(options.out, [bytes], options.storage)
     return { ...plan, written: options.out }
   }
-  if (!options.write || fixes.length === 0) return plan
+  if (!options.write || plan.fixes.length === 0) return plan
   // The lock is taken only now, so the swap is held to the file as it was before it was read.
   const backup = await withWriteAccess(log, options, async (seen) => {
     if (log.session) await forgetProjections(log.session.folder, options)

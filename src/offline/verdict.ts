@@ -1,28 +1,54 @@
 import { type Problem, toProblem } from '../log/problem.ts'
+import { Rule } from '../log/rules/ids.ts'
+import type { FoundHarm } from '../repair/harms.ts'
 
-export interface Finding extends Problem {
+export interface Finding extends FoundHarm {
   /** Whether a repair leaves no problem of this rule. Absent if the log is too large to try, or comes from a pipe. */
   readonly repairable?: boolean
 }
 
+export interface Opening {
+  /** The verdict of the DSH that writes this format. If it is false, the first problem is the error that DSH reports. */
+  readonly ok: boolean
+  /** For a format before v4: whether DSH 0.2 would upgrade the log and go on with it. */
+  readonly upgrades?: boolean
+}
+
 /** Would DSH open this log? */
-export interface Verdict {
+export interface Verdict extends Opening {
   readonly file: string
   /** The log's format version; null if its header cannot be read. */
   readonly format: number | null
-  /** DSH's verdict. If it is false, the first problem is an error that DSH reports. */
-  readonly ok: boolean
   /** How many events DSH keeps, which is none of a log that it refuses. */
   readonly events: number
   readonly problems: readonly Finding[]
-  /** For formats v1 to v3, whose verdict is partial: what it rests on. */
+  /** Whether a repair has something to change, and DSH 0.2 opens the result. Absent if none was tried. */
+  readonly repairable?: boolean
+  /** What is worth knowing, and no harm. */
+  readonly notes?: readonly string[]
+  /** For formats v1 and v2, where `ok` is partial: what it rests on. */
   readonly checked?: string
 }
 
-/** Puts errors that lie outside the log's content ahead of its own problems. */
-export function refusedFor(errors: readonly Problem[], verdict: Verdict): Verdict {
-  if (errors.length === 0) return verdict
-  return { ...verdict, ok: false, events: 0, problems: [...errors, ...verdict.problems] }
+/** DSH 0.2's verdict, whatever the format. */
+export function opens({ ok, upgrades }: Opening): boolean {
+  return upgrades ?? ok
+}
+
+/** Puts errors that lie outside the log's content ahead of its own problems. No repair of the log helps with them. */
+export function refusedFor<Judged extends Opening & { readonly problems: readonly Problem[] }>(
+  errors: readonly Problem[],
+  judged: Judged,
+): Judged {
+  if (errors.length === 0) return judged
+  return {
+    ...judged,
+    ok: false,
+    ...('upgrades' in judged && { upgrades: false }),
+    ...('events' in judged && { events: 0 }),
+    ...('repairable' in judged && { repairable: false }),
+    problems: [...errors, ...judged.problems],
+  }
 }
 
 /** The verdict on a file that could not be read at all. */
@@ -32,7 +58,9 @@ export function unreadable(file: string, error: unknown): Verdict {
 
 /** A `LogError`, or the system's refusal to read a file. Anything else is thrown again. */
 export function whyUnreadable(error: unknown): Problem {
-  return isSystemError(error) ? { rule: 'IO', severity: 'error', message: error.message } : toProblem(error)
+  return isSystemError(error)
+    ? { rule: Rule.readable, severity: 'error', message: error.message }
+    : toProblem(error)
 }
 
 export function isSystemError(error: unknown): error is NodeJS.ErrnoException {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { listRoot } from '../log/store/home.ts'
 import { LogError, type Problem } from '../log/problem.ts'
+import { Rule } from '../log/rules/ids.ts'
 import { RootRules } from '../log/rules/places.ts'
 import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from './locate.ts'
 import { staleness } from './reading.ts'
@@ -48,24 +49,23 @@ export async function* verifyLocated(
   logs: readonly LocatedLog[],
   options: ThreadOptions,
 ): AsyncGenerator<Verdict> {
-  let rules: RootRules | undefined
+  const rootFaults = new RootFaults()
   let index = 0
   for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
-    const { session } = logs[index++] as LocatedLog
-    if (session?.root === undefined) {
-      yield verdict
-      continue
-    }
-    rules ??= new RootRules(listRoot(session.root))
-    const stale = staleness(session).map((message): Problem => ({
-      rule: 'STALE',
-      severity: 'warning',
-      message,
-    }))
-    yield refusedFor(rules.faultsOf(session.folder), {
-      ...verdict,
-      problems: [...verdict.problems, ...stale],
-    })
+    const log = logs[index++] as LocatedLog
+    const reasons = log.session?.root === undefined ? [] : staleness(log.session)
+    const stale = reasons.map((message): Problem => ({ rule: 'STALE', severity: 'warning', message }))
+    yield refusedFor(rootFaults.of(log), { ...verdict, problems: [...verdict.problems, ...stale] })
+  }
+}
+
+/** What the other files under a root do to a session. It lists the root once, for any number of its logs. */
+export class RootFaults {
+  #rules: RootRules | undefined
+
+  of({ session }: LocatedLog): Problem[] {
+    if (session?.root === undefined) return []
+    return (this.#rules ??= new RootRules(listRoot(session.root))).faultsOf(session.folder)
   }
 }
 
@@ -75,7 +75,7 @@ export function verifyRest(root: string): Verdict[] {
   const listing = listRoot(root)
   const misplaced = "the log lies directly in a project's folder, where DSH wants session folders only"
   return [
-    ...listing.strays.map((file) => unreadable(file, new LogError('F3', misplaced))),
-    ...listing.unreadable.map(({ path, message }) => unreadable(path, new LogError('IO', message))),
+    ...listing.strays.map((file) => unreadable(file, new LogError(Rule.inSessionFolder, misplaced))),
+    ...listing.unreadable.map(({ path, message }) => unreadable(path, new LogError(Rule.readable, message))),
   ]
 }

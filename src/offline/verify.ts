@@ -1,21 +1,53 @@
 import { formatOf } from '../log/formats.ts'
-import { diagnose } from './diagnose.ts'
+import { type Diagnosis, diagnose } from './diagnose.ts'
 import { type LocatedLog, openLog } from './locate.ts'
 import { type Verdict, unreadable } from './verdict.ts'
 
-const PARTLY_CHECKED =
-  'frames, header, rows, event shapes, the surface and the upgrade to v4; not every rule of the DSH that wrote it'
+const PARTLY_CHECKED = 'the upgrade to v4 in full, but not every rule of the DSH that wrote it'
 
 /** The verdict on one file, whatever else lies under its root. */
 export async function verifyFile(log: LocatedLog): Promise<Verdict> {
   const { file } = log
   try {
     const found = await diagnose(log, await openLog(log))
-    const { format, ok, eventCount } = found
-    const problems = found.problems.length > 0 ? await (await import('./heal.ts')).tryRepair(log, found) : []
-    const partly = !formatOf({ version: format }).writable && { checked: PARTLY_CHECKED }
-    return { file, format, ok, events: ok ? eventCount : 0, problems, ...partly }
+    const { format, ok, upgrades, eventCount, notes } = found
+    const canReadAgain = log.isFile || log.zip !== undefined
+    const findings = found.problems.length > 0 && canReadAgain ? await lookFurther(log, found) : undefined
+    return {
+      file,
+      format,
+      ok,
+      ...(upgrades !== undefined && { upgrades }),
+      events: ok ? eventCount : 0,
+      ...(findings ?? { problems: found.problems }),
+      ...(notes.length > 0 && { notes }),
+      ...(!formatOf({ version: format }).writable && { checked: PARTLY_CHECKED }),
+    }
   } catch (error) {
     return unreadable(file, error)
   }
+}
+
+/** DSH stops at a row that it cannot take. What lies behind that row stands between the log and DSH as well. */
+async function lookFurther(
+  log: LocatedLog,
+  found: Diagnosis,
+): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
+  const isCutShort = found.problems.some(
+    ({ rule, severity }) => severity === 'error' && /^[FDA]\d/.test(rule),
+  )
+  const whole = isCutShort ? await diagnose(log, await openLog(log), true).catch(() => found) : found
+  const said = new Set(found.problems.map(({ rule, line }) => `${rule} ${line}`))
+  // Harms are judged at the end of a log, so those of a part of it do not hold.
+  const problems =
+    whole === found
+      ? found.problems
+      : [
+          ...found.problems.filter(({ severity, stage }) => severity === 'error' || stage),
+          ...whole.problems.filter(
+            ({ rule, line, severity, stage }) =>
+              !said.has(`${rule} ${line}`) || (severity !== 'error' && !stage),
+          ),
+        ]
+  return (await import('./heal.ts')).tryRepair(log, { ...whole, problems })
 }

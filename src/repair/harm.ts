@@ -1,5 +1,8 @@
 import type { SessionEvent, SessionHeader } from '../log/events.ts'
+import type { Format } from '../log/formats.ts'
+import type { JsonObject } from '../log/json.ts'
 import type { Place, Problem } from '../log/problem.ts'
+import type { TypedEvent } from '../log/typed.ts'
 import type { SurfaceChange } from '../surface-fold/surface.ts'
 
 /** One kind of harm to a log: how it shows, and how it is healed. Each has a file in `harms/`. */
@@ -10,26 +13,49 @@ export interface Harm {
   readonly mend?: Remedy
 }
 
+/** What the rest of a home says about a log. A lone file has none of it. */
+export interface Surroundings {
+  /** Whether the home declares this agent preset, keeps it only where DSH 0.1 looks, or knows nothing of it. */
+  readonly preset?: (id: string) => 'declared' | 'legacy' | 'absent'
+  /** The descriptors of the session's subagents, by id. */
+  readonly subagents?: ReadonlyMap<string, JsonObject>
+}
+
 /** Sees a log go by once, so it keeps as little as it can. */
-export type Watch = (header: SessionHeader, report: (sign: Sign) => void) => Watcher
+export type Watch = (header: SessionHeader, report: (sign: Sign) => void, around: Surroundings) => Watcher
 
 export interface Watcher {
-  accept(event: SessionEvent, change: SurfaceChange | undefined, line: number): void
+  accept(event: TypedEvent, change: SurfaceChange | undefined, line: number): void
   finish?(): void
 }
 
-export type Sign = Omit<Problem, 'severity'>
+export interface Sign extends Place {
+  readonly rule: string
+  readonly message: string
+  /** By default the session goes on, but harmed. A `note` is worth knowing, and no harm. */
+  readonly weight?: 'refusal' | 'note'
+  /** A recall of the turn that holds this seq would end the harm. */
+  readonly endedFrom?: number
+}
 
 /**
- * It notes each change, and notes none in a log that it has healed. It throws a `LogError` where going on would
- * mean guessing.
+ * Gives the events in their new order, each with the seq that it had, or `ADDED`; the plan renumbers them. It notes
+ * each change, and its result counts only if it has noted one. It throws a `LogError` rather than guess.
  */
-export type Remedy = (log: WholeLog, note: (fix: Fix) => void) => WholeLog
+export type Remedy = (log: HarmedLog, note: (fix: Fix) => void) => readonly SessionEvent[] | WholeLog
 
 /** A whole log in memory, stream chunks included. */
 export interface WholeLog {
   readonly header: SessionHeader
   readonly events: readonly SessionEvent[]
+}
+
+/** No event in it has been checked. */
+export interface HarmedLog extends WholeLog {
+  readonly format: Format
+  readonly around: Surroundings
+  /** What the load rules find, those of the upgrade included. The first call folds the log. */
+  problems(): readonly Problem[]
 }
 
 /** One change that a repair makes. Kinds are stable, and docs/repair.md lists them; messages are for people. */

@@ -1,52 +1,112 @@
 import type { SessionHeader } from '../log/events.ts'
+import { NEWEST_VERSION } from '../log/formats.ts'
+import { isHumanMessage, producerOf } from '../log/messages.ts'
 import type { Problem } from '../log/problem.ts'
 import type { LoadObserver } from '../surface-fold/load.ts'
-import type { Harm, Sign, Watcher } from './harm.ts'
+import type { Harm, Sign, Surroundings, Watcher } from './harm.ts'
 import { blankPrompt } from './harms/blank-prompt.ts'
+import { callIds } from './harms/call-ids.ts'
+import { emptyReasoning } from './harms/empty-reasoning.ts'
+import { endReason } from './harms/end-reason.ts'
+import { failingTurns } from './harms/failing-turns.ts'
+import { forgottenSubagent } from './harms/forgotten-subagent.ts'
+import { idleRewrite } from './harms/idle-rewrite.ts'
+import { inbox } from './harms/inbox.ts'
+import { lostPreset } from './harms/lost-preset.ts'
+import { malformed } from './harms/malformed.ts'
 import { markerFrames } from './harms/marker-frames.ts'
 import { markers } from './harms/markers.ts'
-import { nextLoad } from './harms/next-load.ts'
+import { newerEvent } from './harms/newer-event.ts'
+import { noHead } from './harms/no-head.ts'
+import { oldDescriptor } from './harms/old-descriptor.ts'
+import { openCompaction } from './harms/open-compaction.ts'
+import { openTurn } from './harms/open-turn.ts'
 import { partedCall } from './harms/parted-call.ts'
+import { ranges } from './harms/ranges.ts'
 import { strayReply } from './harms/stray-reply.ts'
+import { stream } from './harms/stream.ts'
 import { surrogate } from './harms/surrogate.ts'
 import { turnNumbers } from './harms/turn-numbers.ts'
 import { twoWriters } from './harms/two-writers.ts'
+import { unannouncedCall } from './harms/unannounced-call.ts'
 import { unknownType } from './harms/unknown-type.ts'
 
-/** In the order of their healing. */
+/** In the order of their healing: which events there are, what each holds, where it stands, and what it refers to. */
 export const HARMS: readonly Harm[] = [
   twoWriters,
   unknownType,
+  oldDescriptor,
   markerFrames,
   markers,
+  callIds,
+  endReason,
+  malformed,
+  unannouncedCall,
+  idleRewrite,
   strayReply,
+  openTurn,
+  noHead,
+  openCompaction,
   turnNumbers,
+  ranges,
+  inbox,
   blankPrompt,
   surrogate,
+  emptyReasoning,
+  stream,
   partedCall,
-  nextLoad,
+  failingTurns,
+  lostPreset,
+  forgottenSubagent,
+  newerEvent,
 ]
+
+export interface FoundHarm extends Problem {
+  /** A recall of the human message at this seq ends the harm. */
+  readonly recall?: number
+}
 
 /** Watches `loadLog` go through a log for what no load rule reports. */
 export class Harms {
-  readonly #firstByRule = new Map<string, Problem>()
+  /** What is worth knowing and no harm. It is complete after `finish`. */
+  readonly notes: string[] = []
+  readonly #around: Surroundings
+  readonly #firstByRule = new Map<string, Sign>()
+  /** Those that can be recalled, which a summary does not hinder. */
+  readonly #promptSeqs = new Set<number>()
   #watchers: Watcher[] = []
+  #version = NEWEST_VERSION
+
+  constructor(around: Surroundings = {}) {
+    this.#around = around
+  }
 
   /** For the `observe` option of `loadLog`. */
   readonly observe = (header: SessionHeader): LoadObserver => {
-    this.#watchers = HARMS.flatMap(({ watch }) => watch?.(header, this.#report) ?? [])
+    this.#version = header.version
+    this.#watchers = HARMS.flatMap(({ watch }) => watch?.(header, this.#report, this.#around) ?? [])
     return (event, change, line) => {
+      if (event.type === 'assistant/chunk') return
+      if (isHumanMessage(event)) this.#promptSeqs.add(event.seq)
+      else if (change?.kind === 'replace' && producerOf(change.node.message) !== 'compact-checkpoint')
+        for (const { seq } of change.shadowed) this.#promptSeqs.delete(seq)
       for (const watcher of this.#watchers) watcher.accept(event, change, line)
     }
   }
 
-  /** A warning for each rule that is broken, at the first place that breaks it. */
-  finish(): Problem[] {
+  /** A problem for each rule that is broken, at the first place that breaks it. */
+  finish(): FoundHarm[] {
     for (const watcher of this.#watchers) watcher.finish?.()
-    return [...this.#firstByRule.values()]
+    return [...this.#firstByRule.values()].map(({ weight, endedFrom = -1, ...sign }) => {
+      const recall = [...this.#promptSeqs].findLast((seq) => seq <= endedFrom)
+      const found = { ...sign, severity: 'warning', ...(recall !== undefined && { recall }) } as const
+      if (weight !== 'refusal') return found
+      return this.#version < NEWEST_VERSION ? { ...found, stage: 'upgrade' } : { ...found, severity: 'error' }
+    })
   }
 
   readonly #report = (sign: Sign): void => {
-    if (!this.#firstByRule.has(sign.rule)) this.#firstByRule.set(sign.rule, { ...sign, severity: 'warning' })
+    if (sign.weight === 'note') this.notes.push(sign.message)
+    else if (!this.#firstByRule.has(sign.rule)) this.#firstByRule.set(sign.rule, sign)
   }
 }

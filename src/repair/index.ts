@@ -1,5 +1,5 @@
 /** The entry `dsh-recall-kit/recall`: all that decides a recall or a repair, with no I/O. */
 export * from '../recall/index.ts'
-export type { Fix, WholeLog } from './harm.ts'
-export { Harms } from './harms.ts'
+export type { Fix, Surroundings, WholeLog } from './harm.ts'
+export { type FoundHarm, Harms } from './harms.ts'
 export { type RepairPlan, planRepair } from './plan.ts'

@@ -1,22 +1,84 @@
-import type { Fix, WholeLog } from './harm.ts'
+import type { SessionEvent } from '../log/events.ts'
+import { type Format, formatOf } from '../log/formats.ts'
+import { type Problem, toProblem } from '../log/problem.ts'
+import { renumber } from '../log/renumber.ts'
+import { admitRow } from '../log/rules/admission.ts'
+import { Fold } from '../surface-fold/fold.ts'
+import { ADDED } from './edits.ts'
+import type { Fix, Harm, HarmedLog, Surroundings, WholeLog } from './harm.ts'
 import { HARMS } from './harms.ts'
+import { bookkeeping } from './harms/bookkeeping.ts'
 
 export interface RepairPlan extends WholeLog {
-  /** Empty if the events are the ones that were given. */
+  /** Empty if the events are the ones that were given. Each names a seq as it was given. */
   readonly fixes: readonly Fix[]
 }
 
+/** One fault can hide another, and the rules report only so many at a time. Most logs need one round. */
+const MOST_ROUNDS = 50
+
 /**
- * Heals what other plugins and a second writer did to the events of a log, given in the order of the file.
+ * Heals the events of a log, given in the order of the file.
  * 1. No message is dropped, and whatever was recalled, cut or edited stays so.
- * 2. An event keeps its seq unless events have to go in before it. DSH's projection cache, forks, upload receipts
- *    and other plugins' files all hold seqs, and we can follow only those inside the log.
+ * 2. An event keeps its seq unless one has to go in before it or change places with it. DSH's projection cache,
+ *    forks, upload receipts and other plugins' files all hold seqs, and we can follow only those inside the log.
  * 3. Planning again on the result finds nothing.
  *
  * The result is not checked: it may hold faults that no remedy fits. Throws a `LogError` for those that stop the plan.
  */
-export function planRepair(log: WholeLog): RepairPlan {
+export function planRepair({ header, events }: WholeLog, around: Surroundings = {}): RepairPlan {
   const fixes: Fix[] = []
-  const healed = HARMS.reduce((before, { mend }) => mend?.(before, (fix) => fixes.push(fix)) ?? before, log)
-  return { ...healed, fixes }
+  let log = harmedLog({ header, events }, around)
+  /** By present seq, once any has moved. An added event counts as the one before it. */
+  let givenSeqs: number[] | undefined
+  const givenSeq = (seq: number): number => givenSeqs?.[seq] ?? seq
+
+  const heals = ({ mend }: Harm): boolean => {
+    const fixCount = fixes.length
+    const result = mend?.(log, (fix) => fixes.push(fix.seq ? { ...fix, seq: givenSeq(fix.seq) } : fix))
+    if (!result || fixes.length === fixCount) return false
+    const mended = 'header' in result ? result : { header: log.header, events: result }
+    const hasMoved = mended.events.some(({ seq }, index) => seq !== index)
+    let last = 0
+    if (hasMoved) givenSeqs = mended.events.map(({ seq }) => (seq === ADDED ? last : (last = givenSeq(seq))))
+    log = harmedLog(hasMoved ? renumbered(mended) : mended, around)
+    return true
+  }
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    // An event is given up only when nothing else helps.
+    if (HARMS.filter(heals).length === 0 && !heals(bookkeeping)) break
+  }
+  return { header: log.header, events: log.events, fixes }
+}
+
+function harmedLog({ header, events }: WholeLog, around: Surroundings): HarmedLog {
+  let found: Problem[] | undefined
+  const format = formatOf(header)
+  const problems = (): Problem[] =>
+    (found ??= [...unadmitted(events, format), ...new Fold(header, events, { outline: true }).problems])
+  return { header, events, format, around, problems }
+}
+
+/** These rules judge a row as it is read, so no fold runs them. */
+function unadmitted(events: readonly SessionEvent[], format: Format): Problem[] {
+  return (format.checksRelationships ? events : []).flatMap((event) => {
+    try {
+      admitRow({ ...event })
+      return []
+    } catch (error) {
+      return toProblem(error, { seq: event.seq })
+    }
+  })
+}
+
+function renumbered({ header, events }: WholeLog): WholeLog {
+  const format = formatOf(header)
+  const places = new Map(events.map(({ seq }, index) => [seq, index]))
+  const moved = events.map((event, seq): SessionEvent => {
+    return { ...renumber(event, (old) => places.get(old) ?? old, format), seq }
+  })
+  // From v2 a fork's marker moves by itself. Before, the header counts the seed, which ends where the marker stands.
+  const { seedLength } = header
+  const seed = seedLength !== undefined && { seedLength: places.get(seedLength) ?? events.length }
+  return { header: { ...header, ...seed }, events: moved }
 }

@@ -15,11 +15,15 @@ export function watchRequest(rule: string, tests: Tests): Watch {
     const signs = new Map<number | 'header', Sign>()
     return {
       accept({ type, seq, data }, change, line) {
-        const judge = (key: number | 'header', message: string | false | undefined): unknown =>
-          message ? signs.set(key, { rule, line, seq, message }) : signs.delete(key)
-        if (type === 'request/header') judge('header', tests.header?.(data))
-        if (change?.kind === 'replace') for (const node of change.shadowed) signs.delete(node.seq)
-        if (change && change.kind !== 'project') judge(seq, tests.node(change.node))
+        if (type === 'request/header') {
+          const message = tests.header?.(data)
+          if (message) signs.set('header', { rule, line, seq, message })
+          else signs.delete('header')
+        }
+        if (!change || change.kind === 'project') return
+        if (change.kind === 'replace') for (const node of change.shadowed) signs.delete(node.seq)
+        const message = tests.node(change.node)
+        if (message) signs.set(seq, { rule, line, seq, message, endedFrom: change.node.origin })
       },
       finish: () => signs.forEach((sign) => report(sign)),
     }

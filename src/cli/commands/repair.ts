@@ -1,85 +1,162 @@
 import { type Command, Option } from 'commander'
 import { LogError, describeProblem } from '../../log/problem.ts'
-import { type LocatedLog, locateLogs } from '../../offline/locate.ts'
+import { locateLogs, rootFrom } from '../../offline/locate.ts'
 import type { Repair } from '../../offline/repair.ts'
+import { opens } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
-import type { WriteOptions } from '../../offline/write-access.ts'
+import { commandLine, firstOfEach, problemLines, recallAdvice } from '../advice.ts'
 import { failureOf } from '../failure.ts'
-import type { Output } from '../output.ts'
+import { Progress } from '../progress.ts'
 import { EXIT, type Shell, UsageError } from '../shell.ts'
 import { oneLine } from '../text.ts'
 import { type WriteFlags, addWriteFlags, writeOptions } from '../write-options.ts'
 
 interface Options extends WriteFlags {
+  readonly all?: true
   readonly out?: string
 }
 
-const MOST_FIXES_SHOWN = 20
+/** DSH keeps a copy of the cache in memory. */
+const RESTART = 'If DSH is running, restart it before you open a repaired session.'
 
 export function addRepair(program: Command, shell: Shell): void {
-  const command = shell.command(program, 'repair <logs...>', 'heal what plugins and crashes did', [
-    'repair 3b66',
-    'repair 3b66 --write',
-    'repair session.jsonl.zstd --out healed.jsonl.zstd',
-  ])
+  const command = shell
+    .command(program, 'repair [logs...]', 'mend logs so that DSH 0.2 opens them', [
+      'repair --all',
+      'repair --all --write',
+      'repair 3b66 --write',
+      'repair session.jsonl.zstd --out healed.jsonl.zstd',
+    ])
+    .option('--all', 'every session of the home')
   addWriteFlags(command)
-    .addOption(new Option('--out <file>', 'write the result to a new file instead').conflicts('write'))
+    .addOption(
+      new Option('--out <file>', 'write the result to a new file instead').conflicts(['write', 'all']),
+    )
     .option('--json', 'print a line of JSON for each log')
-    .action(async (names: string[], options: Options) => {
+    .action((names: string[], options: Options) => {
+      if (names.length > 0 === !!options.all)
+        throw new UsageError('name the logs to repair, or else pass --all')
       if (options.out !== undefined && names.length > 1) throw new UsageError('--out takes one log')
-      const logs = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
-      const access = writeOptions(shell, options)
-      for (const log of options.out === undefined ? logs : logs.slice(0, 1)) {
-        await repair(shell, log, options, access).catch((error: unknown) =>
-          giveUp(shell, log, error, options),
-        )
-      }
+      return options.all ? repairAll(shell, options) : repairNamed(shell, names, options)
     })
 }
 
-async function repair(shell: Shell, log: LocatedLog, options: Options, access: WriteOptions): Promise<void> {
+async function repairNamed(shell: Shell, names: readonly string[], options: Options): Promise<void> {
   const { repairLog } = await import('../../offline/repair.ts')
-  const { json, out, write } = options
-  const onPlan = json ? undefined : (plan: Repair) => shell.out.print(describePlan(plan, shell.out))
-  const result = await repairLog(log, {
-    ...access,
-    home: options.home,
-    root: options.root,
+  const { home, root, json, out, write } = options
+  const logs = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
+  const onPlan = json ? undefined : (plan: Repair) => shell.out.print(describePlan(shell, plan, options))
+  const settings = {
+    home,
+    root,
     onPlan,
+    ...writeOptions(shell, options),
     ...(out === undefined ? { write } : { out }),
-  })
-  if (!result.ok || result.obstacle) shell.status = EXIT.refused
-  await (json ? shell.out.printJson(result) : shell.out.print(describeOutcome(result).map(oneLine)))
+  }
+  for (const log of out === undefined ? logs : logs.slice(0, 1)) {
+    try {
+      const result = await repairLog(log, settings)
+      if (!opens(result)) shell.status = EXIT.refused
+      await (json ? shell.out.printJson(result) : shell.out.print(describeOutcome(result).map(oneLine)))
+    } catch (error) {
+      // One log's failure does not keep the others from their repair.
+      await giveUp(shell, log.file, error, options)
+    }
+  }
 }
 
-/** One log's failure does not keep the others from their repair. */
-async function giveUp(shell: Shell, { file }: LocatedLog, error: unknown, { json }: Options): Promise<void> {
+async function repairAll(shell: Shell, options: Options): Promise<void> {
+  const { repairHome } = await import('../../offline/repair-all.ts')
+  const { home, root, json, write } = options
+  const progress = new Progress(shell.err)
+  const tally = { sound: 0, mended: 0, refused: 0, unconfirmed: 0 }
+  const onPlan = async (plan: Repair): Promise<void> => {
+    if (json || plan.fixes.length + plan.problems.length === 0) return
+    await progress.above(() => shell.out.print(describePlan(shell, plan, options)))
+  }
+  const access = writeOptions(shell, options, progress)
+  try {
+    for await (const result of repairHome({
+      home,
+      root,
+      write,
+      onPlan,
+      onProgress: progress.update,
+      ...access,
+    })) {
+      if ('error' in result) {
+        const isUnconfirmed = failureOf(result.error).code === 'dsh-may-be-running'
+        tally[isUnconfirmed ? 'unconfirmed' : 'refused']++
+        if (json || !isUnconfirmed)
+          await progress.above(() => giveUp(shell, result.file, result.error, options))
+        continue
+      }
+      tally[!opens(result) ? 'refused' : result.fixes.length > 0 ? 'mended' : 'sound']++
+      if (json) await progress.above(() => shell.out.printJson(result))
+    }
+  } finally {
+    progress.end()
+  }
+  if (tally.refused + tally.unconfirmed > 0) shell.status = EXIT.refused
+  const { sound, mended, refused, unconfirmed } = tally
+  const total = sound + mended + refused + unconfirmed
+  if (total === 0) return shell.warn(`there are no sessions in ${rootFrom(options)}`)
+  if (json) return
+  const again = (...flags: string[]): string =>
+    commandLine(shell, options, 'repair', '--all', '--write', ...flags)
+  const lines = [
+    '',
+    `${count(total, 'session')}: ${mended} ${write ? 'repaired' : 'to repair'}, ${sound} with nothing to repair, ${refused} that cannot be made to open.`,
+    unconfirmed > 0 &&
+      `${unconfirmed} not written, since no lock shows whether DSH is running. Stop it, then run: ${again('--dsh-stopped')}`,
+    mended > 0 && !write && `Nothing was written. Stop DSH, then run: ${again()}`,
+    mended > 0 &&
+      !!write &&
+      `Each old log is kept beside the new one, and "dsh-recall restore" puts it back. ${RESTART}`,
+  ]
+  await shell.out.print(lines.filter((line) => line !== false))
+}
+
+async function giveUp(shell: Shell, file: string, error: unknown, { json }: Options): Promise<void> {
   const { code, message, advice } = failureOf(error)
   if (json) await shell.out.printJson({ file, ok: false, error: { code, message } })
   await shell.fail(error instanceof LogError ? `${file}: ${advice}` : advice)
 }
 
-function describePlan({ file, fixes, problems, obstacle }: Repair, out: Output): string[] {
+function describePlan(shell: Shell, plan: Repair, options: Options): string[] {
+  const { file, fixes, problems, obstacle } = plan
+  const command = (...words: string[]): string => commandLine(shell, options, ...words)
   const word =
     fixes.length > 0
-      ? out.paint('yellow', 'to repair')
-      : problems.length > 0
-        ? out.paint('red', 'cannot repair')
-        : out.paint('green', 'nothing to repair in')
-  const hidden = fixes.length - MOST_FIXES_SHOWN
+      ? shell.out.paint('yellow', 'to repair')
+      : opens(plan)
+        ? shell.out.paint('green', 'nothing to repair in')
+        : shell.out.paint('red', 'cannot repair')
+  const fixLines = firstOfEach(
+    fixes,
+    ({ kind, message }) => kind + message.replace(/\d+/g, ''),
+    ({ kind, ...fix }) => describeProblem({ rule: kind, ...fix }),
+  )
   return [
     `${word} ${oneLine(file)}`,
-    ...fixes
-      .slice(0, MOST_FIXES_SHOWN)
-      .map(({ kind, ...fix }) => `  fix: ${oneLine(describeProblem({ rule: kind, ...fix }))}`),
-    ...(hidden > 0 ? [`  and ${count(hidden, 'more change')}; --json lists them all`] : []),
-    ...problems.map((problem) => `  stays: ${oneLine(describeProblem(problem))}`),
-    ...(obstacle ? [`  left untouched: ${oneLine(obstacle)}`] : []),
+    ...[
+      ...fixLines.map((line) => `fix: ${line}`),
+      ...problemLines(problems).map((line) => `stays: ${line}`),
+      ...(obstacle
+        ? [`${fixes.length > 0 ? 'only for DSH 0.1' : 'left untouched'}: ${oneLine(obstacle)}`]
+        : []),
+      ...(opens(plan)
+        ? recallAdvice(file, problems, command).map((line) =>
+            fixes.length > 0 ? `afterwards, ${line}` : line,
+          )
+        : []),
+      ...(obstacle && !opens(plan) ? [`to save the conversation: ${command('export', file)}`] : []),
+    ].map((line) => `  ${line}`),
   ]
 }
 
 function describeOutcome({ fixes, written, backup }: Repair): string[] {
-  if (backup) return [`Repaired. The old log is kept as ${backup}`]
+  if (backup) return [`Repaired. The old log is kept as ${backup}`, RESTART]
   if (written) return [`Written to ${written}`]
   return fixes.length > 0
     ? ['Nothing was written. Pass --write to repair it in place, or --out for a copy.']

@@ -1,9 +1,10 @@
 import { basename, dirname } from 'node:path'
 import type { Command } from 'commander'
-import { describeProblem } from '../../log/problem.ts'
+import { formatOf } from '../../log/formats.ts'
 import { rootFrom } from '../../offline/locate.ts'
-import type { Verdict } from '../../offline/verdict.ts'
+import { type Verdict, opens } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
+import { commandLine, problemLines, recallAdvice } from '../advice.ts'
 import type { Output } from '../output.ts'
 import { Progress } from '../progress.ts'
 import { type CommonOptions, EXIT, type Shell } from '../shell.ts'
@@ -13,20 +14,24 @@ interface Options extends CommonOptions {
   readonly strict?: true
 }
 
+type CommandLine = (...words: string[]) => string
+
 export const HEALTH_STYLES = { ok: 'green', warning: 'yellow', refused: 'red' } as const
 type Health = keyof typeof HEALTH_STYLES
 
-export function healthOf({ ok, problems }: Pick<Verdict, 'ok' | 'problems'>): Health {
-  if (!ok) return 'refused'
-  return problems.length > 0 ? 'warning' : 'ok'
+export function healthOf(verdict: Pick<Verdict, 'ok' | 'upgrades' | 'problems'>): Health {
+  const { ok, problems } = verdict
+  // A listing has the problems, but not `upgrades`.
+  if (!opens(verdict) || problems.some(({ stage }) => stage)) return 'refused'
+  return problems.length > 0 || !ok ? 'warning' : 'ok'
 }
 
 export function addVerify(program: Command, shell: Shell): void {
   shell
-    .command(program, 'verify [logs...]', 'say whether DSH would open each log, or every session', [
+    .command(program, 'verify [logs...]', 'say whether DSH 0.2 would open each log, or every session', [
       'verify',
       'verify session.jsonl.zstd export.zip',
-      "verify --json | jq 'select(.ok | not)'",
+      "verify --json | jq 'select(.ok == false or .upgrades == false)'",
     ])
     .option('--strict', 'fail on warnings too')
     .option('--json', 'print a line of JSON for each log')
@@ -36,43 +41,86 @@ export function addVerify(program: Command, shell: Shell): void {
 async function verify(names: string[], options: Options, shell: Shell): Promise<void> {
   const { verifyLogs } = await import('../../offline/verify-all.ts')
   const { out } = shell
+  const command: CommandLine = (...words) => commandLine(shell, options, ...words)
   const progress = new Progress(shell.err)
-  const tally = { ok: 0, warning: 0, refused: 0 }
+  const isHome = names.length === 0
+  const tally: Tallied[] = []
   try {
     for await (const verdict of verifyLogs(names, { ...options, onProgress: progress.update })) {
       const health = healthOf(verdict)
-      tally[health]++
-      if (health === 'refused' || (options.strict && health === 'warning')) shell.status = EXIT.refused
+      tally.push({ health, prospect: prospectOf(verdict), format: verdict.format })
+      if (health === 'refused' || !verdict.ok || (options.strict && health === 'warning'))
+        shell.status = EXIT.refused
       await progress.above(() =>
-        options.json
-          ? out.printJson(verdict)
-          : out.print(describe(verdict, out, names.length === 0 && out.isTerminal)),
+        options.json ? out.printJson(verdict) : out.print(describe(verdict, out, isHome, command)),
       )
     }
   } finally {
     progress.end()
   }
-  const total = tally.ok + tally.warning + tally.refused
-  if (total === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
-  if (total > 1 && !options.json)
-    await out.print([
-      '',
-      `${count(total, 'log')}: ${tally.ok} ok, ${tally.warning} with warnings, ${tally.refused} refused`,
-    ])
+  if (tally.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
+  else if (!options.json && (isHome || tally.length > 1))
+    await out.print(['', ...summary(tally, names, command)])
 }
 
-/** Someone who looks over a whole home needs a session's long path only if something is wrong with it. */
-function describe(verdict: Verdict, out: Output, isOverview: boolean): string[] {
-  const { file, format, ok, events, problems, checked } = verdict
+/** What a repair would do for the log. It is `untried` on one that is too large to try in passing. */
+function prospectOf({ repairable, format, problems }: Verdict): 'mends' | 'untried' | 'none' {
+  if (repairable !== undefined) return repairable ? 'mends' : 'none'
+  return format !== null && problems.some(({ rule }) => rule !== 'STALE' && !/^F[234]$/.test(rule))
+    ? 'untried'
+    : 'none'
+}
+
+function describe(verdict: Verdict, out: Output, isHome: boolean, command: CommandLine): string[] {
+  const { file, format, ok, upgrades, events, problems, notes = [], checked } = verdict
   const health = healthOf(verdict)
   const indent = ' '.repeat('refused '.length)
-  const name = isOverview && health === 'ok' ? basename(dirname(file)) : file
-  const facts = ok ? ` ${out.paint('dim', `(v${format}, ${count(events, 'event')})`)}` : ''
+  // Someone who looks over a whole home needs a session's long path only if something is wrong with it.
+  const name = isHome && out.isTerminal && health === 'ok' ? basename(dirname(file)) : file
+  const split = upgrades === !ok ? `; ${ok ? 'only DSH 0.1' : 'only DSH 0.2'} opens it` : ''
+  const facts = ok || upgrades ? ` (v${format}${ok ? `, ${count(events, 'event')}` : ''}${split})` : ''
   const healed = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
+  const isLost =
+    health === 'refused' && verdict.repairable === false && !/^F[23489]$/.test(problems[0]?.rule ?? '')
   return [
-    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${facts}`,
-    ...problems.map((problem) => indent + oneLine(describeProblem(problem))),
-    ...(healed.size > 0 ? [`${indent}"dsh-recall repair" heals ${[...healed].join(', ')}`] : []),
-    ...(checked ? [indent + out.paint('dim', `checked: ${checked}`)] : []),
+    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${out.tint('dim', facts)}`,
+    ...[
+      ...problemLines(problems),
+      ...(healed.size > 0 ? [`"dsh-recall repair" heals ${[...healed].join(', ')}`] : []),
+      ...(ok && healed.size === 0 ? recallAdvice(file, problems, command) : []),
+      ...(isLost ? [`no repair opens it; to save the conversation: ${command('export', file)}`] : []),
+      ...notes.map((note) => out.paint('dim', `note: ${note}`)),
+      ...(checked ? [out.paint('dim', `checked: ${checked}`)] : []),
+    ].map((line) => indent + line),
   ]
+}
+
+interface Tallied {
+  readonly health: Health
+  readonly prospect: ReturnType<typeof prospectOf>
+  readonly format: number | null
+}
+
+function summary(tally: readonly Tallied[], names: readonly string[], command: CommandLine): string[] {
+  const of = (health: Health, prospect?: Tallied['prospect']): number =>
+    tally.filter((log) => log.health === health && (prospect ?? log.prospect) === log.prospect).length
+  const [refused, harmed] = [of('refused'), of('warning')]
+  const untried = of('refused', 'untried')
+  const toRepair = tally.filter(({ prospect }) => prospect !== 'none')
+  const lacksLock = toRepair.some(({ format }) => !formatOf({ version: format ?? 0 }).hasLock)
+  const repair = command(
+    'repair',
+    ...(names.length > 0 ? names : ['--all']),
+    '--write',
+    ...(lacksLock ? ['--dsh-stopped'] : []),
+  )
+  const lines = [
+    `DSH 0.2 opens ${tally.length - refused} of ${count(tally.length, names.length > 0 ? 'log' : 'session')}.`,
+    refused > 0 && `It refuses ${refused}, of which ${of('refused', 'mends')} can be mended.`,
+    untried > 0 && `For ${untried} more, too large to try here, a repair will tell.`,
+    harmed > 0 &&
+      `Of those that open, ${harmed} ${harmed === 1 ? 'has' : 'have'} warnings, and ${of('warning', 'mends')} of these can be mended.`,
+    toRepair.length > 0 && `Stop DSH, then run: ${repair}`,
+  ]
+  return lines.filter((line) => line !== false)
 }

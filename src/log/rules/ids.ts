@@ -127,6 +127,12 @@ export const Rule = {
   blankPrompt: 'H3',
   loneSurrogate: 'H4',
   pairedCalls: 'H5',
+  headFirst: 'H7',
+  endReason: 'H8',
+  emptyReasoning: 'H9',
+  turnsSucceed: 'H10',
+  knownPreset: 'H11',
+  knownSubagent: 'H12',
 
   /** What `Session.append` demands of a live value. */
   losslessJson: 'L1',

@@ -48,7 +48,11 @@ export function originalOf(backup: string): string | undefined {
 
 /** Where below the root DSH keeps the session with this header. */
 export function sessionPath({ id, cwd }: Pick<SessionHeader, 'id' | 'cwd'>): string {
-  return join(projectKey(cwd), /^\.\.?$/.test(id) ? id.replaceAll('.', '~002E') : escape(id))
+  return join(projectKey(cwd), folderOfId(id))
+}
+
+export function folderOfId(id: string): string {
+  return /^\.\.?$/.test(id) ? id.replaceAll('.', '~002E') : escape(id)
 }
 
 export function idOfFolder(name: string): string {

@@ -8,17 +8,18 @@ import { REFUSED } from '../request.ts'
 
 const watch: Watch = (_, report) => {
   /** By call id: how many more calls than results the surface holds, and the newest node of either. */
-  const unpaired = new Map<string, { surplus: number; seq: number }>()
+  const unpaired = new Map<string, { surplus: number; seq: number; endedFrom: number }>()
   let openStepSeq = Infinity
 
-  const count = (id: string, amount: number, seq: number): void => {
+  const count = (id: string, amount: number, seq: number, endedFrom: number): void => {
     const surplus = (unpaired.get(id)?.surplus ?? 0) + amount
     if (surplus === 0) unpaired.delete(id)
-    else unpaired.set(id, { surplus, seq })
+    else unpaired.set(id, { surplus, seq, endedFrom })
   }
-  const pair = ({ type, message }: SurfaceNode, sign: number, seq: number): void => {
-    if (type === 'tool/result') count(toolResultOf(message)?.callId ?? '', -sign, seq)
-    else if (type === 'assistant/message') for (const { id } of toolCallsOf(message)) count(id, sign, seq)
+  const pair = ({ type, message, origin }: SurfaceNode, sign: number, seq: number): void => {
+    if (type === 'tool/result') count(toolResultOf(message)?.callId ?? '', -sign, seq, origin)
+    else if (type === 'assistant/message')
+      for (const { id } of toolCallsOf(message)) count(id, sign, seq, origin)
   }
   return {
     accept({ type, seq }, change) {
@@ -27,12 +28,12 @@ const watch: Watch = (_, report) => {
       if (change && change.kind !== 'project') pair(change.node, 1, seq)
     },
     finish() {
-      for (const [id, { surplus, seq }] of unpaired) {
+      for (const [id, { surplus, seq, endedFrom }] of unpaired) {
         // DSH answers the calls of a step that is still open when it resumes the session.
         if (surplus > 0 && seq > openStepSeq) continue
         const [has, lacks] = surplus > 0 ? ['call', 'result'] : ['result', 'call']
-        const message = `the model gets the tool ${has} ${show(id)} without its ${lacks}, ${REFUSED}; recall that turn`
-        report({ rule: Rule.pairedCalls, seq, message })
+        const message = `the model gets the tool ${has} ${show(id)} without its ${lacks}, ${REFUSED}`
+        report({ rule: Rule.pairedCalls, seq, message, endedFrom })
       }
     },
   }

@@ -1,27 +1,21 @@
-/** A reply has to stand in a step. Plugins that edit replies have appended them between turns. */
-import type { SessionEvent, SessionHeader } from '../../log/events.ts'
-import { formatOf } from '../../log/formats.ts'
-import { type JsonObject, asNumber, members } from '../../log/json.ts'
-import { renumber } from '../../log/renumber.ts'
+/** A reply has to stand in a step, and a step in a turn. Plugins that edit replies have appended them between turns. */
+import type { SessionEvent } from '../../log/events.ts'
 import { Rule } from '../../log/rules/ids.ts'
+import { Turns } from '../../log/rules/turns.ts'
+import { added } from '../edits.ts'
 import type { Harm, Remedy, Watch } from '../harm.ts'
 
-const NEEDS_STEP = /^(?:(?:assistant|system|developer)\/message|assistant\/(?:chunk|attempt)|tool\/call)$/
-
-function needsStep(event: SessionEvent | undefined): boolean {
-  if (!event) return false
-  return NEEDS_STEP.test(event.type) || (event.type === 'tool/result' && event.surfaceOp === 'append')
-}
-
 const watch: Watch = (_, report) => {
-  let open: JsonObject | undefined
+  const open = new Turns()
+  let stepTurn: number | undefined
   return {
-    accept({ type, seq, data }, _change, line) {
+    accept(event, _change, line) {
+      const { type, seq } = event
       if (type !== 'step/start' && type !== 'step/end' && type !== 'assistant/message') return
-      const { turn, step } = members(data)
-      const fits =
-        type === 'step/start' ? !open : open !== undefined && open.turn === turn && open.step === step
-      if (type !== 'assistant/message') open = type === 'step/start' ? { turn, step } : undefined
+      const { turn, step } = event.data
+      const fits = type === 'step/start' ? open.step === undefined : turn === stepTurn && step === open.step
+      if (type === 'step/start') stepTurn = turn
+      if (type !== 'assistant/message') open.accept(event)
       if (fits) return
       const message = `${type} does not fit the open step, so DSH's token meter fails and the session can never compact`
       report({ rule: Rule.meterStep, line, seq, message })
@@ -29,58 +23,56 @@ const watch: Watch = (_, report) => {
   }
 }
 
-/** Gives each run of such events a turn of its own. That takes four new events, so later seqs move up. */
-const mend: Remedy = ({ header, events }, note) => {
-  const format = formatOf(header)
-  const housed: SessionEvent[] = []
-  const places: number[] = []
-  let lastTurn = 0
-  let isTurnOpen = false
-  /** Set inside a turn that is being added. Its number is provisional: turns are counted afterwards. */
-  let at: { turn: number; step: number } | undefined
+const IN_STEP = /^(?:(?:assistant|system|developer)\/message|assistant\/(?:chunk|attempt)|tool\/call)$/
 
-  const add = (type: string, time: number, data: object): void =>
-    void housed.push({ type, seq: housed.length, time, data })
-
-  for (const event of events) {
-    const { type, seq, time } = event
-    const next = events[seq + 1]
-    if (type === 'turn/start') lastTurn = asNumber(members(event.data).turn)
-    if (type === 'turn/start' || type === 'turn/end') isTurnOpen = type === 'turn/start'
-    const leadsStray = type === 'compaction/prune' && needsStep(next)
-    if (!isTurnOpen && !at && (needsStep(event) || leadsStray)) {
-      note({
-        kind: 'stray-reply',
-        seq,
-        message: `put a turn around the stray ${type}; later seqs move up by 4`,
-      })
-      at = { turn: ++lastTurn, step: 1 }
-      add('turn/start', time, { turn: at.turn })
-      add('step/start', time, at)
-    }
-
-    places.push(housed.length)
-    const moved = housed.length === seq ? event : renumber(event, (old) => places[old] ?? old, format)
-    const stream = type === 'assistant/message' && !format.hasChunkEvents && { stream: [] }
-    housed.push(at && !leadsStray ? { ...moved, data: { ...stream, ...members(moved.data), ...at } } : moved)
-
-    if (at && !needsStep(next)) {
-      add('step/end', time, at)
-      add('turn/end', time, { turn: at.turn, reason: { kind: 'completed' } })
-      at = undefined
-    }
-  }
-  return { header: withSeed(header, housed, places), events: housed }
+function needOf(events: readonly SessionEvent[], seq: number): 'step' | 'turn' | undefined {
+  const { type = '', surfaceOp } = events[seq] ?? {}
+  // A price has to stay directly before its replacement.
+  if (type === 'compaction/prune' && events[seq + 1]?.surfaceOp) return needOf(events, seq + 1)
+  if (type === 'tool/result') return surfaceOp === 'append' ? 'step' : 'turn'
+  return IN_STEP.test(type) ? 'step' : type === 'step/start' ? 'turn' : undefined
 }
 
-/** From v2 the marker moves by itself. Before, the header counts the seed, which ends where the marker stands. */
-function withSeed(
-  header: SessionHeader,
-  housed: readonly SessionEvent[],
-  places: readonly number[],
-): SessionHeader {
-  const { seedLength } = header
-  return seedLength === undefined ? header : { ...header, seedLength: places[seedLength] ?? housed.length }
+/** Starts the turn or step that such an event lacks, and ends it after their run unless the log ends it. */
+const mend: Remedy = ({ events }, note) => {
+  const open = new Turns()
+  const mended: SessionEvent[] = []
+  const push = (event: SessionEvent): void => void (open.accept(event), mended.push(event))
+  const endsLater = (frame: RegExp, from: number): boolean => {
+    let seq = from + 1
+    while (seq < events.length && !frame.test(events[seq]?.type ?? '')) seq++
+    return events[seq]?.type.endsWith('/end') === true
+  }
+  let endsTurn = false
+  let endsStep = false
+
+  for (const event of events) {
+    const { type, seq } = event
+    const add = (type: string, data: object): void => push(added({ type, data }, event))
+    const need = needOf(events, seq)
+    const lacksTurn = need !== undefined && open.turn === undefined
+    const lacksStep = need === 'step' && open.step === undefined
+    if (lacksTurn || lacksStep) {
+      const message = `put a ${lacksTurn ? 'turn' : 'step'} around the stray ${type}; later seqs move up`
+      note({ kind: 'stray-reply', seq, message })
+    }
+    if (lacksTurn) {
+      add('turn/start', { turn: open.lastTurn + 1 })
+      endsTurn = !endsLater(/^turn\//, seq)
+    }
+    if (lacksStep) {
+      add('step/start', { turn: open.turn, step: open.lastStep + 1 })
+      endsStep = !endsLater(/^(?:turn|step)\//, seq)
+    }
+    push(event)
+    if (!(endsStep || endsTurn) || open.calls.size > 0 || needOf(events, seq + 1) === 'step') continue
+    if (endsStep && open.step !== undefined) add('step/end', { turn: open.turn, step: open.step })
+    endsStep = false
+    if (!endsTurn || open.step !== undefined || needOf(events, seq + 1)) continue
+    add('turn/end', { turn: open.turn, reason: { kind: 'completed' } })
+    endsTurn = false
+  }
+  return mended
 }
 
 export const strayReply: Harm = { watch, mend }

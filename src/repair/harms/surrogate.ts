@@ -1,9 +1,8 @@
 /** Half of a surrogate pair survives JSON, but cannot be sent as UTF-8, so a provider refuses every request. */
-import type { SessionEvent } from '../../log/events.ts'
-import { formatOf } from '../../log/formats.ts'
 import { isList, isObject, members } from '../../log/json.ts'
 import { Rule } from '../../log/rules/ids.ts'
 import { REFUSED, watchRequest } from '../request.ts'
+import { editStream, withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
 /** Besides messages: what the model is sent, or will be, and what has to agree with a message. */
@@ -20,29 +19,18 @@ const watch = watchRequest(Rule.loneSurrogate, {
 })
 
 /** Puts U+FFFD in the place of each lone surrogate. */
-const mend: Remedy = ({ header, events }, note) => {
-  const { surfaceRoles } = formatOf(header)
+const mend: Remedy = ({ events, format }, note) => {
   const mended = [...events]
   for (const event of events) {
-    const { type, seq, sourceEventSeqs = [] } = event
-    if (!surfaceRoles.has(type) && !ALSO_SENT.has(type)) continue
-    const { stream, ...sent } = members(event.data)
+    const { type, seq } = event
+    if (!format.surfaceRoles.has(type) && !ALSO_SENT.has(type)) continue
+    const { stream: _stream, ...sent } = members(event.data)
     if (isWellFormed(sent)) continue
     note({ kind: 'surrogate', seq, message: `replace a lone surrogate in ${type} with U+FFFD` })
-    const data = { ...members(wellFormed(sent)), ...(isList(stream) && { stream: mendStream(stream) }) }
-    mended[seq] = { ...event, data }
-
-    const chunks = sourceEventSeqs.flatMap((cited) => events[cited] ?? []).filter(isChunk)
-    mendStream(chunks.map((chunk) => chunk.data)).forEach((data, index) => {
-      const chunk = chunks[index] as SessionEvent
-      mended[chunk.seq] = { ...chunk, data }
-    })
+    mended[seq] = withData(event, members(wellFormed(sent)))
+    editStream(mended, seq, mendStream)
   }
-  return { header, events: mended }
-}
-
-function isChunk({ type }: SessionEvent): boolean {
-  return type === 'assistant/chunk'
+  return mended
 }
 
 function isWellFormed(value: unknown): boolean {

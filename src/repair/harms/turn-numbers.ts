@@ -1,35 +1,58 @@
+/** Turns count 1, 2, 3, and so do the steps of each. A plugin that opens a turn takes a number that DSH uses again. */
 import type { SessionEvent } from '../../log/events.ts'
-import { formatOf, replacedRange } from '../../log/formats.ts'
-import { asNumber, members } from '../../log/json.ts'
+import { replacedRange } from '../../log/formats.ts'
+import { type JsonObject, asNumber, members } from '../../log/json.ts'
 import { show } from '../../log/problem.ts'
+import { Turns } from '../../log/rules/turns.ts'
+import { withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-/** Makes turns count 1, 2, 3. An event that names a turn means the latest one that started under that number. */
-const mend: Remedy = ({ header, events }, note) => {
-  const { knownTypes } = formatOf(header)
-  const numbers = new Map<unknown, number>()
-  const counted: SessionEvent[] = []
-  let turnCount = 0
-  let shift = 0
+const IN_STEP = /^(?:step\/end|(?:assistant|system|developer)\/|tool\/(?:call|result)$|llm\/retry$)/
 
-  for (const event of events) {
-    const { type, seq } = event
-    const data = members(event.data)
-    if (type === 'turn/start') {
-      numbers.set(data.turn, ++turnCount)
-      if (data.turn !== turnCount && data.turn !== turnCount - shift) {
-        const message = `make turn ${show(data.turn)} turn ${turnCount}, and count the later ones on from there`
-        note({ kind: 'turn-numbers', seq, message })
-      }
-      shift = turnCount - asNumber(data.turn)
-    }
-    // A rewritten tool result has to repeat the turn of the one that it replaces.
+const mend: Remedy = ({ events, format }, note) => {
+  const open = new Turns()
+  const counted: SessionEvent[] = []
+  /** An event that names a turn means the latest one that started under that number. */
+  const turnNumbers = new Map<unknown, number>()
+  let saidLast = ''
+
+  const numbersOf = (event: SessionEvent, { turn }: JsonObject): JsonObject => {
+    const { type } = event
+    if (type === 'turn/start') return { turn: open.lastTurn + 1 }
+    if (type === 'step/start') return { turn: open.turn, step: open.lastStep + 1 }
+    if (type === 'turn/end') return { turn: open.turn }
+    if (type === 'compaction/start') return { turn: open.turn ?? null }
+    if (type === 'compaction/end' && open.compaction) return { turn: open.compaction.start.turn }
+    // A rewritten tool result has to repeat the numbers of the one that it replaces.
     const replaced = type === 'tool/result' ? counted[replacedRange(event)?.start ?? -1] : undefined
-    const turn = replaced ? members(replaced.data).turn : numbers.get(data.turn)
-    const stays = turn === undefined || turn === data.turn || !knownTypes.has(type)
-    counted.push(stays ? event : { ...event, data: { ...data, turn } })
+    if (replaced) return { turn: members(replaced.data).turn, step: members(replaced.data).step }
+    if (IN_STEP.test(type) || type === 'llm/retry-started') return { turn: open.turn, step: open.lastStep }
+    return { turn: format.knownTypes.has(type) ? turnNumbers.get(turn) : undefined }
   }
-  return { header, events: counted }
+
+  for (const found of events) {
+    const { type, seq } = found
+    const data = members(found.data)
+    const numbers = numbersOf(found, data)
+    const { turn, step = data.step } = numbers
+    if (type === 'turn/start') turnNumbers.set(data.turn, open.lastTurn + 1)
+    const fits = turn === undefined || (turn === data.turn && step === data.step)
+    // A run of events that are all out by the same amount is one fix.
+    const offset = `${asNumber(turn) - asNumber(data.turn)} ${step !== data.step && step}`
+    if (!fits && offset !== saidLast) {
+      saidLast = offset
+      const [name, old, wanted] = step === data.step ? ['turn', data.turn, turn] : ['step', data.step, step]
+      note({
+        kind: 'turn-numbers',
+        seq,
+        message: `make ${name} ${show(old)} ${name} ${show(wanted)}, and count on from there`,
+      })
+    }
+    const event = fits ? found : withData(found, numbers)
+    counted.push(event)
+    open.accept(event)
+  }
+  return counted
 }
 
 export const turnNumbers: Harm = { mend }

@@ -1,12 +1,13 @@
 /** DSH 0.1 has no lock, so two processes could append to one log, each counting seqs on its own. */
 import { type SessionEvent, isInheritedMarker } from '../../log/events.ts'
-import { formatOf, replacedRange } from '../../log/formats.ts'
+import { type Format, replacedRange } from '../../log/formats.ts'
 import { asString, members, sameJson } from '../../log/json.ts'
 import { messageOf } from '../../log/messages.ts'
 import { LogError } from '../../log/problem.ts'
 import { renumber } from '../../log/renumber.ts'
 import { INTERRUPTED_ID_PREFIX } from '../../log/rules/closers.ts'
-import type { Harm, Remedy } from '../harm.ts'
+import { Rule } from '../../log/rules/ids.ts'
+import type { Fix, Harm, Remedy } from '../harm.ts'
 
 /** The log as one process believed it to be. */
 interface View {
@@ -16,8 +17,49 @@ interface View {
   aloneFrom: number
 }
 
-const mend: Remedy = ({ header, events }, note) => {
-  const format = formatOf(header)
+/** A replacement that reaches back over turns which its writer never saw. */
+class BlindReplacement extends LogError {
+  constructor(seq: number) {
+    super(
+      Rule.seqOrder,
+      'two processes wrote turns, and it cannot be told which of them this replacement removes',
+      { seq },
+    )
+  }
+}
+
+const mend: Remedy = ({ events, format }, note) => {
+  if (events.every(({ seq }, index) => seq === index)) return events
+  const attempt = (rows: readonly SessionEvent[]): [SessionEvent[], Fix[]] => {
+    const fixes: Fix[] = []
+    return [merge(rows, format, (fix) => fixes.push(fix)), fixes]
+  }
+  let result: [SessionEvent[], Fix[]]
+  try {
+    result = attempt(events)
+  } catch (error) {
+    const reordered = error instanceof BlindReplacement && withSecondWriterFirst(events)
+    if (!reordered) throw error
+    result = attempt(reordered)
+  }
+  result[1].forEach((fix) => note(fix))
+  return result[0]
+}
+
+/**
+ * If each process wrote one stretch, the second's can go first, and its replacement then covers only what it saw.
+ * Not so if it passes the seq at which the first stopped between turns, since the first may have gone on there.
+ */
+function withSecondWriterFirst(events: readonly SessionEvent[]): SessionEvent[] | undefined {
+  const start = events.findIndex(({ seq }, index) => seq !== index)
+  const second = events.slice(start)
+  const from = second[0]?.seq ?? start
+  if (from > start || second.some(({ seq }, index) => seq !== from + index)) return undefined
+  if (second.length > start - from && !endsInTurn(second.slice(0, start - from))) return undefined
+  return [...events.slice(0, from), ...second, ...events.slice(from, start)]
+}
+
+function merge(events: readonly SessionEvent[], format: Format, note: (fix: Fix) => void): SessionEvent[] {
   const merged: SessionEvent[] = []
   let view: View = { places: [], aloneFrom: 0 }
   const views = [view]
@@ -50,7 +92,7 @@ const mend: Remedy = ({ header, events }, note) => {
     view.places.push(merged.length)
     merged.push(views.length === 1 ? event : renumber(event, placeIn(view, event), format))
   }
-  return { header, events: merged }
+  return merged
 }
 
 const DROP_IDLE = 'drop what a second process wrote on opening the session, which holds nothing new'
@@ -87,9 +129,11 @@ function switchWriter(views: View[], current: View, { seq }: SessionEvent, merge
   const known = views.find(({ places }) => places.length === seq)
   const { length } = current.places
   if (!known && seq > length)
-    throw new LogError('D5', `the events from seq ${length} to ${seq - 1} are missing`, { seq })
+    throw new LogError(Rule.seqOrder, `the events from seq ${length} to ${seq - 1} are missing`, { seq })
   if (endsInTurn(merged))
-    throw new LogError('D5', 'two processes wrote into one turn, and its order cannot be told', { seq })
+    throw new LogError(Rule.seqOrder, 'two processes wrote into one turn, and its order cannot be told', {
+      seq,
+    })
   const view = known ?? { places: current.places.slice(0, seq), aloneFrom: 0 }
   if (!known) views.push(view)
   view.aloneFrom = merged.length
@@ -103,12 +147,12 @@ function endsInTurn(events: readonly SessionEvent[]): boolean {
 /** A tombstone hides all from its target on, so it must not reach back over what another process wrote. */
 function placeIn({ places, aloneFrom }: View, event: SessionEvent): (seq: number) => number {
   const place = (seq: number): number => places[seq] ?? seq
-  const range = event.type === 'user/message' ? replacedRange(event) : undefined
-  if (range && place(range.start) < aloneFrom) {
-    throw new LogError('D5', "one process replaced messages without having seen the other's", {
-      seq: event.seq,
-    })
-  }
+  const range = replacedRange(event)
+  // A new version of one node stands in the place of the old one, wherever that is.
+  const isRewrite =
+    event.type === 'tool/result' ||
+    (event.type === 'system/message' && range?.start === range?.end && messageOf(event)?.content.length !== 0)
+  if (range && !isRewrite && place(range.start) < aloneFrom) throw new BlindReplacement(event.seq)
   return place
 }
 

@@ -1,23 +1,27 @@
-import { RETIRED_EARLY_TYPES } from '../../log/event-types.ts'
-import { formatOf } from '../../log/formats.ts'
+/** `Session.append` takes any type of event, and the next load takes only DSH's own. */
 import { show } from '../../log/problem.ts'
+import { cleared } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-const mend: Remedy = ({ header, events }, note) => {
-  const { knownTypes } = formatOf(header)
-  const marked = events.map((event) => {
+/** The first releases' name for `compaction/`. The upgrade still takes it, and DSH 0.1 does not. */
+const OLD_PREFIX = /^compact\/(?=(?:start|summary|end|prune)$)/
+
+const mend: Remedy = ({ events, format }, note) =>
+  events.map((event) => {
     const { type, seq, ignorable, surfaceOp } = event
-    if (ignorable || knownTypes.has(type) || RETIRED_EARLY_TYPES.has(type)) return event
     // One that changes the surface cannot be passed over without changing what the model sees.
-    if (surfaceOp !== undefined) return event
-    note({
-      kind: 'foreign-type',
-      seq,
-      message: `mark the event of the unknown type ${show(type)} as ignorable`,
-    })
-    return { ...event, ignorable: true as const }
+    if (format.knownTypes.has(type) || surfaceOp !== undefined) return event
+    const fix = (message: string): void => note({ kind: 'foreign-type', seq, message })
+    if (format.version === 0 && OLD_PREFIX.test(type)) {
+      fix(`give ${type} its present name`)
+      return { ...event, type: type.replace(OLD_PREFIX, 'compaction/') }
+    }
+    if (format.version < 3) {
+      fix(`clear the event of the type ${show(type)}, which the upgrade refuses even as ignorable`)
+      return cleared(event)
+    }
+    if (!ignorable) fix(`mark the event of the unknown type ${show(type)} as ignorable`)
+    return { ...event, ignorable: true }
   })
-  return { header, events: marked }
-}
 
 export const unknownType: Harm = { mend }

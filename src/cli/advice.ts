@@ -1,0 +1,54 @@
+/** How `verify` and `repair` word a problem, and the commands that they advise. */
+import { describeProblem } from '../log/problem.ts'
+import { rootOf } from '../log/store/home.ts'
+import type { Finding } from '../offline/verdict.ts'
+import type { CommonOptions, Shell } from './shell.ts'
+import { oneLine } from './text.ts'
+
+/** A command line that can be pasted, with the home that this run was given. */
+export function commandLine({ host }: Shell, { home, root }: CommonOptions, ...words: string[]): string {
+  const isUsual = rootOf(home) === rootOf(host.env.DSH_HOME ?? '')
+  const place = [...(isUsual ? [] : ['--home', home ?? '']), ...(root === undefined ? [] : ['--root', root])]
+  return oneLine(['dsh-recall', ...words, ...place].map(quoted).join(' '))
+}
+
+function quoted(word: string): string {
+  if (/^[\w@%+=:,./-][\w@%+=:,./~-]*$/.test(word)) return word
+  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
+}
+
+/** One line for each group, at its first member. `--json` has them all. */
+export function firstOfEach<Item>(
+  items: readonly Item[],
+  keyOf: (item: Item) => string,
+  describe: (item: Item) => string,
+): string[] {
+  return [...Map.groupBy(items, keyOf).values()].map(([first, ...others]) => {
+    const more = others.length > 0 ? ` (and ${others.length} more like it)` : ''
+    return oneLine(describe(first as Item)) + more
+  })
+}
+
+export function problemLines(problems: readonly Finding[]): string[] {
+  return firstOfEach(
+    problems,
+    ({ rule, message }) => (rule === 'STALE' ? message : rule),
+    (problem) =>
+      describeProblem(
+        problem.stage ? { ...problem, message: `DSH 0.2 refuses the upgrade: ${problem.message}` } : problem,
+      ),
+  )
+}
+
+/** For the harms that no repair heals. The earliest recall ends them all. */
+export function recallAdvice(
+  file: string,
+  problems: readonly Finding[],
+  command: (...words: string[]) => string,
+): string[] {
+  const seqs = problems.flatMap(({ recall, repairable }) => (repairable ? [] : (recall ?? [])))
+  if (seqs.length === 0) return []
+  return [
+    `to take back the turns from there on: ${command('recall', file, '--seq', String(Math.min(...seqs)))}`,
+  ]
+}

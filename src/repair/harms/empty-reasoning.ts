@@ -1,0 +1,42 @@
+/** A model may open a reasoning block and put nothing in it. DSH sends that back, and strict gateways refuse it. */
+import type { Block, Message, SessionEvent } from '../../log/events.ts'
+import { items, members } from '../../log/json.ts'
+import { isReply, messageOf } from '../../log/messages.ts'
+import { Rule } from '../../log/rules/ids.ts'
+import { withValue } from '../edits.ts'
+import type { Harm, Remedy } from '../harm.ts'
+import { REFUSED, watchRequest } from '../request.ts'
+
+/** A provider that signs an empty block, or sends one before a tool call, demands it back. */
+function emptyBlockIn({ content, source }: Message): number {
+  const isEmpty = (block: Block, index: number): boolean => {
+    if (block.type !== 'reasoning' || block.text !== '') return false
+    return Object.keys(members(items(members(source.replayState).blocks)[index])).length <= 1
+  }
+  const index = content.findIndex(isEmpty)
+  return index < 0 || content.some(({ type }) => type === 'tool-call') ? -1 : index
+}
+
+const watch = watchRequest(Rule.emptyReasoning, {
+  node: ({ message }) => emptyBlockIn(message) >= 0 && `the model gets an empty reasoning block, ${REFUSED}`,
+})
+
+const mend: Remedy = ({ events }, note) =>
+  events.map((event): SessionEvent => {
+    const message = isReply(event) ? messageOf(event) : undefined
+    const index = message ? emptyBlockIn(message) : -1
+    if (!message || index < 0) return event
+    note({
+      kind: 'empty-reasoning',
+      seq: event.seq,
+      message: 'take the empty reasoning block out of the reply',
+    })
+    const mended = withValue(event, ['data', 'message', 'content', index], undefined)
+    // The provider's own record of the reply has an entry for each block.
+    const hasEntry = items(members(message.source.replayState).blocks).length > index
+    return hasEntry
+      ? withValue(mended, ['data', 'message', 'source', 'replayState', 'blocks', index], undefined)
+      : mended
+  })
+
+export const emptyReasoning: Harm = { watch, mend }

@@ -1,0 +1,81 @@
+/** DSH checks the shape of an event only when it loads or upgrades it, so plugins and old releases stored all sorts. */
+import type { SessionEvent, SessionHeader } from '../../log/events.ts'
+import type { Format } from '../../log/formats.ts'
+import { isList, isObject, members, sameJson } from '../../log/json.ts'
+import type { Problem } from '../../log/problem.ts'
+import { faultOf } from '../../log/rules/log-rules.ts'
+import { valueAt, withData, withValue } from '../edits.ts'
+import type { Harm, Remedy } from '../harm.ts'
+import { withSoundMessages } from '../messages.ts'
+
+/** The newest of these is in force. An older one is better than a made-up value, so a broken one is left to be cleared. */
+const SETTING =
+  /^(?:session\/title$|request\/|model\/|agent-preset\/|permission\/|sandbox\/|approval\/policy|plan\/|goal\/|working-directory\/)/
+
+const MOST_FAULTS_OF_AN_EVENT = 1000
+
+const mend: Remedy = (log, note) => {
+  const { events, format } = log
+  const mended = [...events]
+  let { header } = log
+  for (const { seq, path, fault, message } of log.problems()) {
+    const event = events[seq ?? -1]
+    if (seq === undefined && path && fault === 'extra') {
+      note({ kind: 'shape', line: 1, message: `drop a key: ${message}` })
+      header = withValue<SessionHeader>(header, path, undefined)
+    }
+    const first = event && mended[event.seq] === event && faultOf(event, format)
+    // The price of a replacement is worked out, not made up.
+    if (!first || (first.path?.[1] === 'shadowedTokenCount' && isObject(events[event.seq + 1]?.surfaceOp)))
+      continue
+    const sound = madeSound(event, format, events)
+    if (!sound) continue
+    note({ kind: 'shape', seq, message: `set right what breaks ${first.rule}: ${first.message}` })
+    mended[event.seq] = sound
+  }
+  return { header, events: mended }
+}
+
+/** Undefined unless every fault of the event can be mended. */
+function madeSound(
+  found: SessionEvent,
+  format: Format,
+  events: readonly SessionEvent[],
+): SessionEvent | undefined {
+  let event = found
+  for (let count = 0; count < MOST_FAULTS_OF_AN_EVENT; count++) {
+    const fault = faultOf(event, format)
+    if (!fault) return event
+    const formed = withSoundMessages(withSoundEnvelope(event, format), fault, format, events)
+    const next = sameJson(formed, event) ? withNeutralValue(event, fault) : formed
+    if (!next || sameJson(next, event)) return undefined
+    event = next
+  }
+  return undefined
+}
+
+function withSoundEnvelope(event: SessionEvent, format: Format): SessionEvent {
+  const { surfaceOp, sourceEventSeqs: cited, ...bare } = event
+  const { type, data } = event
+  const needsStream = !format.hasChunkEvents && /^assistant\//.test(type) && !isList(members(data).stream)
+  const streamed = needsStream ? withData(bare, { stream: [] }) : bare
+  if (!format.surfaceRoles.has(type)) return streamed
+  // A user message that cites others may have replaced them, and they must not come back.
+  if (surfaceOp === undefined && type === 'user/message' && cited?.length) return event
+  const mayCite = type === 'assistant/message' ? format.hasChunkEvents : cited?.length !== 0
+  return {
+    ...streamed,
+    surfaceOp: surfaceOp ?? 'append',
+    ...(cited && mayCite && { sourceEventSeqs: cited }),
+  }
+}
+
+function withNeutralValue(event: SessionEvent, { path, fault, fallback }: Problem): SessionEvent | undefined {
+  if (!path) return undefined
+  if (fault === 'extra') return withValue(event, path, undefined)
+  if (fallback === undefined || SETTING.test(event.type)) return undefined
+  const isDone = event.type === 'todo/write' && path.at(-1) === 'status' && valueAt(event, path) === 'done'
+  return withValue(event, path, isDone ? 'completed' : fallback)
+}
+
+export const malformed: Harm = { mend }
