@@ -1,17 +1,31 @@
-/** Leaves its screenshots in test/e2e/artifacts, for people to look at. */
+/** Leaves its screenshots in test/e2e/artifacts, for people to look at. The pictures in the docs are among them. */
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { counts, edit } from '../../support/browser/rows.ts'
 import { stageStory } from '../../support/browser/story.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
-import { PROJECT } from '../../support/dsh/install.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 const dsh = useDsh()
 const open = useBrowser()
 
 const WORDS = {
-  'en-US': { button: 'Recall this turn', stays: 'What stays', recall: 'Recall', show: 'Show' },
-  'zh-CN': { button: '撤回此轮对话', stays: '以下内容保持不变', recall: '撤回', show: '查看' },
+  'en-US': {
+    button: 'Recall this turn',
+    edit: 'Edit message',
+    stays: 'What stays',
+    recall: 'Recall',
+    show: 'Show',
+    attempts: 'Attempts',
+  },
+  'zh-CN': {
+    button: '撤回此轮对话',
+    edit: '编辑消息',
+    stays: '以下内容保持不变',
+    recall: '撤回',
+    show: '查看',
+    attempts: '全部尝试',
+  },
 }
 const SCREENS = { desktop: { width: 1000, height: 860 }, phone: { width: 375, height: 667 } }
 
@@ -24,34 +38,18 @@ const looks = (locator) =>
     return { fits, isLight: Number(red) > 160 }
   })
 
-test('the dialog keeps clear of its title and of the frame under DSH 0.2’s spacing', async () => {
-  const { chat } = await stageStory(dsh)
-  const tab = await open(chat, { viewport: { width: 1000, height: 420 } })
-  await tab.page.addStyleTag({
-    content: `div:has(> [role=dialog]) { padding: 80px 24px } [role=dialog] div:has(> .dsh-recall-scope) { margin-top: 8px }`,
-  })
-  await tab.askToRecall('Perl')
-  await tab.dialog.getByRole('region', { name: 'What stays' }).waitFor()
-
-  const header = await tab.dialog.locator('div:has(> h2)').boundingBox()
-  expect((await tab.dialog.getByRole('blockquote').boundingBox()).y).toBeGreaterThanOrEqual(
-    header.y + header.height,
-  )
-  expect((await tab.dialog.boundingBox()).y).toBeGreaterThanOrEqual(80)
-})
-
 test.each([
   ['en-US', 'light', 'desktop'],
   ['en-US', 'dark', 'phone'],
   ['zh-CN', 'dark', 'desktop'],
   ['zh-CN', 'light', 'phone'],
-])('the dialog and the notice fit, and follow the theme: %s, %s, %s', async (locale, colorScheme, screen) => {
+])('everything fits, and follows the theme: %s, %s, %s', async (locale, colorScheme, screen) => {
   const words = WORDS[locale]
   const expected = { fits: true, isLight: colorScheme === 'dark' }
   const { chat } = await stageStory(dsh)
   const tab = await open(chat, { locale, colorScheme, viewport: SCREENS[screen] })
   const shoot = (name) => {
-    const path = join(PROJECT, `test/e2e/artifacts/${name}-${locale}-${colorScheme}-${screen}.png`)
+    const path = join(import.meta.dirname, `../artifacts/${name}-${locale}-${colorScheme}-${screen}.png`)
     return tab.page.screenshot({ path, animations: 'disabled' })
   }
 
@@ -67,8 +65,27 @@ test.each([
   await shoot('dialog')
 
   await tab.confirm(words.recall)
-  await tab.notices.waitFor()
   await tab.button(words.show).click()
   expect(await looks(tab.notices.getByRole('list'))).toEqual(expected)
-  await shoot('shown')
+  await shoot('notice')
+
+  dsh.model.on('Pyhton', 'Did you mean Python?')
+  await tab.composer.clear()
+  await tab.send('Rewrite it in Pyhton.')
+  await tab.page.getByText('Did you mean').waitFor()
+  await chat.idle()
+  dsh.model.on('Python', 'In Python it is one line: `print(f"Hello, {name}!")`')
+  await tab.button(words.edit, tab.row('Pyhton')).click()
+  await shoot('editor')
+  await tab.page.keyboard.press('Escape')
+  await edit(tab, 'Pyhton', 'Show me the same in Python.', words.edit)
+  await tab.page.getByText('it is one line').waitFor()
+  await expect.poll(() => counts(tab)).toEqual(['3 / 3'])
+
+  await tab.button('3 / 3').click()
+  const list = tab.page.getByRole('list', { name: words.attempts })
+  await list.getByRole('button', { name: /Pyhton/ }).click()
+  expect(await looks(list.getByRole('list'))).toEqual(expected)
+  expect(await looks(tab.button('3 / 3'))).toEqual(expected)
+  await shoot('attempts')
 })

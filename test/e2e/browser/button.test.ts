@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { image } from '../../support/browser/images.ts'
+import { focused } from '../../support/browser/rows.ts'
 import { call } from '../../support/dsh/mock-model.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
@@ -8,7 +9,7 @@ const dsh = useDsh()
 const plainDsh = useDsh({ template: undefined })
 const open = useBrowser()
 
-test('the row is DSH’s own, plus a button between the clock and Copy', async () => {
+test('the row is DSH’s own, plus two buttons between the clock and Copy', async () => {
   const rowIn = async (host) => {
     const chat = await host.conversation()
     await chat.say([image('dot.png', 1), { type: 'text', text: 'A-1 hi @notes.md' }])
@@ -28,30 +29,31 @@ test('the row is DSH’s own, plus a button between the clock and Copy', async (
   expect(await shape(tab)).toEqual(await shape(plain))
 
   const row = tab.row('A-1')
-  const parts = [row.getByText(/^\d\d:\d\d$/), tab.button('Recall this turn', row), tab.button('Copy', row)]
-  const [clock, recall, copy] = await Promise.all(parts.map((part) => part.boundingBox()))
+  const buttons = ['Recall this turn', 'Edit message', 'Copy'].map((name) => tab.button(name, row))
+  const parts = [row.getByText(/^\d\d:\d\d$/), ...buttons]
+  const [clock, recall, edit, copy] = await Promise.all(parts.map((part) => part.boundingBox()))
   expect(clock.x + clock.width).toBeLessThanOrEqual(recall.x)
-  expect(recall.x + recall.width).toBeLessThanOrEqual(copy.x)
-  expect({ ...recall, x: copy.x }).toEqual(copy)
+  expect(edit.x - recall.x).toBe(copy.x - edit.x)
+  expect(edit.x).toBeLessThan(copy.x)
+  for (const box of [recall, edit]) expect({ ...box, x: copy.x }).toEqual(copy)
 })
 
 test('a recall can be made, or called off, with the keyboard alone', async () => {
   const tab = await open(await dsh.conversation('apple', 'banana'))
   const { keyboard } = tab.page
-  const focused = () =>
-    tab.page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent)
 
   await tab.button('Copy', tab.row('banana')).focus()
   await keyboard.press('Shift+Tab')
+  await keyboard.press('Shift+Tab')
   await keyboard.press('Enter')
-  await expect.poll(focused).toBe('Recall')
+  await expect.poll(() => focused(tab)).toBe('Recall')
   await keyboard.press('Tab')
-  expect(await focused()).toBe('Close')
+  expect(await focused(tab)).toBe('Close')
   await keyboard.press('Escape')
-  await expect.poll(focused).toBe('Recall this turn')
+  await expect.poll(() => focused(tab)).toBe('Recall this turn')
 
   await keyboard.down('Enter')
-  await expect.poll(focused).toBe('Recall')
+  await expect.poll(() => focused(tab)).toBe('Recall')
   await keyboard.down('Enter')
   await keyboard.up('Enter')
   expect(await tab.button('Recall', tab.dialog).isEnabled()).toBe(true)
@@ -59,24 +61,39 @@ test('a recall can be made, or called off, with the keyboard alone', async () =>
   await expect.poll(() => tab.prompts()).toEqual(['apple'])
 })
 
-test('while the agent runs the button is disabled and says why; a steering message has one too', async () => {
+test.each([
+  ['streams', { text: 'So far', until: new Promise(() => {}) }, 'So far'],
+  [
+    'waits on a question',
+    call('ask_user_question', { questions: [{ id: 'q', question: 'Which pear?' }] }),
+    'Which pear?',
+  ],
+  [
+    'waits on an approval',
+    call('bash', {
+      command: 'true',
+      description: 'Nothing',
+      sandbox_permissions: 'danger-full-access',
+      justification: 'Just because',
+    }),
+    'Just because',
+  ],
+  ['waits on a plan review', call('exit_plan_mode', { plan: '# Pick pears' }), 'Pick pears'],
+])('while the agent %s, the button offers Stop and recall', async (state, answer, sign) => {
   const chat = await dsh.conversation('apple')
   const tab = await open(chat)
-  const turn = await chat.begin('slowly')
-  const button = tab.button('Recall this turn', tab.row('apple'))
-  await expect.poll(() => button.isDisabled()).toBe(true)
-  await button.click({ force: true })
-  expect(await tab.page.getByRole('tooltip').innerText()).toBe('Stop the running turn to recall')
-  expect(await tab.dialog.count()).toBe(0)
+  if (state.includes('plan')) await chat.command('/plan')
+  dsh.model.on('banana', answer)
+  await chat.send('banana')
+  await tab.page.getByText(sign).last().waitFor()
 
-  await chat.send('turn left', 'steer')
-  turn.release()
-  await chat.idle()
-  await expect.poll(() => tab.kinds()).toContain('steering')
-  await tab.recall('turn left')
-  await expect.poll(() => tab.prompts()).toEqual(['apple', 'slowly'])
-  expect(await tab.chatText()).toContain('Reply to: slowly')
-  expect((await chat.say('cherry')).prompts).toEqual(['apple', 'slowly', 'cherry'])
+  await tab.button('Recall this turn', tab.row('banana')).hover()
+  expect(await tab.page.getByRole('tooltip').innerText()).toBe('Stop and recall')
+  await tab.askToRecall('banana')
+  await tab.confirm('Stop and recall')
+  await expect.poll(() => tab.draft()).toBe('banana')
+  await expect.poll(() => tab.page.getByText(sign).count()).toBe(0)
+  expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
 })
 
 test('a subagent’s session has no button', async () => {
@@ -87,5 +104,5 @@ test('a subagent’s session has no button', async () => {
   await tab.page.getByRole('tree', { name: 'Subagent sessions' }).getByText('Count pears').click()
 
   await tab.button('Copy', tab.row('count the pears')).waitFor()
-  expect(await tab.button('Recall this turn').count()).toBe(0)
+  expect(await tab.page.getByRole('button', { name: /^(Recall this|Edit mes|Regenerate)/ }).count()).toBe(0)
 })

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { railPreviews, watchRows } from '../../support/browser/rows.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { call } from '../../support/dsh/mock-model.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
@@ -77,23 +78,6 @@ test('a recall hides nothing in another session', async () => {
   expect(await tab.draft()).toBe('')
 })
 
-test('two recalls keep the turn between them, and an earlier recall swallows both notices', async () => {
-  const chat = await dsh.conversation('apple', 'banana')
-  const tab = await open(chat)
-  await tab.recall('banana')
-  for (const prompt of ['cherry', 'date']) await chat.say(prompt)
-  await tab.recall('date')
-  await expect.poll(() => tab.prompts()).toEqual(['apple', 'cherry'])
-  expect(await tab.notices.count()).toBe(2)
-
-  await tab.recall('apple')
-  await expect
-    .poll(() => tab.notices.allInnerTexts())
-    .toEqual([expect.stringMatching(/Recalled message\s+2 turns/)])
-  await chat.say('elder')
-  await expect.poll(() => tab.chatText()).toContain('Reply to: elder')
-})
-
 test('Show reveals what was recalled, as text with nothing to click', async () => {
   dsh.model.on('banana', call('bash', { command: 'echo peel', description: 'Peel' }), 'Peeled <img src=x>.')
   const chat = await dsh.conversation('apple', 'banana', 'gone before')
@@ -105,6 +89,7 @@ test('Show reveals what was recalled, as text with nothing to click', async () =
 
   await tab.button('Show').click()
   const removed = tab.notices.getByRole('list')
+  await removed.waitFor()
   expect(await removed.getByRole('listitem').allInnerTexts()).toEqual([
     'banana',
     'bash · echo peel',
@@ -117,41 +102,127 @@ test('Show reveals what was recalled, as text with nothing to click', async () =
   expect(await tab.chatText()).not.toContain('banana')
 })
 
-test('the Trajectory tab and the to-do bar show nothing of a recalled turn, until it is restored', async () => {
-  const chat = await dsh.conversation('apple')
+test('Show and the list of attempts mask a key as DSH does, and keep a reference a chip', async () => {
+  const key = `sk-${'0123456789abcdef'.repeat(2)}`
+  const other = await dsh.conversation('pears')
+  const address = `dsh-session:${Buffer.from(JSON.stringify(other.id)).toString('base64url')}`
+  dsh.model.on(() => true, 'Noted.')
+  const chat = await dsh.conversation(`use ${key} and @[Pears](${address})`)
+  await chat.recall('use ')
   const tab = await open(chat)
-  const show = (name) => tab.page.getByRole('tab', { name }).click()
-  const ledger = () => tab.page.getByRole('table').innerText()
-  const todos = tab.page.getByRole('region', { name: 'To-dos' })
-  await show('Trajectory')
-  await expect.poll(ledger).toContain('Reply to: apple')
-  const kept = await ledger()
+  const expectAsInDsh = async (place) => {
+    await place.getByText('Pears').first().waitFor()
+    expect(await place.innerHTML()).not.toContain(key)
+    expect(await place.innerText()).not.toMatch(/dsh-session|\]\(/)
+  }
 
-  dsh.model.on(
-    'banana',
-    call('todo_write', { todos: [{ content: 'peel it', status: 'pending' }] }),
-    call('bash', { command: 'echo peel', description: 'Peel' }),
-    'Peeled.',
-  )
-  await chat.say('banana')
-  await expect.poll(ledger).toContain('Peeled.')
-  await todos.waitFor()
+  await tab.button('Show').click()
+  await expectAsInDsh(tab.notices.getByRole('listitem').first())
 
-  await chat.recall('banana')
-  await expect.poll(ledger).toBe(kept)
-  await todos.waitFor({ state: 'detached' })
-
-  await chat.undo()
-  await expect.poll(ledger).toContain('Peeled.')
-  await todos.waitFor()
+  await chat.say('no key')
+  await tab.button('2 / 2').click()
+  await expectAsInDsh(tab.page.getByRole('list', { name: 'Attempts' }))
 })
 
-test('after a long recall the kept turns appear without a click', async () => {
-  const prompts = Array.from({ length: 120 }, (_, index) => `turn ${index + 1}.`)
-  const chat = await dsh.conversation(...prompts)
-  await chat.recall('turn 5.')
+test('a recalled steering message leaves the reply before it whole, with its actions and its card of files', async () => {
+  const chat = await dsh.conversation()
+  const written = Promise.withResolvers()
+  dsh.model.on('slowly', call('write', { file_path: 'steered.txt', content: 'x\n' }), {
+    text: 'Written.',
+    until: written.promise,
+  })
+  dsh.model.on('turn left', { status: 400 })
+  await chat.send('slowly')
   const tab = await open(chat)
+  await tab.page.getByText('Written.').waitFor()
+  await chat.send('turn left', 'steer')
+  written.resolve()
+  await chat.idle()
+  await expect.poll(() => tab.kinds()).toEqual(expect.arrayContaining(['steering', 'turn-error']))
 
-  await expect.poll(() => tab.prompts()).toEqual(prompts.slice(0, 4))
-  expect(await tab.notices.innerText()).toContain('116 turns')
+  await tab.recall('turn left')
+  await tab.notices.waitFor()
+  await tab.page.mouse.move(0, 0)
+  const shows = (locator) => locator.evaluate((element) => element.checkVisibility({ opacityProperty: true }))
+  for (const part of [
+    tab.page.getByText('Written.'),
+    tab.page.getByText('Edited steered.txt'),
+    tab.button('Branch into a new conversation'),
+  ]) {
+    await expect.poll(() => shows(part)).toBe(true)
+  }
+  expect(await tab.kinds()).not.toContain('turn-error')
+  expect((await chat.say('cherry')).prompts).toEqual(['slowly', 'cherry'])
+})
+
+test('a sidebar tab with a recalled turn’s diff or plan closes, also if the page was away', async () => {
+  dsh.model.on('apple', call('write', { file_path: 'apple.txt', content: 'core\n' }), 'Done.')
+  dsh.model.on('banana', call('write', { file_path: 'banana.txt', content: 'peel\n' }), 'Done.')
+  dsh.model.on('cherry', call('exit_plan_mode', { plan: '# Stone the cherries\n\nOne by one.' }))
+  const chat = await dsh.conversation('apple', 'banana')
+  const tab = await open(chat)
+  const sidebarTabs = () => tab.page.getByRole('tab', { name: /Review|Stone/ }).allInnerTexts()
+  for (const name of ['apple', 'banana']) await tab.page.getByText(`Edited ${name}.txt`).click()
+  await chat.command('/plan cherry')
+  await expect.poll(sidebarTabs).toHaveLength(3)
+
+  await chat.recall('cherry', { stop: true })
+  await expect.poll(sidebarTabs).toEqual(['Review · turn 1', 'Review · turn 2'])
+
+  await tab.page.goto('about:blank')
+  await chat.recall('banana')
+  await tab.page.goto(dsh.url)
+  await tab.notices.waitFor()
+  await expect.poll(sidebarTabs).toEqual(['Review · turn 1'])
+})
+
+test('the turn rail previews nothing that is hidden, in turns that are loaded or not', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  await chat.recall('banana')
+  const turn = await chat.begin('slowly')
+  await chat.send('banana split', 'steer')
+  turn.release()
+  await chat.idle()
+  await chat.recall('banana split')
+  for (let number = 1; number <= 30; number++) await chat.say(`turn ${number}.`)
+  const tab = await open(chat, { viewport: { width: 1280, height: 1000 } })
+  expect(await tab.prompts()).not.toContain('slowly')
+
+  await expect.poll(() => railPreviews(tab)).toHaveLength(32)
+  const previews = await railPreviews(tab)
+  expect(previews[0]).toMatch(/apple\s+Reply to: apple/)
+  expect(previews.join()).not.toContain('banana')
+
+  await tab.page.getByRole('button', { name: 'Load and jump to turn 1', exact: true }).press('Enter')
+  await expect.poll(async () => (await tab.prompts()).slice(0, 3)).toEqual(['apple', 'slowly', 'turn 1.'])
+})
+
+test('the turn rail comes back with an undo', async () => {
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  const tab = await open(chat)
+  await expect.poll(() => railPreviews(tab)).toHaveLength(3)
+  const before = await railPreviews(tab)
+  await tab.recall('banana')
+  await expect.poll(() => tab.prompts()).toEqual(['apple'])
+  await tab.undo()
+  await expect.poll(() => railPreviews(tab)).toEqual(before)
+})
+
+test('nothing is drawn before a slow host has said what is hidden, and a silent one is reported', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  await chat.recall('banana')
+  const tab = await open(chat)
+  const sightings = await watchRows(tab, /banana/)
+  const view = await tab.delay('**/recall/view')
+  await tab.page.reload()
+  await view.reached
+  await tab.page.getByText(/\d turns? .*steps?/).waitFor()
+  view.release()
+  await tab.notices.waitFor()
+  expect(sightings()).toEqual([])
+
+  tab.expectErrors(/ERR_FAILED/)
+  await tab.page.route('**/recall/view', (route) => route.abort())
+  await tab.reload()
+  expect(await tab.page.getByRole('alert').innerText()).toContain('did not say which turns are recalled')
 })

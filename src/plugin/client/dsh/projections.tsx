@@ -1,59 +1,61 @@
-/** The to-do bar and 0.2's turn rail come from the host's projections, which know nothing of a recall. */
-import { useMemo, type FunctionComponent, type ReactNode } from 'react'
-import { isList, members } from '../../../log/json.ts'
-import { isDialogue } from '../../../log/messages.ts'
-import { within } from '../../../recall/spans.ts'
+/** The turn rail, the to-do bar and the totals come from the host's projections, which know nothing of a recall. */
+import { useMemo, type ReactNode } from 'react'
+import type { View } from '../../../recall/view.ts'
+import { useObserved } from '../state/store.ts'
+import { isHidden, NOTHING_HIDDEN, type Views } from '../state/views.ts'
 import { decorate } from './decorate.ts'
 import type { Context, SessionProps } from './types.ts'
-import type { Assembly } from './seams.ts'
-import { useTail, type Tail } from '../state/tail.ts'
 
-type Trim = (value: unknown, tail: Tail) => unknown
+interface OutlinedTurn {
+  /** Of its `turn/start`. */
+  readonly seq: number
+  readonly response: string
+}
 
-export function trimProjections(ctx: Context, assembly: Assembly): void {
-  const trimIn = (slot: string, cell: string, key: string, trim: Trim): void =>
+interface Totals {
+  readonly turns: number
+  readonly steps: number
+}
+
+export function trimProjections(ctx: Context, views: Views): void {
+  const trimIn = <Value,>(
+    slot: string,
+    cells: string[],
+    key: string,
+    trim: (value: Value, view: View) => unknown,
+  ): void =>
     decorate<SessionProps>(ctx, {
       slot,
-      cells: [cell],
-      wrap: (shipped) => trimming(shipped, assembly, key, trim),
+      cells,
+      wrap: (Shipped) =>
+        function Trimmed(props): ReactNode {
+          // Each call site passes a constant key, so it runs the same hooks on every render.
+          const useProjection: SessionProps['useProjection'] = (wanted, select, same) => {
+            if (wanted !== key) return props.useProjection(wanted, select, same)
+            const whole = props.useProjection(key) as Value | undefined
+            const view = useObserved(views.of(props.sessionId)) ?? NOTHING_HIDDEN
+            const value = useMemo(() => whole && trim(whole, view), [whole, view])
+            return select ? select(value) : value
+          }
+          return <Shipped {...props} useProjection={useProjection} />
+        },
     })
-  trimIn('conversation.input.dock', 'todo', 'todos', visibleTodos)
-  trimIn('conversation.view', 'chat', 'turnOutline', visibleTurns)
+  trimIn('conversation.view', ['chat'], 'turnOutline', visibleTurns)
+  trimIn('conversation.input.dock', ['todo'], 'todos', visibleTodos)
+  trimIn('conversation.composer.dock', ['activity', 'stats'], 'sessionStats', visibleTotals)
 }
 
-function visibleTodos(todos: unknown, { events, seen }: Tail): unknown {
-  // A write that is not loaded came before the first event that is.
-  const write = events.findLast(({ type }) => type === 'todo/write') ?? events[0]
-  return write === undefined || seen.isVisible(write.seq) ? todos : null
+/** DSH adds the turns that are loaded, which covers those that the view does not know of yet. */
+function visibleTurns(outline: readonly OutlinedTurn[], view: View): OutlinedTurn[] {
+  return outline
+    .filter(({ seq }) => seq < view.eventCount && !isHidden(view, seq))
+    .map((turn) => (view.shortened.includes(turn.seq) ? { ...turn, response: '' } : turn))
 }
 
-/** A turn that is only partly recalled loses its previews, and DSH then makes them from the rows that are left. */
-function visibleTurns(outline: unknown, { events, seen }: Tail): unknown {
-  if (!isList(outline)) return outline
-  const hidden = events.filter((event) => isDialogue(event) && !seen.isVisible(event.seq))
-  const startOf = (index: number): number => Number(members(outline[index]).seq ?? Infinity)
-  return outline.flatMap((turn, index) => {
-    if (!seen.isVisible(startOf(index))) return []
-    const isWhole = within(hidden, [{ from: startOf(index), to: startOf(index + 1) }]).length === 0
-    return [isWhole ? turn : { ...members(turn), prompt: '', response: '' }]
-  })
+function visibleTodos(todos: object, view: View): object | null {
+  return view === NOTHING_HIDDEN || view.todosRecalled ? null : todos
 }
 
-function trimming(
-  Shipped: FunctionComponent<SessionProps>,
-  assembly: Assembly,
-  trimmedKey: string,
-  trim: Trim,
-): FunctionComponent<SessionProps> {
-  return function Trimmed(props: SessionProps): ReactNode {
-    // Each call site passes a constant key, so it runs the same hooks on every render.
-    const useProjection: SessionProps['useProjection'] = (key, select, same) => {
-      if (key !== trimmedKey) return props.useProjection(key, select, same)
-      const whole = props.useProjection(key)
-      const tail = useTail(assembly, props.sessionId)
-      const value = useMemo(() => trim(whole, tail), [whole, tail])
-      return select ? select(value) : value
-    }
-    return <Shipped {...props} useProjection={useProjection} />
-  }
+function visibleTotals(totals: Totals, { uncounted }: View): Totals {
+  return { ...totals, turns: totals.turns - uncounted.turns, steps: totals.steps - uncounted.steps }
 }

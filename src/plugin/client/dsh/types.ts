@@ -1,6 +1,5 @@
 /** The parts of DSH's page that the plugin touches, as far as its versions agree on them. */
 import type { ReactNode } from 'react'
-import type { SessionEvent } from '../../../log/events.ts'
 import type { JsonObject } from '../../../log/json.ts'
 import type { Observable } from '../state/store.ts'
 
@@ -14,7 +13,8 @@ export interface Context {
   get(name: string): unknown
   /** Runs `setUp` for as long as all of these services exist. */
   inject(services: readonly string[], setUp: (ctx: Context) => void): unknown
-  effect(setUp: () => Dispose): unknown
+  /** What `setUp` returns runs when the context ends, or sooner if the result of this is called. */
+  effect(setUp: () => Dispose): Dispose
 }
 
 export interface Locale {
@@ -24,7 +24,8 @@ export interface Locale {
 
 export interface Sessions {
   binding(sessionId: string): { readonly session: Session } | undefined
-  scope(sessionId: string): unknown
+  /** A context that ends when the page lets go of the session. */
+  scope(sessionId: string): Context | undefined
 }
 
 export interface Session extends Observable<SessionStatus> {
@@ -71,51 +72,7 @@ export interface SessionProps {
   readonly useProjection: (key: string, select?: (value: unknown) => unknown, same?: unknown) => unknown
 }
 
-export interface RowProps extends SessionProps {
-  readonly node: ViewNode
-}
-
-/** One row of a view, or one contribution to it. */
-export interface ViewNode {
-  readonly key: string
-  readonly kind: string
-  readonly id: string
-  readonly target: string
-  /** Orders the rows. It may lie between two seqs. */
-  readonly anchorSeq: number
-  readonly location: { readonly kind: string }
-  readonly visibility?: 'visible' | 'hidden'
-  readonly data: unknown
-}
-
-/** Turns events into nodes. Definitions are shared by all sessions, and cannot tell them apart. */
-export interface NodeDefinition<State> {
-  readonly kind: string
-  readonly target: string
-  match(event: SessionEvent): { readonly id: string; readonly role: 'start' } | null
-  start(context: unknown, match: { readonly event: SessionEvent }): State
-  update(context: { readonly state: State }): State
-  buildViewNode(context: { readonly key: string; readonly id: string; readonly state: State }): ViewNode
-}
-
-/** Turns one session's nodes into what a view shows. */
-export interface ViewBuilder<Snapshot = unknown> {
-  readonly empty: Snapshot
-  replace(input: { readonly nodes: readonly ViewNode[] }): Snapshot
-  apply(input: { readonly upserts: readonly ViewNode[] }): Snapshot
-}
-
-export interface ViewDefinition {
-  readonly target: string
-  create: () => ViewBuilder
-}
-
-/** A change to either registry makes DSH build every open session afresh, one microtask later. */
-export interface Registries {
-  readonly events: { register<State>(definition: NodeDefinition<State>): Dispose }
-  readonly views: {
-    register(definition: ViewDefinition): Dispose
-    entries(): readonly ViewDefinition[]
-    subscribe(listener: () => void): Dispose
-  }
+export interface RowProps<Data = unknown> extends SessionProps {
+  /** In a message's row, `id` is the message's. */
+  readonly node: { readonly id: string; readonly kind: string; readonly data: Data }
 }

@@ -1,17 +1,30 @@
-/** The buttons in a message’s row, and the notice. */
+/** The buttons under a message or a reply, the attempts, and the notice. */
 export const rows = {
-  'button.label': ['Recall this turn', '撤回此轮对话'],
-  'button.running': ['Stop the running turn to recall', '请先停止当前轮次再撤回'],
+  'button.recall': ['Recall this turn', '撤回此轮对话'],
+  'button.running': ['Stop and recall', '停止并撤回'],
+  'button.edit': ['Edit message', '编辑消息'],
+  'button.regenerate': ['Regenerate reply', '重新生成回复'],
 
-  'action.show': ['Show', '查看'],
-  'action.hide': ['Hide', '收起'],
+  'rows.turns.one': ['1 turn', '1 轮'],
+  'rows.turns.other': ['{count} turns', '{count} 轮'],
 
-  'notice.recall': ['Recalled message', '已撤回的消息'],
-  'notice.undo': ['Restored messages', '已恢复的消息'],
-  'notice.turns.one': ['1 turn', '1 轮'],
-  'notice.turns.other': ['{count} turns', '{count} 轮'],
-  'notice.setAside.one': ['1 turn set aside', '移出 1 轮'],
-  'notice.setAside.other': ['{count} turns set aside', '移出 {count} 轮'],
+  'attempts.previous': ['Previous attempt', '上一次尝试'],
+  'attempts.next': ['Next attempt', '下一次尝试'],
+  'attempts.position': ['Attempt {number} of {count}', '第 {number} 次尝试，共 {count} 次'],
+  'attempts.list': ['Attempts', '全部尝试'],
+  'attempts.current': ['Current', '当前'],
+  'attempts.noText': ['Attachments only', '仅附件'],
+  'attempts.switch': ['Switch to this attempt', '切换到这次尝试'],
+  /** For dates. */
+  'attempts.locale': ['en', 'zh'],
+
+  'notice.title': ['Recalled message', '已撤回的消息'],
+  'notice.show': ['Show', '查看'],
+  'notice.hide': ['Hide', '收起'],
+  'notice.undo': ['Undo', '撤销'],
+
+  'transcript.label': ['Messages', '消息'],
+  'transcript.loading': ['Loading…', '加载中…'],
 
   'missing.button': [
     'The recall plugin cannot add its button in this version of DSH. Use /recall instead.',
@@ -24,5 +37,9 @@ export const rows = {
   'missing.rows': [
     'The recall plugin cannot hide rows in this version of DSH. Recalled turns stay on screen, though the model forgets them.',
     '撤回插件无法在此版本的 DSH 中隐藏消息。已撤回的轮次仍会显示，但模型不再记得它们。',
+  ],
+  'missing.view': [
+    'DSH did not say which turns are recalled, so some of them may be on screen. Reload the page.',
+    'DSH 未告知哪些轮次已被撤回，其中一些可能仍显示在页面上。请刷新页面。',
   ],
 } as const

@@ -1,5 +1,6 @@
 import { PLUGIN_NAME } from '../../../../recall/tombstone.ts'
 import type { Dispose } from '../../dsh/types.ts'
+import { attempts } from './attempts.ts'
 import { buttons } from './buttons.ts'
 import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
@@ -7,7 +8,7 @@ import { editor } from './editor.ts'
 import { notice } from './notice.ts'
 
 /** Colours are DSH's tokens, which follow its theme. Sizes are those of the rows and buttons beside ours. */
-const CSS = [buttons, notice, dialog, editor, composer].join('')
+const CSS = [buttons, attempts, notice, dialog, editor, composer].join('')
 
 export function addStyles(): Dispose {
   const style = document.createElement('style')

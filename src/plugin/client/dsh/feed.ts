@@ -1,0 +1,128 @@
+/** Stands between one session's events and DSH's assembler, so that no tab ever learns of a hidden event. */
+import type { SessionEvent } from '../../../log/events.ts'
+import { sameJson } from '../../../log/json.ts'
+import { typed } from '../../../log/typed.ts'
+import { isPrompt } from '../../../recall/prompts.ts'
+import { isOurs } from '../../../recall/tombstone.ts'
+import type { View } from '../../../recall/view.ts'
+import { createStore, type Store } from '../state/store.ts'
+import { NOTHING_HIDDEN, type SessionView } from '../state/views.ts'
+import type { Assembler, Entry, Publication, Stage } from './assembly.ts'
+import { Sieve } from './sieve.ts'
+import type { Dispose } from './types.ts'
+
+/** The whole window, and what passed of it, when it was last sieved from its start. */
+export interface Sieved {
+  readonly view: View
+  readonly loaded: readonly SessionEvent[]
+  readonly shown: readonly SessionEvent[]
+}
+
+/**
+ * While the window holds an event that may hide others, and the host's view is older than that event, the feed
+ * *waits*: the assembler gets nothing, and the page stays as it is. So nothing hidden is drawn even for a frame.
+ */
+export class Feed {
+  readonly sieved: Store<Sieved> = createStore<Sieved>({ view: NOTHING_HIDDEN, loaded: [], shown: [] })
+  readonly #stage: Stage
+  readonly #view: SessionView
+  /** The assembler's own methods. */
+  readonly #inner: Assembler
+  /** Undefined while the feed waits. */
+  #sieve: Sieve | undefined
+
+  constructor(stage: Stage, view: SessionView) {
+    const { assembler } = stage
+    this.#stage = stage
+    this.#view = view
+    this.#inner = {
+      replaceWindow: assembler.replaceWindow.bind(assembler),
+      prepend: assembler.prepend.bind(assembler),
+      append: assembler.append.bind(assembler),
+      settleAssistant: assembler.settleAssistant?.bind(assembler),
+    }
+  }
+
+  /** Until the result is called, which gives the assembler the whole window again. */
+  connect(): Dispose {
+    const stage = this.#stage
+    const inner = this.#inner
+    const refill = (): Publication => this.#fill(inner.replaceWindow)
+    Object.assign(stage.assembler, {
+      replaceWindow: () => {
+        // DSH replaces the window after it has lost its connection, and so may have missed anything.
+        this.#view.refresh()
+        return refill()
+      },
+      prepend: () => (this.#sieve ? this.#fill(inner.prepend) : 'none'),
+      append: (entry) => this.#append(entry),
+      settleAssistant: (attemptId, entry) =>
+        (this.#sieve && inner.settleAssistant?.(attemptId, entry)) ?? 'none',
+    } satisfies Assembler)
+
+    const unsubscribe = this.#view.subscribe(() => {
+      const [used, now] = [this.sieved.getSnapshot().view, this.#view.getSnapshot()]
+      const isSame = sameJson([used.hidden, used.notices], [now?.hidden, now?.notices])
+      if (!this.#sieve || !isSame) stage.publish(refill())
+    })
+    // An assembler that was filled before the plugin came must not go on showing that while the feed waits.
+    inner.replaceWindow([], stage.window().hasMore)
+    stage.assembler.replaceWindow([], false)
+    stage.publish('immediate')
+
+    return () => {
+      unsubscribe()
+      Object.assign(stage.assembler, inner)
+      const { entries, hasMore } = stage.window()
+      stage.publish(inner.replaceWindow(entries, hasMore))
+    }
+  }
+
+  #fill(take: Assembler['replaceWindow']): Publication {
+    const { entries, hasMore } = this.#stage.window()
+    const loaded = entries.map(({ event }) => event)
+    const unanswered = loaded.findLast((event) => this.#isUnanswered(event))
+    if (unanswered) return this.#waitFor(unanswered)
+
+    const view = this.#view.getSnapshot() ?? NOTHING_HIDDEN
+    const sieve = (this.#sieve = new Sieve(view))
+    const passed = entries.flatMap((entry) => sieve.pass(entry))
+    this.sieved.set({ view, loaded, shown: passed.map(({ event }) => event) })
+    return take(passed, hasMore)
+  }
+
+  #append(entry: Entry): Publication {
+    const { event } = entry
+    if (this.#isUnanswered(event)) return this.#waitFor(event)
+    // It may be a further attempt, and it ends a notice.
+    if (isPrompt(event)) this.#view.refresh(event.seq)
+    const [passed] = this.#sieve?.pass(entry) ?? []
+    return passed ? this.#inner.append(passed) : 'none'
+  }
+
+  #isUnanswered(event: SessionEvent): boolean {
+    return event.seq >= (this.#view.getSnapshot()?.eventCount ?? 0) && mayHide(event)
+  }
+
+  #waitFor({ seq }: SessionEvent): Publication {
+    this.#sieve = undefined
+    this.#view.refresh(seq)
+    return 'none'
+  }
+}
+
+/** A replacement, or a message of ours. The first of those is the one in the inbox that opens our own turn. */
+function mayHide(stored: SessionEvent): boolean {
+  if (typeof stored.surfaceOp === 'object') return true
+  const event = typed(stored)
+  switch (event.type) {
+    case 'agent/inbox/spliced':
+      return event.data.inserted.some(isOurs)
+    case 'developer/message':
+      return isOurs(event.data.message)
+    case 'user/message':
+      return isOurs(event.data)
+    default:
+      return false
+  }
+}

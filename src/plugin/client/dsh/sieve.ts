@@ -1,0 +1,66 @@
+/** Turns a session's events into those of the conversation as people see it. */
+import type { SessionEvent } from '../../../log/events.ts'
+import { type JsonObject, members } from '../../../log/json.ts'
+import type { View } from '../../../recall/view.ts'
+import { isHidden } from '../state/views.ts'
+import type { Entry } from './assembly.ts'
+import { noticeEvent } from './notice-node.ts'
+
+/**
+ * Takes events in log order, and drops those that the host calls hidden. What is left has to make sense to DSH,
+ * so a few are kept or altered. An event whose `turn` is null stands between turns.
+ */
+export class Sieve {
+  readonly #view: View
+  /** The turn and step of the last event that passed and named one. */
+  #place: JsonObject = {}
+
+  constructor(view: View) {
+    this.#view = view
+  }
+
+  /** None, or one. */
+  pass(entry: Entry): Entry[] {
+    const event = this.#shownAs(entry.event)
+    if (event === undefined) return []
+    const { turn, step } = members(event.data)
+    if (typeof turn === 'number' && (turn !== this.#place.turn || step)) this.#place = { turn, step }
+    return [event === entry.event ? entry : { ...entry, event }]
+  }
+
+  #shownAs(event: SessionEvent): SessionEvent | undefined {
+    const notice = this.#view.notices.find(({ seq }) => seq === event.seq)
+    if (notice) return noticeEvent(event, notice)
+    const isShown = !isHidden(this.#view, event.seq)
+    const { turn, step } = members(event.data)
+    const isInShownTurn = turn === this.#place.turn
+    switch (event.type) {
+      // A turn whose later part was recalled still ends, and still has its card of changed files.
+      case 'step/end':
+        return isInShownTurn && step === this.#place.step ? event : undefined
+      case 'workspace/changes':
+        return isInShownTurn ? event : undefined
+      case 'turn/end':
+        if (!isInShownTurn) return undefined
+        return isShown ? event : amended(event, { reason: { kind: 'completed' } })
+      // A summary can outlive the turn in which it was written.
+      case 'compaction/start':
+      case 'compaction/end':
+        if (!isShown) return undefined
+        return isInShownTurn ? event : amended(event, { turn: null })
+      // These are logged only when they change, so they describe later requests too.
+      case 'system/message':
+      case 'request/header':
+        return isShown ? event : amended(event, { turn: null })
+      // It has no row, and each one counts on the positions that the one before it left.
+      case 'agent/inbox/spliced':
+        return event
+      default:
+        return isShown ? event : undefined
+    }
+  }
+}
+
+function amended(event: SessionEvent, changes: JsonObject): SessionEvent {
+  return { ...event, data: { ...members(event.data), ...changes } }
+}

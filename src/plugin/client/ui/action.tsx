@@ -1,0 +1,63 @@
+import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Component, type ReactNode, type Ref } from 'react'
+import type { SessionProps } from '../dsh/types.ts'
+import type { Kit } from '../state/kit.ts'
+import { dropRepeatClicks } from './repeat-clicks.ts'
+
+interface ActionProps {
+  readonly label: string
+  /** The tooltip, if it says more than the label. */
+  readonly hint?: string
+  readonly buttonRef?: Ref<HTMLButtonElement>
+  /** Without it the button is unavailable, and still keeps the focus. */
+  readonly onPress?: () => void
+  readonly children: ReactNode
+}
+
+/** An icon button like those that DSH puts under a message. */
+export function Action({ label, hint = label, buttonRef, onPress, children }: ActionProps): ReactNode {
+  return (
+    <Tooltip label={hint} side="bottom">
+      <button
+        ref={buttonRef}
+        type="button"
+        className="dsh-recall-button"
+        aria-label={label}
+        aria-disabled={onPress === undefined || undefined}
+        onClick={onPress && onFirstClick(onPress)}
+      >
+        {children}
+      </button>
+    </Tooltip>
+  )
+}
+
+/** By the second click of a double click, another button may have moved under the pointer. */
+export function onFirstClick(act: () => void): () => void {
+  return () => {
+    dropRepeatClicks()
+    act()
+  }
+}
+
+/** A subagent's session can be read, and not changed. */
+export function UnlessSubagent({ useSession, children }: SessionProps & { children: ReactNode }): ReactNode {
+  return useSession((status) => Boolean(status.subagent)) ? null : children
+}
+
+/** DSH would answer a fault in our buttons by retiring its own row. */
+export class Contained extends Component<{ kit: Kit; children: ReactNode }, { failed: boolean }> {
+  override state = { failed: false }
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true }
+  }
+
+  override componentDidCatch(): void {
+    this.props.kit.warnings.setMet('missing.button', false)
+  }
+
+  override render(): ReactNode {
+    return this.state.failed ? null : this.props.children
+  }
+}

@@ -1,0 +1,102 @@
+/** The attempts at one point of the conversation. Each can be opened and read without switching to it. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useState, type KeyboardEvent, type ReactNode } from 'react'
+import { ROUTES, type ListedAttempt } from '../../protocol.ts'
+import { NextIcon } from '../dsh/icons.ts'
+import type { SessionProps } from '../dsh/types.ts'
+import { counted } from '../locale/words.ts'
+import { useAnswer } from '../state/answer.ts'
+import { onFirstClick } from './action.tsx'
+import { switchTo } from './attempt-switcher.tsx'
+import type { MessageProps } from './row-kit.ts'
+import { Transcript, Unanswered } from './transcript.tsx'
+
+/** More than a line holds. A prompt can be a pasted file. */
+const OPENING_LENGTH = 200
+
+interface Props extends MessageProps, Pick<SessionProps, 'useSession'> {
+  readonly onClose: () => void
+}
+
+export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: Props): ReactNode {
+  // The current attempt grows with each turn.
+  const running = useSession((status) => status.running)
+  const answer = useAnswer<readonly ListedAttempt[]>(ROUTES.attempts, { sessionId, messageId }, running)
+  const [opened, setOpened] = useState<string>()
+  const closeOnEscape = (event: KeyboardEvent): void => {
+    if (event.key !== 'Escape') return
+    // DSH takes Escape for a wish to stop the turn.
+    event.preventDefault()
+    event.stopPropagation()
+    onClose()
+    kit.focus.handTo(messageId, 'count')
+  }
+  if (!answer?.ok)
+    return (
+      <div className="dsh-recall-attempts">
+        <Unanswered kit={kit} answer={answer} />
+      </div>
+    )
+  return (
+    <ol className="dsh-recall-attempts" aria-label={kit.t('attempts.list')} onKeyDown={closeOnEscape}>
+      {answer.value.map((attempt, index) => {
+        const message = { kit, sessionId, messageId: attempt.messageId }
+        const isOpen = attempt.messageId === opened
+        return (
+          <li key={attempt.messageId}>
+            <button
+              type="button"
+              className="dsh-recall-attempt"
+              aria-expanded={isOpen}
+              aria-current={attempt.current || undefined}
+              onClick={onFirstClick(() => setOpened(isOpen ? undefined : attempt.messageId))}
+            >
+              <Summary kit={kit} attempt={attempt} number={index + 1} />
+            </button>
+            {isOpen && <Transcript kit={kit} of={{ sessionId, messageId: attempt.messageId }} />}
+            {isOpen && !attempt.current && (
+              <div className="dsh-recall-attempt-footer">
+                <Button
+                  variant="outline"
+                  size="sm"
+                  onClick={onFirstClick(() => void switchTo(message, 'count'))}
+                >
+                  {kit.t('attempts.switch')}
+                </Button>
+              </div>
+            )}
+          </li>
+        )
+      })}
+    </ol>
+  )
+}
+
+function Summary({
+  kit: { t, text },
+  attempt,
+  number,
+}: Pick<Props, 'kit'> & { attempt: ListedAttempt; number: number }): ReactNode {
+  const time = new Date(attempt.time)
+  const isToday = time.toDateString() === new Date().toDateString()
+  const clock = time.toLocaleString(t('attempts.locale'), {
+    ...(!isToday && { month: 'short', day: 'numeric' }),
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  })
+  return (
+    <>
+      <span className="dsh-recall-attempt-number">{number}</span>
+      <span className="dsh-recall-attempt-words">
+        {text.plain(attempt.text).slice(0, OPENING_LENGTH) || t('attempts.noText')}
+      </span>
+      <span className="dsh-recall-attempt-facts">
+        {attempt.current && <span>{t('attempts.current')}</span>}
+        <time dateTime={time.toISOString()}>{clock}</time>
+        <span>{t(...counted('rows.turns', attempt.turns))}</span>
+      </span>
+      <NextIcon />
+    </>
+  )
+}

@@ -1,0 +1,113 @@
+/** The row of a message that a person wrote, or that `/goal` or a schedule began a turn with. */
+import { useEffect, useRef, useState, type FunctionComponent, type ReactNode } from 'react'
+import type { MessageSource } from '../../../log/events.ts'
+import { promptSourceFor } from '../../../recall/prompts.ts'
+import { EditIcon } from '../dsh/icons.ts'
+import { messageWithButtons, withLineOfButtons, type RowWithButtons } from '../dsh/rows.tsx'
+import type { RowProps } from '../dsh/types.ts'
+import { useObserved } from '../state/store.ts'
+import { Action, Contained, UnlessSubagent } from './action.tsx'
+import { AttemptList } from './attempt-list.tsx'
+import { AttemptSwitcher } from './attempt-switcher.tsx'
+import { Editor, useIsEditing } from './editor.tsx'
+import { RecallIcon } from './icons.tsx'
+import type { MessageProps, RowKit } from './row-kit.ts'
+
+export type MessageRowProps = RowProps<{ readonly source: MessageSource }>
+
+type Row = FunctionComponent<MessageRowProps>
+
+export function humanRow(kit: RowKit, shipped: Row): Row {
+  const Message = messageWithButtons(shipped)
+  return function HumanRow(props): ReactNode {
+    const message = { kit, sessionId: props.sessionId, messageId: props.node.id }
+    const isEditing = useIsEditing(kit, message.sessionId, message.messageId)
+    const wasEditing = useRef(false)
+    useEffect(() => {
+      if (wasEditing.current && !isEditing) kit.focus.handTo(message.messageId, 'edit')
+      wasEditing.current = isEditing
+    }, [isEditing, message.messageId])
+    return isEditing ? (
+      <Editor {...message} />
+    ) : (
+      <PromptRow Row={Message} row={props} message={message} canEdit />
+    )
+  }
+}
+
+/** DSH draws all injected context with these rows, and only some of it is a prompt. */
+export function triggerRow(kit: RowKit, Shipped: Row): Row {
+  const Trigger = withLineOfButtons(Shipped)
+  return function TriggerRow(props): ReactNode {
+    if (promptSourceFor(props.node.data.source) === undefined) return <Shipped {...props} />
+    const message = { kit, sessionId: props.sessionId, messageId: props.node.id }
+    return <PromptRow Row={Trigger} row={props} message={message} canEdit={false} />
+  }
+}
+
+interface PromptRowProps {
+  readonly Row: RowWithButtons<MessageRowProps['node']['data']>
+  readonly row: MessageRowProps
+  readonly message: MessageProps
+  readonly canEdit: boolean
+}
+
+function PromptRow({ Row, row, message, canEdit }: PromptRowProps): ReactNode {
+  const { kit, sessionId, messageId } = message
+  const view = useObserved(kit.views.of(sessionId))
+  const siblings = view?.attempts.find((place) => place.messageId === messageId)?.siblings
+  const [isListed, setListed] = useState(false)
+  const buttons = (
+    <Contained kit={kit}>
+      <UnlessSubagent {...row}>
+        {siblings && (
+          <AttemptSwitcher {...message} siblings={siblings} isListed={isListed} setListed={setListed} />
+        )}
+        <RecallButton {...message} useSession={row.useSession} />
+        {canEdit && <EditButton {...message} />}
+      </UnlessSubagent>
+    </Contained>
+  )
+  return (
+    <>
+      <Row {...row} buttons={buttons} />
+      {siblings && isListed && (
+        <Contained kit={kit}>
+          <AttemptList {...message} useSession={row.useSession} onClose={() => setListed(false)} />
+        </Contained>
+      )}
+    </>
+  )
+}
+
+function RecallButton({
+  kit,
+  sessionId,
+  messageId,
+  useSession,
+}: MessageProps & Pick<RowProps, 'useSession'>): ReactNode {
+  const { t, flow, focus } = kit
+  const running = useSession((status) => status.running)
+  return (
+    <Action
+      label={t('button.recall')}
+      hint={running ? t('button.running') : undefined}
+      buttonRef={focus.useHeir(messageId, 'recall')}
+      onPress={() => void flow.recall({ sessionId, messageId })}
+    >
+      <RecallIcon />
+    </Action>
+  )
+}
+
+function EditButton({ kit: { t, edits, focus }, sessionId, messageId }: MessageProps): ReactNode {
+  return (
+    <Action
+      label={t('button.edit')}
+      buttonRef={focus.useHeir(messageId, 'edit')}
+      onPress={() => void edits.open({ sessionId, messageId })}
+    >
+      <EditIcon />
+    </Action>
+  )
+}

@@ -1,0 +1,16 @@
+import type { Focus } from '../state/focus.ts'
+import type { Kit } from '../state/kit.ts'
+import type { Views } from '../state/views.ts'
+
+/** What the conversation's rows share. */
+export interface RowKit extends Kit {
+  readonly views: Views
+  readonly focus: Focus
+}
+
+/** What a control in a message's row needs. */
+export interface MessageProps {
+  readonly kit: RowKit
+  readonly sessionId: string
+  readonly messageId: string
+}

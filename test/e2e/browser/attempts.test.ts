@@ -1,0 +1,184 @@
+import { expect, test } from 'vitest'
+import { counts, edit, focused, watchRows } from '../../support/browser/rows.ts'
+import { useBrowser } from '../../support/browser/use-browser.ts'
+import { call } from '../../support/dsh/mock-model.ts'
+import { useDsh } from '../../support/dsh/use-dsh.ts'
+
+const dsh = useDsh()
+const open = useBrowser()
+
+const list = (tab) => tab.page.getByRole('list', { name: 'Attempts' })
+
+/** Recalls `from` and says `to` in its place. */
+async function retry(chat, from, to) {
+  await chat.recall(from)
+  await chat.say(to)
+}
+
+test('the notice stands once, and only until something is sent; then the count takes over', async () => {
+  const chat = await dsh.conversation('apple', 'typo 0')
+  const tab = await open(chat)
+  for (const round of [1, 2, 3]) {
+    await tab.recall(`typo ${round - 1}`)
+    await expect.poll(() => tab.notices.count()).toBe(1)
+    await expect.poll(() => tab.draft()).toBe(`typo ${round - 1}`)
+    await tab.send(`typo ${round}`)
+    await tab.page.getByText(`Reply to: typo ${round}`).waitFor()
+    await expect.poll(() => counts(tab)).toEqual([`${round + 1} / ${round + 1}`])
+    expect(await tab.notices.count()).toBe(0)
+    await chat.idle()
+  }
+})
+
+test('an edit shows no notice on its way', async () => {
+  const tab = await open(await dsh.conversation('apple', 'banana'))
+  const sightings = await watchRows(tab, /^recall-notice|Stopped/)
+  await edit(tab, 'banana', 'cherry')
+  await tab.page.getByText('Reply to: cherry').waitFor()
+  expect(sightings()).toEqual([])
+})
+
+test('attempts nest, and one that an earlier recall covered is found again', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  await retry(chat, 'banana', 'blueberry')
+  await retry(chat, 'apple', 'apricot')
+  const tab = await open(chat)
+  await expect.poll(() => counts(tab)).toEqual(['2 / 2'])
+
+  await tab.button('Previous attempt').click()
+  await expect.poll(() => counts(tab)).toEqual(['1 / 2', '2 / 2'])
+  expect(await tab.prompts()).toEqual(['apple', 'blueberry'])
+  await tab.button('Previous attempt', tab.row('blueberry')).click()
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana'])
+
+  await tab.button('Next attempt', tab.row('apple')).click()
+  await expect.poll(() => tab.prompts()).toEqual(['apricot'])
+  await tab.button('Previous attempt').click()
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana'])
+})
+
+test('turns that an undo set aside are an attempt', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  await retry(chat, 'banana', 'cherry')
+  await chat.undo()
+  const tab = await open(chat)
+  expect(await tab.prompts()).toEqual(['apple', 'banana'])
+  expect(await tab.notices.count()).toBe(0)
+
+  await tab.button('Next attempt').click()
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'cherry'])
+})
+
+test('the count opens a list, in which an attempt is read without switching, all by keyboard', async () => {
+  const chat = await dsh.conversation('apple', 'banana', 'more banana')
+  await chat.post('/recall', { messageId: (await chat.post('/recall/prompts')).body.value[1].id })
+  await chat.say('cherry')
+  const tab = await open(chat)
+  const { keyboard } = tab.page
+  const stored = (await chat.events()).length
+
+  await tab.button('2 / 2').press('Enter')
+  const attempts = list(tab).getByRole('button')
+  await expect
+    .poll(() => attempts.allInnerTexts())
+    .toEqual([
+      expect.stringMatching(/^1\s+banana\s+\d\d:\d\d\s*2 turns$/),
+      expect.stringMatching(/^2\s+cherry\s+Current\s*\d\d:\d\d\s*1 turn$/),
+    ])
+  await attempts.first().press('Enter')
+  await expect
+    .poll(() => list(tab).getByRole('list').getByRole('listitem').allInnerTexts())
+    .toEqual(['banana', 'Reply to: banana', 'more banana', 'Reply to: more banana'])
+  expect(await chat.events()).toHaveLength(stored)
+
+  await keyboard.press('Escape')
+  await expect.poll(() => focused(tab)).toBe('2 / 2')
+  expect(await list(tab).count()).toBe(0)
+
+  await keyboard.press('Enter')
+  await attempts.first().press('Enter')
+  await tab.button('Switch to this attempt').press('Enter')
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'more banana'])
+  await expect.poll(() => focused(tab)).toBe('1 / 2')
+})
+
+test('the count of an earlier message shows without the pointer', async () => {
+  const chat = await dsh.conversation('apple')
+  await retry(chat, 'apple', 'apricot')
+  await chat.say('banana')
+  const tab = await open(chat)
+  await tab.button('2 / 2').waitFor()
+  expect(
+    await tab.button('2 / 2').evaluate((count) => count.checkVisibility({ opacityProperty: true })),
+  ).toBe(true)
+})
+
+test('a double click acts once', async () => {
+  const chat = await dsh.conversation('one')
+  await retry(chat, 'one', 'two')
+  await retry(chat, 'two', 'three')
+  const tab = await open(chat)
+  const { mouse } = tab.page
+  /** The second click comes after the first has had its effect. */
+  const doubleClick = async (name, count) => {
+    await tab.button(name).click()
+    await expect.poll(() => counts(tab)).toEqual([count])
+    await chat.idle()
+    await tab.button(name).hover()
+    await mouse.down({ clickCount: 2 })
+    await mouse.up({ clickCount: 2 })
+  }
+  const writes = []
+  tab.page.on('request', (request) => /recall(\/switch)?$/.test(request.url()) && writes.push(request.url()))
+
+  await doubleClick('Previous attempt', '2 / 3')
+  await doubleClick('Regenerate reply', '4 / 4')
+  await chat.say('four')
+  await tab.page.getByText('Reply to: four').waitFor()
+  expect(writes).toHaveLength(2)
+})
+
+test('a cancelled edit gives the focus back to its button', async () => {
+  const tab = await open(await dsh.conversation('apple'))
+  await tab.button('Edit message').press('Enter')
+  await tab.row('').getByRole('textbox').press('Escape')
+  await expect.poll(() => focused(tab)).toBe('Edit message')
+})
+
+test('regenerating a steered turn asks its last message again, and keeps the first', async () => {
+  const chat = await dsh.conversation()
+  const turn = await chat.begin('slowly')
+  await chat.send('turn left', 'steer')
+  turn.release()
+  await chat.idle()
+  const tab = await open(chat)
+  dsh.model.on('turn left', 'Left again.')
+  await tab.button('Regenerate reply').click()
+
+  await tab.page.getByText('Left again.').waitFor()
+  expect(await tab.prompts()).toEqual(['slowly', 'turn left'])
+})
+
+test('a turn that a schedule began can be recalled, and not regenerated', async () => {
+  dsh.model.on(
+    'remind',
+    call('schedule_create', { title: 'Plants', prompt: 'water the plants', after_seconds: 1 }),
+    'Set.',
+  )
+  dsh.model.on(
+    ({ kind, messages }) => kind === 'chat' && messages.some(({ content }) => content === 'Set.'),
+    'Watered.',
+  )
+  const chat = await dsh.conversation('remind me')
+  const tab = await open(chat)
+  await tab.page.getByText('Watered.').waitFor()
+  await chat.idle()
+  await expect.poll(() => tab.button('Copy').count()).toBe(3)
+  expect(await tab.button('Regenerate reply').count()).toBe(1)
+
+  await tab.button('Recall this turn', tab.page.locator('[data-chat-flow-kind=turn-trigger]')).click()
+  await tab.confirm('Recall')
+  await tab.notices.waitFor()
+  expect(await tab.kinds()).not.toContain('turn-trigger')
+  expect(await tab.chatText()).not.toContain('Watered.')
+})
