@@ -1,6 +1,7 @@
 /** What the model gets after a recall or an undo. This folder runs on every line of DSH. */
 import { expect, test } from 'vitest'
 import { call } from '../../support/dsh/mock-model.ts'
+import { isInjected } from '../../support/dsh/model-request.ts'
 import { expectSound } from '../../support/dsh/sound.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 import { SAVED } from '../../support/replies.ts'
@@ -12,6 +13,12 @@ function orchard() {
   const check = call('bash', { command: 'echo ripe-$((6 * 7))', description: 'Check the fruit' })
   dsh.model.on('banana', { reasoning: 'Is it yellow?', ...check })
   return dsh.conversation('apple', 'banana', 'cherry')
+}
+
+/** What the user, the model and the tools said. Before v4 a copied call gets a new id, so ids are left out there. */
+function talk({ messages }) {
+  const said = JSON.stringify(messages.filter((message) => message.role !== 'system' && !isInjected(message)))
+  return JSON.parse(dsh.line.format < 4 ? said.replaceAll(/"call-[^"]+"/g, '"call"') : said)
 }
 
 test('a recall takes a message and all after it from the model, and outlives kill -9', async () => {
@@ -29,17 +36,16 @@ test('a recall takes a message and all after it from the model, and outlives kil
   await expectSound(chat)
 })
 
-test('an undo brings the turns back, also in a session that DSH has not opened since a restart', async () => {
+test('an undo brings the turns back as they were, also in a session that DSH has not opened since a restart', async () => {
   const chat = await orchard()
+  const expected = talk(await (await chat.fork()).say('elder'))
   await chat.recall('banana')
   await chat.say('damson')
   await dsh.restart()
 
   expect(await chat.undo()).toMatchObject(SAVED)
 
-  const { text } = await chat.say('elder')
-  expect(text).toMatch(/apple.*banana.*ripe-42.*cherry.*elder/)
-  expect(text).not.toContain('damson')
+  expect(talk(await chat.say('elder'))).toEqual(expected)
   await expectSound(chat)
 })
 
@@ -87,6 +93,29 @@ test('a fork inherits a recall, and can undo it without touching its parent', as
   expect((await fork.say('elder')).text).toContain('cherry')
   expect((await parent.say('fig')).prompts).toEqual(['apple', 'banana', 'fig'])
   await expectSound(fork)
+})
+
+test('edit and regenerate ask again in place, and a switch brings any attempt back', async () => {
+  const chat = await orchard()
+  const original = talk(await (await chat.fork()).say('grape'))
+
+  expect(await chat.resend('banana', 'damson')).toMatchObject(SAVED)
+  const edited = chat.requests('chat').at(-1)
+  expect(edited.prompts).toEqual(['apple', 'damson'])
+
+  dsh.model.on('damson', 'A second opinion.')
+  expect(await chat.resend('damson')).toMatchObject(SAVED)
+  expect(talk(chat.requests('chat').at(-1))).toEqual(talk(edited))
+  expect((await chat.say('elder')).text).toContain('A second opinion.')
+
+  expect(await chat.attempts('damson')).toMatchObject([
+    { text: 'banana', turns: 2, current: false },
+    { text: 'damson', turns: 1, current: false },
+    { text: 'damson', turns: 2, current: true },
+  ])
+  expect(await chat.switchTo('banana')).toMatchObject(SAVED)
+  expect(talk(await chat.say('grape'))).toEqual(original)
+  await expectSound(chat)
 })
 
 test('a running turn is stopped and recalled', async () => {
