@@ -48,20 +48,26 @@ export function object<Required extends Fields, Optional extends Fields = {}>(
   required: Required,
   optional?: Optional,
 ): Shape<Flat<Values<Required> & Partial<Values<Optional>>> & JsonObject> {
-  const fields = [
-    ...Object.entries(required),
-    ...Object.entries(optional ?? {}).map(([key, shape]) => [key, or(shape, undefined)] as const),
-  ].map(([key, shape]) => ({ key, shape }))
+  const fields = Object.entries({ ...required, ...optional }).map(([key, shape]) => ({
+    key,
+    shape,
+    isOptional: !(key in required),
+  }))
+  // The fold and those who watch it each ask about the same event, and events never change.
+  let lastFit: JsonObject | undefined
   return (value) => {
     if (!isObject(value)) return MISFIT
+    if (value === lastFit) return value as never
     let changes: Record<string, unknown> | undefined
-    for (const { key, shape } of fields) {
+    for (const { key, shape, isOptional } of fields) {
       const member = value[key]
+      if (isOptional && member === undefined) continue
       const fitted = shape(member)
-      if (fitted === MISFIT) return MISFIT
-      if (fitted !== member) (changes ??= {})[key] = fitted
+      if (fitted === member) continue
+      if (fitted === MISFIT && !isOptional) return MISFIT
+      changes = { ...changes, [key]: fitted === MISFIT ? undefined : fitted }
     }
-    return (changes ? viewOf(value, changes) : value) as never
+    return (changes ? viewOf(value, changes) : (lastFit = value)) as never
   }
 }
 

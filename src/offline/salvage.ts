@@ -8,6 +8,12 @@ export async function salvageLog(
   { at, observe, ...where }: HomeOptions & Pick<LoadOptions, 'at' | 'observe'>,
 ): Promise<{ loaded: LoadedLog; reading: Reading }> {
   const log = await locateLog(name, where)
-  const loaded = await loadLog(await openLog(log), { salvage: true, resume: true, at, observe })
+  const loaded = await loadLog(await openLog(log), {
+    salvage: true,
+    resume: true,
+    skipStreams: true,
+    at,
+    observe,
+  })
   return { loaded, reading: { log, ok: loaded.ok, problems: loaded.problems } }
 }

@@ -80,6 +80,6 @@ async function readGist(file: string): Promise<Gist> {
     seen.add(event)
     if (event.type === 'session/title') title = event.data.title
   }
-  const { header } = await checkLog(file, { salvage: true, observe: () => observer })
+  const { header } = await checkLog(file, { salvage: true, skipStreams: true, observe: () => observer })
   return { header, title, recalls: seen.tombstones.filter(({ kind }) => kind === 'recall').length }
 }

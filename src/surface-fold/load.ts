@@ -7,8 +7,8 @@ import { type LogSource, type ReadOptions, type ReadResult, readLog } from '../l
 import { type EventListener, RowScanner } from '../log/codec/row-scanner.ts'
 import { encodeRows } from '../log/codec/rows.ts'
 import type { TypedEvent } from '../log/typed.ts'
-import { Fold } from './fold.ts'
-import type { Surface, SurfaceChange } from './surface.ts'
+import { Fold, publish } from './fold.ts'
+import type { Surface, SurfaceChange, SurfaceNode } from './surface.ts'
 
 /** Sees each stored event in order, as `Fold.accept` gives it back. */
 export type LoadObserver = (event: TypedEvent, change: SurfaceChange | undefined, line: number) => void
@@ -35,6 +35,8 @@ export interface CheckedLog extends ReadResult {
 }
 
 export interface LoadedLog extends CheckedLog {
+  /** Those of the surface, without the cost of freezing them. */
+  readonly nodes: readonly SurfaceNode[]
   /** Frozen when it is first asked for. */
   readonly surface: Surface
 }
@@ -42,15 +44,18 @@ export interface LoadedLog extends CheckedLog {
 /** Reads a log in a stream. Throws a `LogError` only if it has no header that we can read or is past a limit. */
 export async function loadLog(source: LogSource, options: LoadOptions = {}): Promise<LoadedLog> {
   const { at = Infinity, resume } = options
-  let surfaceAt: Surface | undefined
+  let nodesAt: SurfaceNode[] | undefined
   const { checked, fold } = await foldLog(source, options, false, (fold, { seq }) => {
-    if (seq > at) surfaceAt ??= fold.surface
+    if (seq > at) nodesAt ??= fold.nodes.toArray()
   })
   if (resume && at >= fold.eventCount) for (const closer of fold.closers()) fold.accept(closer)
+  const nodes = nodesAt ?? fold.nodes.toArray()
+  let surface: Surface | undefined
   return {
     ...checked,
+    nodes,
     get surface() {
-      return surfaceAt ?? fold.surface
+      return (surface ??= publish(checked.header.version, nodes))
     },
   }
 }

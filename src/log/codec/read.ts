@@ -5,6 +5,7 @@ import { type Encoding, type Piece, readContainer } from './container.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import { type Fault, Faults, type Flaw, type FlawKind } from './faults.ts'
 import { CHECKSUM_BYTES } from './frames.ts'
+import { NEWEST_VERSION } from '../formats.ts'
 import { decodeHeader } from './header.ts'
 import { checkSize, overLimit } from '../limits.ts'
 import { LineSplitter } from './lines.ts'
@@ -18,6 +19,8 @@ export type LogSource = string | Uint8Array | ByteStream
 export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
   /** The version in the file's name, where DSH would go by that name (F8). */
   readonly version?: number
+  /** Much faster on v4: a reply may be handed on with an empty `stream`. The problems are the same. */
+  readonly skipStreams?: boolean
 }
 
 export interface ReadResult {
@@ -195,6 +198,7 @@ class LogReader {
     if (text.trim() === '')
       return this.#refuse(error(Rule.headerShape, 1, 'the first line is blank', 'blank-lines'))
     const header = decodeHeader(text.trim())
+    this.#lines.skipsStreams = this.#options.skipStreams === true && header.version === NEWEST_VERSION
     this.#log = { header, rows: new RowScanner(header, this.#options, this.#onHeader(header), this.faults) }
 
     for (const fault of this.#preamble) this.#refuse(fault)

@@ -1,6 +1,7 @@
 /** The row codec: one event to and from one line of JSON. */
+import { knownTypes } from '../event-types.ts'
 import type { SessionEvent } from '../events.ts'
-import type { Format } from '../formats.ts'
+import { type Format, NEWEST_VERSION } from '../formats.ts'
 import { type JsonObject, isCount, isInteger, isObject } from '../json.ts'
 import { parseJson } from '../limits.ts'
 import { packRows } from './packed-rows.ts'
@@ -8,6 +9,13 @@ import { fail, show } from '../problem.ts'
 import { type SeqBudget, decodeSeqs, encodeSeqs } from './seq-ranges.ts'
 import { Rule } from '../rules/ids.ts'
 
+/** As keys, the names become the very strings that our code compares with, and those compare by address. */
+const TYPE_NAMES = new Map(
+  Object.keys(Object.groupBy([...knownTypes(0), ...knownTypes(NEWEST_VERSION)], String)).map((name) => [
+    name,
+    name,
+  ]),
+)
 const REQUIRED_KEYS = ['type', 'seq', 'time', 'data']
 const ENVELOPE_KEYS = new Set([...REQUIRED_KEYS, 'surfaceOp', 'sourceEventSeqs', 'ignorable'])
 
@@ -37,7 +45,8 @@ export function decodeRow(row: JsonObject, format: Format, budget?: SeqBudget): 
   if (format.marksSeed && type === 'session/end-seed' && !isObject(row.data)) {
     fail(Rule.seedMarkerData, 'the data of session/end-seed must be an object')
   }
-  const event = row as unknown as SessionEvent
+  const event = row as unknown as SessionEvent & { type: string }
+  event.type = TYPE_NAMES.get(type) ?? type
   const seqs = sourceEventSeqs === undefined ? undefined : decodeSeqs(sourceEventSeqs, seq, budget)
   return seqs === sourceEventSeqs ? event : { ...event, sourceEventSeqs: seqs }
 }
