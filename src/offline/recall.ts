@@ -16,7 +16,7 @@ import { type CheckedLog, loadLog } from '../surface-fold/load.ts'
 import { type HomeOptions, type LocatedLog, bindingName, locateLog, openLog } from './locate.ts'
 import type { Reading } from './reading.ts'
 import { count } from './words.ts'
-import { type WriteOptions, withWriteAccess } from './write-access.ts'
+import { type WriteOptions, forgetProjections, withWriteAccess } from './write-access.ts'
 
 /** `last` is the newest visible human message. */
 export type StoredRequest = Request | { readonly last: true }
@@ -57,6 +57,8 @@ export async function recallInLog(
     const decided = decideOn(stored.history, request, options)
     if (!decided.ok) return decided
     const { events, ...result } = decided.value
+    // DSH's cache holds the title, which may be made of recalled words.
+    if (seen && log.session) await forgetProjections(log.session.folder, options)
     const written = seen && (await append(seen, stored, events, options.storage))
     return {
       ok: true,
@@ -100,6 +102,11 @@ function decideOn(
   asked: StoredRequest,
   { discardQueued }: RecallOptions,
 ): Outcome<Decided> {
+  if (history.header.origin === 'subagent')
+    return refuse({
+      code: 'subagent-owned',
+      message: "This is a subagent's session. Recall in its parent instead.",
+    })
   const last = history.visibility.lastPrompt
   const request = 'last' in asked ? last && { boundary: last.seq } : asked
   if (!request)

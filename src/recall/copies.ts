@@ -3,7 +3,7 @@ import type { Block, EventDraft, Message } from '../log/events.ts'
 import { type Format, pluginSource } from '../log/formats.ts'
 import { producerOf, toolCallsOf } from '../log/messages.ts'
 import type { Wanted } from './decide.ts'
-import { PLUGIN_NAME, copyId, originalId } from './tombstone.ts'
+import { PLUGIN_NAME, copyId } from './tombstone.ts'
 
 /** The sources whose owners bear a repeat. Any other may be a command to its owner: a second `goal` round breaks `/goal`. */
 const REPEATABLE_SOURCES = new Set([
@@ -39,8 +39,9 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
     if (type === 'tool/result') {
       const sourceEventSeqs = [callSeqs.get(message.source.callId) ?? NaN]
       callSeqs.delete(message.source.callId)
-      // With `meta`, from which the page draws the card.
-      events.push({ type, data: { ...data, ...at, message }, surfaceOp: 'append', sourceEventSeqs })
+      // The page draws the card from `meta`. `error` is left out: the upgrade allows some codes only on DSH's own results.
+      const meta = data?.meta !== undefined && { meta: data.meta }
+      events.push({ type, data: { ...at, message, ...meta }, surfaceOp: 'append', sourceEventSeqs })
       continue
     }
     if (hasReply && callSeqs.size === 0) {
@@ -75,9 +76,7 @@ function copyOf({ type, message }: Wanted, { format, id, seq }: CopyOptions): Me
 
 /** The page of DSH 0.1 cannot load a history in which a call id repeats. A copy of a copy gets no second suffix. */
 function withNewCallIds(message: Message, seq: number): Message {
-  const isCopy = originalId(message.id) !== message.id
-  const renamed = (callId: string): string =>
-    `${isCopy ? callId.replace(/_[^_]*$/, '') : callId}_${seq.toString(36)}`
+  const renamed = (callId: string): string => `${callId.replace(/__[\da-z]{1,6}$/, '')}__${seq.toString(36)}`
   const { source } = message
   const callId = source.kind === 'tool' && renamed(source.callId ?? '')
   const content = message.content.map((block): Block => {

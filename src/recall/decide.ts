@@ -1,5 +1,5 @@
 import type { Block } from '../log/events.ts'
-import { pluginSource } from '../log/formats.ts'
+import { type Format, pluginSource } from '../log/formats.ts'
 import { toolCallsOf, toolResultOf } from '../log/messages.ts'
 import { type SurfaceNode, protectedHead } from '../surface-fold/surface.ts'
 import type { History } from './history.ts'
@@ -43,7 +43,8 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   const have = lineage.said(nodes)
   const want: Wanted[] =
     (hasTurn ? undefined : upTo(history, have, target)) ?? lineage.saidBefore(nodes, target)
-  if (!isLine(want.at(-1)) && mayChangeFiles(history.eventsIn(effect.leaving))) want.push(filesLine(history))
+  if (!isLine(want.at(-1)) && mayChangeFiles(history.eventsIn(effect.leaving)))
+    want.push(filesLine(format, target))
 
   const isSilent = hasTurn && format.surfaceRoles.has('developer/message')
   const shared = countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isLine(last)))
@@ -120,10 +121,10 @@ function isLine(node: Wanted | undefined): boolean {
   return node !== undefined && isFilesLine(node.message)
 }
 
-function filesLine({ format, eventCount }: History): Wanted {
+function filesLine(format: Format, target: number): Wanted {
   const source = pluginSource(format, PLUGIN_NAME)
   return {
     type: 'user/message',
-    message: { id: `files-${eventCount}`, role: 'user', content: markerLine(true), source },
+    message: { id: `files-${target}`, role: 'user', content: markerLine(true), source },
   }
 }

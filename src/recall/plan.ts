@@ -61,14 +61,14 @@ export function planRecall(
   if (!decided.ok) return decided
 
   const drafts = (options.turn ? inTurn : betweenTurns)(history, decided.value, options)
-  const problem = history.fold.checkAppend(drafts)
+  const events = stamp(drafts, history.eventCount, options.time)
+  const problem = history.fold.checkAppend(events)
   if (problem) {
     const { rule, message } = problem
     return reject('breaks-load-rule', `DSH would not open the log afterwards (${rule}: ${message}).`, {
       rule,
     })
   }
-  const events = stamp(drafts, history.eventCount, options.time)
   const seq = history.eventCount + drafts.findIndex(({ surfaceOp }) => surfaceOp !== undefined)
   return { ok: true, value: { boundary: decided.value.target, seq, events } }
 }

@@ -46,7 +46,7 @@ export type RejectionReason =
 
 /** Why nothing will be appended. Codes and reasons are stable; messages are for people. */
 export type Refusal = { readonly message: string } & (
-  | { readonly code: 'message-not-found'; readonly details?: undefined }
+  | { readonly code: 'message-not-found' | 'subagent-owned'; readonly details?: undefined }
   | { readonly code: 'history-changed'; readonly details: { readonly last: string | null } }
   | { readonly code: 'agent-busy'; readonly details: { readonly reason: BusyReason | 'queued' } }
   | {

@@ -4,7 +4,7 @@ import { messageOf, textOf } from '../log/messages.ts'
 import { History } from '../recall/history.ts'
 import { type Plan, type PlanOptions, planRecall } from '../recall/plan.ts'
 import { isRecallable } from '../recall/prompts.ts'
-import type { Outcome, Request } from '../recall/request.ts'
+import type { Catchup, Outcome, Request } from '../recall/request.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'
 import { type CompactOptions, compact, offload } from './compaction.ts'
 import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
@@ -85,7 +85,7 @@ export class Story {
   }
 
   /** What a request would append, by default in a turn of its own. The story does not change. */
-  plan(request: Request, options: Partial<PlanOptions> = {}): Outcome<Plan> {
+  plan(request: Request | Catchup, options: Partial<PlanOptions> = {}): Outcome<Plan> {
     return planRecall(this.history, request, {
       id: `r${this.#log.nextSeq}`,
       time: this.#log.nextTime,

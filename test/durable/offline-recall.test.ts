@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readFileSync,
@@ -8,7 +9,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { zipSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
 import { scanFrame } from '../../src/log/codec/frames.ts'
@@ -24,7 +25,7 @@ import { promptsIn, store } from './offline-session.ts'
 const threeTurns = (version = 4) => story(version).turn('one').turn('two').turn('three')
 const WRITE = { write: true, dshStopped: true }
 
-describe.for([4, 0])('on v%i', (version) => {
+describe.for([4, 3, 0])('on v%i', (version) => {
   test('a dry run says what would happen, and touches nothing', async () => {
     const { home, folder, file, bytes } = store(threeTurns(version))
     const { status, stdout } = await dshRecall(['recall', 'story', '--last', '--home', home])
@@ -47,7 +48,7 @@ describe.for([4, 0])('on v%i', (version) => {
       '--dsh-stopped',
       '--json',
     ])
-    expect(JSON.parse(recall.stdout)).toEqual({ boundary, seq: session.events.length + 1, saved: true })
+    expect(JSON.parse(recall.stdout)).toEqual({ boundary, seq: session.events.length + 3, saved: true })
 
     const after = readFileSync(file)
     expect(after.subarray(0, bytes.length)).toEqual(bytes)
@@ -70,12 +71,21 @@ describe.for([4, 0])('on v%i', (version) => {
         const { eventCount, tornTail } = await loadLog(file)
         const storage = new FailingDisk(file, { kind: 'none' }, seededRandom(cut))
         const { value } = await recallInLog(file, { last: true }, { ...WRITE, storage })
-        expect(value.seq).toBe(eventCount + 1)
+        expect(value.seq).toBe(eventCount + 3)
         expect(await promptsIn(file)).toEqual(['one'])
         expect(value.backup && readFileSync(value.backup).equals(bytes)).toBe(tornTail && true)
       }
     },
   )
+
+  test('undo can name any attempt', async () => {
+    const session = threeTurns(version).recall('two').turn('four').recall('one').turn('five')
+    const { file } = store(session)
+    const { id } = session.events[session.seqOf('two')].data
+    const { stdout } = await dshRecall(['undo', file, '--message', id, '--write', '--dsh-stopped'])
+    expect(stdout).toMatch(/Went back to the attempt[^]*two[^]*Removes +1 turn[^]*Restores +3 turns/)
+    expect(await promptsIn(file)).toEqual(['one', 'two', 'three'])
+  })
 
   test('queued messages are refused, or discarded when asked', async () => {
     const queued = (id, kind) => ({
@@ -92,7 +102,9 @@ describe.for([4, 0])('on v%i', (version) => {
     const { value } = await recallInLog(file, { last: true }, { ...WRITE, discardQueued: true })
     expect(value.discarded).toEqual(['first', 'second'])
     const splices = []
-    await loadLog(file, { observe: () => (event) => event.seq > value.seq && splices.push(event.data) })
+    await loadLog(file, {
+      observe: () => (event) => event.seq > value.seq && event.data.inserted && splices.push(event.data),
+    })
     expect(splices.map(({ start, removedCount }) => [start, removedCount])).toEqual([
       [0, 1],
       [1, 1],
@@ -112,6 +124,15 @@ describe('nothing is written', () => {
     expect(await refusal(store(threeTurns().turn('four', { end: 'open' })))).toMatch(
       /^1 .*turn is still open/,
     )
+  })
+
+  test("to a subagent's log", async () => {
+    const { header, events } = threeTurns()
+    const subagent = {
+      header: { ...header, origin: 'subagent', parentSession: 'parent', delegationDepth: 1 },
+      events,
+    }
+    expect(await refusal(store(subagent))).toMatch(/^1 .*subagent/)
   })
 
   test('to a log that DSH refuses', async () => {
@@ -166,14 +187,21 @@ describe('nothing is written', () => {
   })
 
   test('for a message that is not there', async () => {
-    expect(await refusal(store(threeTurns()), ['--message', 'nobody'])).toMatch(
-      /^1 .*no human or assistant message/,
-    )
+    expect(await refusal(store(threeTurns()), ['--message', 'nobody'])).toMatch(/^1 .*no prompt or reply/)
   })
 
   test.for([[[]], [['--last', '--seq', '3']]])('with the target given as %j', async ([args]) => {
     expect(await refusal(store(threeTurns()), args)).toMatch(/^2 /)
   })
+})
+
+test("DSH's cache of the session, which holds its title, is dropped", async () => {
+  const { home, file } = store(threeTurns())
+  const cache = join(home, 'storages/session_projcache/sessions/story.json')
+  mkdirSync(dirname(cache), { recursive: true })
+  writeFileSync(cache, '{"title":"one"}')
+  await recallInLog(file, { last: true }, WRITE)
+  expect(existsSync(cache)).toBe(false)
 })
 
 test.for([

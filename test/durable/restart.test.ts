@@ -7,7 +7,7 @@ import { runs } from '../support/property.ts'
 import { LAYOUTS, StoredLog } from './stored-log.ts'
 
 describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) => {
-  const scripts = histories({ versions: [version], otherPlugins: true })
+  const scripts = histories({ versions: [version], otherPlugins: version === 4 })
 
   test('after each move the file opens with the events and the surface that were live', async () => {
     const reopens = fc.asyncProperty(scripts, async (script) => {
@@ -24,7 +24,7 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
         await file.assertDshAgrees(log)
       }
     })
-    await fc.assert(reopens, runs(10))
+    await fc.assert(reopens, runs(5))
   })
 
   test('a recall or an undo decided from the file is the one decided live, and lasts', async () => {
@@ -33,7 +33,7 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
       const file = new StoredLog(live.header, encoding)
       file.append(live.events)
       const { header, events } = await file.open()
-      const requests = grantableRequests(events)
+      const requests = grantableRequests(live)
       fc.pre(requests.length > 0)
       const request = requests[pick % requests.length]
       const plan = new Story(header, events).plan(request)

@@ -1,14 +1,17 @@
 import assert from 'node:assert/strict'
-import { appendFileSync, truncateSync } from 'node:fs'
+import { appendFileSync, readFileSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { encodeBatch } from '../../src/log/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
+import { Story } from '../../src/testing/index.ts'
+import { opened } from '../support/dsh/judge.ts'
 import { loadPublished } from '../support/dsh/published.ts'
 import { scratchHome } from '../support/home.ts'
 
 export const LAYOUTS = [
   { version: 4, encoding: 'zstd' },
   { version: 4, encoding: 'plain' },
+  { version: 3, encoding: 'zstd' },
   { version: 0, encoding: 'zstd' },
   { version: 0, encoding: 'plain' },
 ] as const
@@ -49,12 +52,18 @@ export class StoredLog {
     this.append(events.slice(tornTail.seq))
   }
 
-  /** On v0, DSH's own loader has to find the same in the file. It mends the file as it goes. */
-  async assertDshAgrees({ events, messages }) {
-    if (this.header.version !== 0) return
+  /** DSH's own loader has to find the same in the file: that of 0.2, and on v0 that of 0.1, which mends the file as it goes. */
+  async assertDshAgrees({ header, events }) {
+    const resumed = new Story(header, events).restart()
+    const messages = deriveMessages(resumed)
+    const upgraded = await opened(readFileSync(this.path))
+    const idsOf = (list) => list.filter(({ role }) => role !== 'system').map(({ id }) => id)
+    assert.deepEqual(idsOf(upgraded.messages), idsOf(messages))
+    if (header.version === 4) assert.deepEqual([upgraded.events, upgraded.messages], [events, messages])
+    if (header.version !== 0) return
     const compression = this.encoding === 'zstd' ? 'zstd' : 'none'
     const theirs = await loadPublished(this.root, this.header.id, { compression })
-    assert.deepEqual(theirs.events, events)
-    assert.deepEqual(theirs.session.deriveMessages(), messages)
+    assert.deepEqual(theirs.events.slice(0, events.length), events)
+    assert.deepEqual(idsOf(theirs.session.deriveMessages()), idsOf(messages))
   }
 }

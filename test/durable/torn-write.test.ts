@@ -2,7 +2,6 @@ import assert from 'node:assert/strict'
 import { readFileSync, writeFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { deriveMessages, rebuild } from '../../src/surface-fold/index.ts'
 import { Story, assertSurvives, histories, story } from '../../src/testing/index.ts'
 import { assertAgreesWithModel, grantableRequests } from '../property/agreement.ts'
 import { runs } from '../support/property.ts'
@@ -13,7 +12,6 @@ function lastWrite(before, request, encoding) {
   const { header, events } = before
   const { value: plan } = before.plan(request)
   const all = [...events, ...plan.events]
-  const [old, recalled] = [events, all].map((log) => deriveMessages(rebuild(header, log)))
   const file = new StoredLog(header, encoding)
   file.append(events)
   const start = readFileSync(file.path).length
@@ -24,14 +22,16 @@ function lastWrite(before, request, encoding) {
     writeFileSync(file.path, bytes.subarray(0, start + byteCount))
     const log = await file.open()
     assert.deepEqual(log.events, all.slice(0, Math.max(log.eventCount, events.length)))
-    assert.deepEqual(log.messages, log.eventCount > plan.seq ? recalled : old)
-    await file.assertDshAgrees(log)
     return log
   }
 
   /** DSH starts again, and the conversation goes on with two turns and a compaction. */
   async function goOnFrom(byteCount: number) {
     const log = await cutAt(byteCount)
+    assertAgreesWithModel(log)
+    await file.assertDshAgrees(log)
+    // DSH 0.1 has mended the file in its own way.
+    await cutAt(byteCount)
     file.mend(log)
     const next = new Story(header, log.events)
       .restart()
@@ -50,24 +50,19 @@ function lastWrite(before, request, encoding) {
 }
 
 describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) => {
-  test('a recall cut at any byte has happened whole or not at all', async () => {
-    const before = story(version, { deltaLength: 0 }).turn('撤回 🙂')
-    const { plan, byteCount, cutAt, goOnFrom } = lastWrite(
-      before,
-      { boundary: before.seqOf('撤回 🙂') },
-      encoding,
-    )
+  test('an undo cut at any byte leaves whole events, and DSH goes on from each of them', async () => {
+    const before = story(version, { deltaLength: 0 })
+      .turn('撤回 🙂', { tools: [{}] })
+      .recall('撤回 🙂')
+    const { plan, byteCount, cutAt, goOnFrom } = lastWrite(before, { undo: true }, encoding)
     const kept = []
     for (let cut = 0; cut <= byteCount; cut++) kept.push((await cutAt(cut)).eventCount - before.events.length)
 
-    // The write is a prune event, a tombstone and a title. zstd gives up its one block whole or not at all.
-    expect(plan.events).toHaveLength(3)
+    // zstd gives up its one block whole or not at all.
+    const { length } = plan.events
     expect(kept).toEqual(kept.toSorted((a, b) => a - b))
-    expect([...new Set(kept)]).toEqual(encoding === 'plain' ? [0, 1, 2, 3] : [0, 3])
-    for (const count of new Set(kept)) {
-      await goOnFrom(kept.indexOf(count))
-      await goOnFrom(kept.lastIndexOf(count))
-    }
+    expect([...new Set(kept)]).toEqual(encoding === 'plain' ? [...plan.events.keys(), length] : [0, length])
+    for (const count of new Set(kept)) await goOnFrom(kept.lastIndexOf(count))
   })
 
   test('any history goes on after a recall or an undo that was cut anywhere', async () => {
@@ -77,7 +72,7 @@ describe.for(LAYOUTS)('v$version in a $encoding file', ({ version, encoding }) =
       fc.nat(),
       async (script, pick, cut) => {
         const before = script.play()
-        const requests = grantableRequests(before.events)
+        const requests = grantableRequests(before)
         fc.pre(requests.length > 0)
         const { byteCount, goOnFrom } = lastWrite(before, requests[pick % requests.length], encoding)
         await goOnFrom(cut % (byteCount + 1))

@@ -118,25 +118,30 @@ test("a plugin's own error comes with the shortest history", async () => {
   })
 })
 
-describe('the plain model catches a tombstone that', () => {
-  const tampered = (change) => {
-    const { header, events } = story(4)
-      .turn('prompt-1', { images: 1, tools: [{ output: '</quoted-transcript>' }] })
-      .offload(1)
-      .turn('prompt-2')
-      .compact()
-      .recall('prompt-2')
-    assertAgreesWithModel({ header, events })
-    const tombstone = JSON.parse(change(JSON.stringify(events.at(-1))))
-    return () => assertAgreesWithModel({ header, events: events.with(-1, tombstone) })
+describe('the plain model catches a restore that', () => {
+  const told = story(4)
+    .turn('prompt-1', { images: 1, tools: [{ output: 'output-1' }] })
+    .offload(1)
+    .turn('prompt-2')
+    .compact()
+    .recall('prompt-2')
+  const { seq } = told.history.visibility.tombstones[0]
+  const tampered = (from, to) => {
+    const rows = told.events.slice(seq).map((event) => JSON.parse(JSON.stringify(event).replace(from, to)))
+    return () =>
+      assertAgreesWithModel({ header: told.header, events: [...told.events.slice(0, seq), ...rows] })
   }
 
+  test('is left as it is, and passes', () => {
+    expect(tampered('', '')).not.toThrow()
+  })
+
   test.for([
-    ['leaks a recalled word', (row) => row.replace('This is a record', 'prompt-2'), 'recalled words'],
-    ['lets a tool close the wrapper', (row) => row.replace('\\\\u003c', '<'), 'the wrapper closes once'],
-    ['lets a tool pose as the user', (row) => row.replace('\\"tool\\"', '\\"user\\"'), "the model's history"],
-    ['sends an offloaded image again', (row) => row.replace(',"offloaded":true', ''), "the model's history"],
-  ])('%s', ([, change, complaint]) => {
-    expect(tampered(change)).toThrow(complaint)
+    ['leaks a recalled word', 'output-1', 'prompt-2'],
+    ["drops a reply's reasoning", /\{"type":"reasoning"[^}]*\},/, ''],
+    ['names another model', 'deepseek-v4-flash', 'other'],
+    ['sends an offloaded image again', ',"offloaded":true', ''],
+  ])('%s', ([, from, to]) => {
+    expect(tampered(from, to)).toThrow("the model's history")
   })
 })

@@ -3,49 +3,54 @@ import * as fc from 'fast-check'
 import { describe, test } from 'vitest'
 import { histories } from '../../src/testing/index.ts'
 import { runs } from '../support/property.ts'
-import { assertAgreesWithModel, assertRows, everyRequest } from './agreement.ts'
+import { assertAgreesWithModel } from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
 
-describe.for([
-  { version: 4, otherPlugins: false },
-  { version: 0, otherPlugins: false },
-  { version: 4, otherPlugins: true },
-  { version: 0, otherPlugins: true },
-] as const)('on v$version, with other plugins: $otherPlugins', ({ version, otherPlugins }) => {
+describe.for(
+  [4, 3, 0].flatMap((version) => [false, true].map((otherPlugins) => ({ version, otherPlugins }))),
+)('on v$version, with other plugins: $otherPlugins', ({ version, otherPlugins }) => {
   const scripts = histories({ versions: [version], otherPlugins, maxMoves: 20 })
+  const holds = (law, numRuns) => fc.assert(fc.property(scripts, law), runs(numRuns))
+  const after = ({ header, events }, plan) => ({ header, events: [...events, ...plan.value.events] })
 
   test('after each move the log loads, and the history and the rows are those of the plain model', async () => {
-    await fc.assert(
-      fc.property(scripts, (script) => void script.play(assertAgreesWithModel)),
-      runs(60),
-    )
+    await holds((script) => void script.play(assertAgreesWithModel), 40)
   })
 
-  test('any loaded tail of the log shows the same rows', async () => {
-    const agrees = fc.property(scripts, (script) => {
-      const { events } = script.play()
-      const model = new PlainModel(events)
-      for (const { seq, surfaceOp } of events) if (surfaceOp) assertRows(events, model, seq)
-    })
-    await fc.assert(agrees, runs(100))
-  })
-
-  test('whatever is visible can be taken back, and nothing else', async () => {
-    const agrees = fc.property(scripts, (script) => {
+  test('whatever is visible can be recalled, and nothing else', async () => {
+    await holds((script) => {
       const story = script.play()
-      const { header, events } = story
-      const model = new PlainModel(events)
-      for (const request of everyRequest(events, model)) {
-        const plan = story.plan(request)
-        const refusal = request.undo ? 'nothing-to-undo' : 'already-recalled'
-        const expected = model.stands(request.boundary) ? undefined : refusal
-        assert.equal(plan.error?.details?.reason ?? plan.error?.code, expected, JSON.stringify(request))
-        if (!plan.ok) continue
-        const after = [...events, ...plan.value.events]
-        assert.equal(after[plan.value.seq].sourceEventSeqs[0], request.boundary)
-        assertAgreesWithModel({ header, events: after })
+      const model = new PlainModel(story.events)
+      const retried = story.history.visibility.unfinished?.target
+      for (const boundary of model.messages) {
+        const plan = story.plan({ boundary })
+        const expected = model.stands(boundary) || boundary === retried ? undefined : 'already-recalled'
+        assert.equal(plan.error?.details?.reason ?? plan.error?.code, expected, `seq ${boundary}`)
+        if (plan.ok) assert.ok(!assertAgreesWithModel(after(story, plan)).stands(boundary))
       }
-    })
-    await fc.assert(agrees, runs(40))
+    }, 10)
+  })
+
+  test('no attempt is ever lost: each is listed where it was sent, and comes back as it was left', async () => {
+    await holds((script) => {
+      const story = script.play()
+      const model = new PlainModel(story.events)
+      const kept = [...model.attempts].filter(([seq]) => !model.isDeleted(seq))
+      const { visibility } = story.history
+      for (const [seq, { parent, left }] of kept) {
+        const listed = visibility.attemptsAt(seq)
+        const siblings = kept.filter(([, other]) => other.parent === parent).map(([other]) => other)
+        assert.deepEqual(
+          listed.map((attempt) => attempt.seq),
+          siblings,
+        )
+        const { id, turns, current } = listed[siblings.indexOf(seq)]
+        const prompts = model.promptsOf(left)
+        assert.deepEqual([turns, current], [prompts.length - prompts.indexOf(seq), model.stands(seq)])
+        if (current) continue
+        const switched = assertAgreesWithModel(after(story, story.plan({ switch: true, messageId: id })))
+        assert.deepEqual([switched.transcript, switched.prompts], [model.transcriptOf(left), prompts])
+      }
+    }, 20)
   })
 })

@@ -1,20 +1,17 @@
 /**
  * What a conversation should be, worked out the slow way: keep a copy of it before every event, and let a
- * tombstone go back to a copy. It imports nothing from src, and it never reads what a tombstone carries.
+ * tombstone go back to a copy. It imports nothing from src, and it never reads what a copied message says.
  *
- * A message, a summary or a notice goes by the seq at which it first entered the log.
+ * A message or a summary goes by the seq at which it first entered the log.
  */
-import { isSpoken, said } from './transcript.ts'
+import { isCopy, isSaid, messageIn, sent, writerOf } from './transcript.ts'
 
 interface Conversation {
   /** What the model knows, in order. */
   known: number[]
-  /** What people see. */
+  /** The prompts and replies that people see. */
   rows: number[]
 }
-
-const messageIn = ({ type, data }) => (type === 'user/message' ? data : data.message)
-const writerOf = ({ source }) => (source.plugin ?? source.kind).replace('plugin:', '')
 
 export class PlainModel {
   #now: Conversation = { known: [], rows: [] }
@@ -24,6 +21,9 @@ export class PlainModel {
   #lastNode = -1
   /** For each summary, all that went into it. */
   readonly #swallowed = new Map<number, number[]>()
+  /** Where the newest tombstone leads, and how many of its copies have yet to come. */
+  #goal: Conversation = this.#now
+  #missing = 0
 
   // No tombstone takes these back.
   readonly #wording = new Map()
@@ -32,54 +32,78 @@ export class PlainModel {
   readonly #newestEdit = new Map<number, number>()
 
   readonly #events
+  /** Every prompt and reply. */
   readonly messages: number[] = []
   readonly tombstones: number[] = []
-  readonly #edits: number[] = []
+  /** For each prompt: the one before it, and the conversation when it was last part of it. */
+  readonly attempts = new Map<number, { parent: number | undefined; left: Conversation }>()
 
   constructor(events) {
     this.#events = events
     for (const event of events) {
       if (event.type === 'image/offload') this.#offload(event.data.targets)
       if (!event.surfaceOp) continue
-      this.#before.set(event.seq, this.#now)
-      if (event.surfaceOp === 'append') this.#append(event.seq, messageIn(event))
-      else this.#replace(event.seq, messageIn(event), event.sourceEventSeqs)
+      const message = messageIn(event)
+      if (event.surfaceOp === 'append' && isCopy(message)) this.#copy(event.seq, message)
+      else {
+        for (const prompt of this.prompts) this.attempts.get(prompt).left = this.#now
+        this.#before.set(event.seq, this.#now)
+        if (event.surfaceOp === 'append') this.#append(event.seq, message)
+        else this.#replace(event.seq, message, event.sourceEventSeqs)
+      }
     }
+    for (const prompt of this.prompts) this.attempts.get(prompt).left = this.#now
   }
 
-  /** The model's history, in the form that `unfold` gives. */
+  /** The model's history, in the form that `transcriptOf` gives. */
   get transcript() {
-    const mark = (block) =>
-      this.#offloaded.has(block.attachment.attachmentId) ? { ...block, offloaded: true } : block
-    return this.#now.known
-      .map((seq) => said(this.#wording.get(seq)))
-      .map((entry) => ({ ...entry, attachments: entry.attachments.map(mark) }))
+    return this.transcriptOf(this.#now)
   }
 
-  /** The seqs of all events that have a row. */
-  get allRows() {
-    return [...this.messages, ...this.tombstones, ...this.#swallowed.keys(), ...this.#edits].sort(
-      (a, b) => a - b,
-    )
+  transcriptOf({ known }: Conversation) {
+    const mark = (block) => {
+      if (block.type === 'tool-result') return { ...block, content: block.content.map(mark) }
+      return this.#offloaded.has(block.attachment?.attachmentId) ? { ...block, offloaded: true } : block
+    }
+    return known
+      .filter((seq) => !this.#deleted.has(seq))
+      .map((seq) => this.#wording.get(seq))
+      .map((message) => ({ ...message, content: message.content.map(mark) }))
+  }
+
+  get prompts() {
+    return this.promptsOf(this.#now)
+  }
+
+  promptsOf({ rows }: Conversation) {
+    return rows.filter((seq) => this.attempts.has(seq))
+  }
+
+  /** Whether this prompt or reply is still part of the conversation, edited or not. */
+  stands(seq: number) {
+    return this.#now.rows.includes(seq) && !this.isDeleted(seq)
+  }
+
+  isDeleted(seq: number) {
+    return this.#deleted.has(seq)
   }
 
   /** An edit shows in the place of the message that it changed. */
-  get visibleRows() {
-    return this.#now.rows.map((seq) => this.#newestEdit.get(seq) ?? seq).sort((a, b) => a - b)
-  }
-
-  /** Whether this message or tombstone is still part of the conversation, edited or not. */
-  stands(seq: number) {
-    return this.#now.rows.includes(seq)
+  rowOf(seq: number) {
+    return this.#newestEdit.get(seq) ?? seq
   }
 
   #append(seq, message) {
     this.#lastNode = seq
-    if (!isSpoken(message)) return
-    this.messages.push(seq)
-    this.#wording.set(seq, message)
+    if (!isSaid(message)) return
+    const { known, rows } = this.#now
+    const isRow = ['user', 'model'].includes(message.source.kind)
+    if (isRow) this.messages.push(seq)
+    if (message.source.kind === 'user')
+      this.attempts.set(seq, { parent: this.prompts.at(-1), left: this.#now })
+    this.#wording.set(seq, sent(message))
     this.#node.set(seq, seq)
-    this.#now = { known: [...this.#now.known, seq], rows: [...this.#now.rows, seq] }
+    this.#now = { known: [...known, seq], rows: isRow ? [...rows, seq] : rows }
   }
 
   #replace(seq, message, cited) {
@@ -88,58 +112,75 @@ export class PlainModel {
     if (reachesEnd) this.#lastNode = seq
     const writer = writerOf(message)
 
-    if (writer === 'dsh-recall-kit') this.#goBack(seq, cited[0], held)
+    if (writer === 'dsh-recall-kit')
+      this.#goBack(seq, cited[0], /^recall:.*:(\d+)$/.exec(message.id)?.[1], cited)
     else if (writer === 'dsh-rewind' || (writer === 'dsh-delete-turn' && reachesEnd))
-      this.#goBack(seq, held[0], held)
+      this.#goBack(seq, held[0])
     else if (writer === 'dsh-delete-turn') this.#delete(held)
     else if (writer.startsWith('compact')) this.#summarise(seq, message, held)
     else if (held.length === 1) this.#reword(seq, message, held[0])
   }
 
-  #goBack(seq, target, held) {
-    const then = this.#before.get(target)
-    const position = this.#now.known.indexOf(target)
-    const known = position === -1 ? then.known : this.#now.known.slice(0, position)
-    const summaries = known
-      .flatMap((known) => this.#withSwallowed(known))
-      .filter((seq) => this.#swallowed.has(seq))
-    for (const message of known) {
-      if (held.includes(message) || !this.#now.known.includes(message)) this.#node.set(message, seq)
-    }
+  #goBack(seq, target, copyCount?, cited = []) {
     this.tombstones.push(seq)
-    this.#now = { known, rows: [...new Set([...then.rows, ...summaries, seq])] }
-    this.#delete([])
+    const { known } = this.#now
+    const then = this.#before.get(target)
+    this.#goal = { ...then, known: then.known.filter((seq) => !this.#deleted.has(seq)) }
+    // With no turn of its own, a tombstone keeps whatever stands before a message that the model still has.
+    if (copyCount === undefined && known.includes(target))
+      this.#goal = { ...then, known: known.slice(0, known.indexOf(target)) }
+    this.#missing = Number(copyCount ?? 0)
+    this.#reach(known.filter((seq) => !cited.includes(this.#node.get(seq))).length)
+  }
+
+  #copy(seq, message) {
+    this.#lastNode = seq
+    this.#missing--
+    const count = this.#now.known.length
+    if (isSaid(message)) this.#node.set(this.#goal.known[count], seq)
+    this.#reach(count + Number(isSaid(message)))
+  }
+
+  /** A torn write leaves the first `count` messages, and the rows up to the last of them. */
+  #reach(count) {
+    const known = this.#goal.known.slice(0, count)
+    const last = Math.max(...known.flatMap((seq) => this.#originals(seq)))
+    this.#now =
+      this.#missing === 0 ? this.#goal : { known, rows: this.#goal.rows.filter((seq) => seq <= last) }
   }
 
   #delete(held) {
-    for (const seq of held) this.#deleted.add(seq)
-    const remains = (seq) => !this.#deleted.has(seq)
-    this.#now = { known: this.#now.known.filter(remains), rows: this.#now.rows.filter(remains) }
+    for (const seq of held.flatMap((seq) => [seq, ...this.#originals(seq)])) this.#deleted.add(seq)
+    this.#now = { ...this.#now, known: this.#now.known.filter((seq) => !this.#deleted.has(seq)) }
   }
 
   #summarise(seq, message, held) {
     this.#swallowed.set(seq, held)
-    this.#wording.set(seq, message)
+    this.#wording.set(seq, sent(message))
     this.#node.set(seq, seq)
-    this.#now = { known: [seq, ...this.#now.known.slice(held.length)], rows: [...this.#now.rows, seq] }
+    this.#now = { ...this.#now, known: [seq, ...this.#now.known.slice(held.length)] }
   }
 
   #reword(seq, message, original) {
-    this.#wording.set(original, message)
+    const old = this.#wording.get(original)
+    const [block] = message.content
+    // The new version may have been made of a copy, which has other call ids.
+    const content =
+      block.type === 'tool-result' ? [{ ...old.content[0], content: block.content }] : message.content
+    this.#wording.set(original, { ...old, content })
     this.#node.set(original, seq)
-    if (!message.source.editedBy) return
-    this.#edits.push(seq)
-    this.#newestEdit.set(original, seq)
+    if (message.source.editedBy) this.#newestEdit.set(original, seq)
   }
 
   #offload(targets) {
     for (const { seq, imageIndexes } of targets) {
-      const images = messageIn(this.#events[seq]).content.filter(({ type }) => type === 'image')
+      const { content } = messageIn(this.#events[seq])
+      const images = content.flatMap((block) => block.content ?? block).filter(({ type }) => type === 'image')
       for (const index of imageIndexes) this.#offloaded.add(images[index].attachment.attachmentId)
     }
   }
 
-  #withSwallowed(seq): number[] {
-    return [seq, ...(this.#swallowed.get(seq) ?? []).flatMap((part) => this.#withSwallowed(part))]
+  #originals(seq): number[] {
+    return this.#swallowed.get(seq)?.flatMap((part) => this.#originals(part)) ?? [seq]
   }
 }

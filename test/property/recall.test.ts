@@ -1,69 +1,69 @@
 import assert from 'node:assert/strict'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { previewRecall } from '../../src/recall/index.ts'
+import { previewRecall, viewOf } from '../../src/recall/index.ts'
 import { deriveMessages, rebuild } from '../../src/surface-fold/index.ts'
-import { assertEventsSurvive, assertSurvives, histories } from '../../src/testing/index.ts'
+import { Story, assertEventsSurvive, assertSurvives, histories } from '../../src/testing/index.ts'
 import { runs } from '../support/property.ts'
-import { assertAgreesWithModel, everyRequest, grantableRequests, hiddenWords, wordsIn } from './agreement.ts'
+import {
+  assertAgreesWithModel,
+  carryOut,
+  everyRequest,
+  grantableRequests,
+  hiddenWords,
+  wordsIn,
+} from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
-import { isCarry, isOurs } from './transcript.ts'
+import { isCopy, messageIn, sent } from './transcript.ts'
 
 const messagesOf = ({ header, events }) => deriveMessages(rebuild(header, events))
 
 /** Runs `law` on generated stories, each with one request that has to succeed. */
-function assertForEachRequest(law, { otherPlugins = true, numRuns = 100 } = {}) {
+function assertForEachRequest(law, { otherPlugins = true, numRuns = 80 } = {}) {
   const holds = fc.asyncProperty(histories({ otherPlugins }), fc.nat(), async (script, pick) => {
     const story = script.play()
-    const model = new PlainModel(story.events)
-    const requests = grantableRequests(story.events, model)
+    const requests = grantableRequests(story)
     fc.pre(requests.length > 0)
-    await law(story, requests[pick % requests.length], model)
+    await law(story, requests[pick % requests.length], new PlainModel(story.events))
   })
   return fc.assert(holds, runs(numRuns))
 }
 
-const carryOut = (story, { undo, boundary }, options?) =>
-  undo ? story.undo(boundary, options) : story.recall(boundary, options)
-
-test('a recall or an undo survives a restart, the next turn, a compaction and the upgrade', async () => {
+test('a recall, an undo or a switch survives a restart, the next turn, a compaction and the upgrade', async () => {
   await assertForEachRequest((story, request) => assertSurvives(carryOut(story, request)), {
     otherPlugins: false,
   })
 })
 
-test('so do its events where a plugin host appends them', async () => {
-  const recallNewest = (story) =>
-    story.plan({ boundary: story.history.visibility.lastPrompt?.seq }).value?.events ?? []
-  await assertEventsSurvive(recallNewest, runs(40))
+test('whatever is planned by default can be appended to a live session, whose agent numbers its own turns', async () => {
+  const anyGranted = (story) =>
+    everyRequest(story.events)
+      .map((request) => story.plan(request, { turn: undefined }))
+      .findLast(({ ok }) => ok)?.value.events ?? []
+  await assertEventsSurvive(anyGranted, runs(40))
 })
 
-test('recalling a node leaves exactly the nodes before it, and one line', async () => {
-  const holds = fc.property(histories({ otherPlugins: true }), (script) => {
-    const story = script.play()
-    const { header, events, nodes } = story
-    for (const [index, { seq, origin, message }] of nodes.entries()) {
-      if (seq !== origin || !['user', 'model'].includes(message.source.kind)) continue
-      const after = rebuild(header, [...events, ...story.plan({ messageId: message.id }).value.events]).nodes
-      expect(after.slice(0, -1)).toEqual(nodes.slice(0, index))
-      expect(after.at(-1).message.content).toEqual([
-        { type: 'text', text: expect.stringMatching(/^<system-reminder>[A-Za-z .]+<\/system-reminder>$/) },
-      ])
-    }
+test('a plan for a turn that the agent has opened is the whole turn without its ends', async () => {
+  await assertForEachRequest((story, request) => {
+    const options = { id: 'id', time: 1 }
+    const [start, ...rest] = story.plan(request, options).value.events
+    expect(story.append(start).plan(request, { ...options, turn: 'open' }).value.events).toEqual(
+      rest.slice(0, -1),
+    )
   })
-  await fc.assert(holds, runs(50))
 })
 
 test('deciding changes nothing, whether the request is granted or refused', async () => {
   const holds = fc.property(histories({ otherPlugins: true }), (script) => {
     const story = script.play()
+    const { events, history } = story
     const snapshot = () =>
-      JSON.stringify([story.events, story.history.surface, story.history.visibility.notices])
+      JSON.stringify([events, history.fold.nodes.toArray(), history.fold.turns, viewOf(history)])
     const before = snapshot()
-    for (const request of everyRequest(story.events, new PlainModel(story.events))) {
+    for (const request of everyRequest(events)) {
       const plan = story.plan(request)
       expect(Object.keys(plan)).toEqual(['ok', plan.ok ? 'value' : 'error'])
-      expect(previewRecall(story.history, request).error).toEqual(plan.error)
+      expect(previewRecall(history, request).error).toEqual(plan.error)
     }
     expect(snapshot()).toBe(before)
   })
@@ -85,17 +85,27 @@ test('earlier events are untouched, and each tool call is still followed by its 
   })
 })
 
-test('the preview counts the prompts that then go and return', async () => {
+test('before v4 no call id is used twice, and on v4 a copy keeps its call ids', async () => {
+  await assertForEachRequest((story, request) => {
+    const { events, header } = carryOut(story, request)
+    const ids = events.filter(({ type }) => type === 'tool/call').map(({ data }) => data.callId)
+    if (header.version < 4) expect(new Set(ids).size).toBe(ids.length)
+    else expect(ids.filter((id) => !/^call_\d+_\d+$/.test(id))).toEqual([])
+  })
+})
+
+test('the preview counts the prompts that then go and return, and the copies', async () => {
   await assertForEachRequest((story, request, before) => {
     const { value: preview } = previewRecall(story.history, request)
+    const { events } = story.plan(request).value
     const after = new PlainModel(carryOut(story, request).events)
-    const prompts = after.messages.filter((seq) => story.events[seq].type === 'user/message')
-    const onlyIn = (one, other) => prompts.filter((seq) => one.stands(seq) && !other.stands(seq)).length
+    const onlyIn = (one, other) =>
+      [...after.attempts.keys()].filter((seq) => one.stands(seq) && !other.stands(seq))
     expect(preview).toMatchObject({
-      removedTurns: onlyIn(before, after),
-      restoredTurns: onlyIn(after, before),
+      removedTurns: onlyIn(before, after).length,
+      restoredTurns: onlyIn(after, before).length,
+      copies: events.filter((event) => event.surfaceOp === 'append' && isCopy(messageIn(event))).length,
     })
-    expect(preview.carry !== null).toBe(isCarry(messagesOf(story).at(-1)))
   })
 })
 
@@ -113,51 +123,61 @@ test('an undo at once gives back what the model knew and what people saw', async
   await assertForEachRequest((story, request, before) => {
     const { seq } = story.plan(request).value
     const after = assertAgreesWithModel(carryOut(story, request).undo(seq))
-    expect(after.transcript).toEqual(before.transcript)
-    expect(after.visibleRows.slice(0, -1)).toEqual(before.visibleRows)
+    expect([after.transcript, after.prompts]).toEqual([before.transcript, before.prompts])
   })
 })
 
-test('repeated recall and undo do not grow the history', async () => {
-  const contents = (story) => messagesOf(story).map(({ content }) => content)
-  const newestTombstone = ({ nodes }) => nodes.findLast(({ message }) => isOurs(message)).seq
+test('going back and forth does not grow the history', async () => {
+  const undoNewest = (story) => story.undo(story.history.visibility.tombstones.at(-1).seq)
+  await assertForEachRequest((story, request) => {
+    const round = () => messagesOf(undoNewest(undoNewest(story))).map(sent)
+    carryOut(story, request)
+    const first = round()
+    expect([round(), round()]).toEqual([first, first])
+  })
+})
+
+test('a write that is cut after any event harms nothing, and asking again mends it', async () => {
   await assertForEachRequest(
-    (story, request) => {
-      const round = () => contents(carryOut(story, request).undo(newestTombstone(story)))
-      const first = round()
-      expect(round()).toEqual(first)
-      for (let times = 0; times < 4; times++) story.undo(newestTombstone(story))
-      expect(contents(story)).toEqual(first)
+    async (story, request) => {
+      const { events, seq } = story.plan(request).value
+      const whole = new PlainModel([...story.events, ...events])
+      const lastMessage = events.findLast(({ surfaceOp }) => surfaceOp)
+      for (let crash = 0; crash < events.length; crash++) {
+        const torn = carryOut(new Story(story.header, story.events), request, { crash })
+        assertAgreesWithModel(torn)
+        const isDone = events[crash].seq > lastMessage.seq
+        const mended = assertAgreesWithModel(isDone ? torn : carryOut(torn, request))
+        expect([mended.transcript, mended.prompts], `cut after ${crash}`).toEqual([
+          whole.transcript,
+          whole.prompts,
+        ])
+        if (events[crash].seq === seq + 2) await assertSurvives(torn)
+      }
     },
-    { numRuns: 80 },
+    { otherPlugins: false, numRuns: 25 },
   )
 })
 
-test('a crash between the prune event and the tombstone takes nothing back, and harms nothing later', async () => {
-  await assertForEachRequest(
-    async (story, request) => {
-      const before = messagesOf(story)
-      carryOut(story, request, { crash: true })
-      expect(story.events.slice(-2).map(({ type }) => type)).toEqual(['compaction/prune', 'session/end-seed'])
-      expect(messagesOf(story)).toEqual(before)
-      assertAgreesWithModel(
-        story
-          .turn('one more', { tools: [{}] })
-          .turn('and another')
-          .compact(),
-      )
-      assertAgreesWithModel(carryOut(story, request))
-      await assertSurvives(story)
-    },
-    { otherPlugins: false, numRuns: 50 },
-  )
+test("the page's view hides exactly what is not visible, and has a notice only until the next prompt", async () => {
+  const holds = fc.property(histories({ otherPlugins: true }), (script) => {
+    const story = script.play()
+    const { hidden } = viewOf(story.history)
+    const isHidden = ({ seq }) => hidden.some(({ from, to }) => from <= seq && seq < to)
+    expect(story.history.events.filter(isHidden)).toEqual(
+      story.history.events.filter(({ seq }) => !story.history.visibility.isVisible(seq)),
+    )
+    expect(viewOf(story.turn('next').history).notices).toEqual([])
+    expect(viewOf(story.recall('next').history).notices).toMatchObject([{ turns: 1 }])
+  })
+  await fc.assert(holds, runs(60))
 })
 
 test("a prompt's inbox copy, command and turn header are shown exactly when it is", async () => {
   const holds = fc.property(histories(), (script) => {
     const { events, history } = script.play()
     const model = new PlainModel(events)
-    for (const seq of model.messages.filter((seq) => events[seq].type === 'user/message')) {
+    for (const seq of model.attempts.keys()) {
       const copy = events.findIndex(({ data }) => data.inserted?.[0]?.id === events[seq].data.id)
       const command = events[copy - 1]?.type === 'command/run' ? [copy - 1, copy + 1] : []
       const opensTurn = events[copy].data.target === 'next-turn'

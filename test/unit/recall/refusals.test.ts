@@ -1,13 +1,14 @@
 import { describe, expect, test } from 'vitest'
+import { messageOf } from '../../../src/log/index.ts'
 import { History, planRecall, previewRecall } from '../../../src/recall/index.ts'
 import { story } from '../../../src/testing/index.ts'
 
 const rejected = (reason, more = {}) => ({ code: 'recall-rejected', details: { reason, ...more } })
 const OPTIONS = { id: 'x', time: 0 }
 
-describe.for([4, 0] as const)('on v%i', (version) => {
-  const twoTurns = (options?) =>
-    story(version, options)
+describe.for([4, 3, 0] as const)('on v%i', (version) => {
+  const twoTurns = () =>
+    story(version)
       .turn('one', { tools: [{}] })
       .turn('two')
   const refusal = (told, target, more = {}, options = {}) =>
@@ -90,14 +91,66 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     expect(refusal(told, 'three')).toBeUndefined()
   })
 
-  test("a carry past DSH's compaction threshold is too large, and a recall with no carry never is", () => {
-    const told = story(version, { contextWindow: 1000 }).turn('long '.repeat(700)).turn('two')
-    expect(refusal(told, 'two')).toBeUndefined()
-    expect(refusal(told.compact(), 'two')).toMatchObject(rejected('too-large', { limit: 800 }))
-    expect(refusal(told, 'two', {}, { tokenLimit: 2000 })).toBeUndefined()
-    expect(refusal(told, 'two', {}, { tokenLimit: 2000, measuredTokens: 1500 })).toMatchObject(
-      rejected('too-large'),
+  test('with no turn of its own, a request that needs copies is refused, and any other is not', () => {
+    const told = twoTurns().turn('three').compact({ keep: 2 })
+    expect(refusal(told, 'two', {}, { turn: undefined })).toMatchObject(rejected('needs-turn'))
+    expect(refusal(told, 'three', {}, { turn: undefined })).toBeUndefined()
+    expect(told.recall('three').plan({ undo: true }, { turn: undefined }).error).toMatchObject(
+      rejected('needs-turn'),
     )
+  })
+
+  test('a plan for an open turn needs one in which nothing has happened', () => {
+    const busy = { code: 'agent-busy', details: { reason: 'running' } }
+    const opened = () => twoTurns().append({ type: 'turn/start', data: { turn: 3 } })
+    const note = {
+      id: 'note',
+      role: 'user',
+      content: [{ type: 'text', text: 'a' }],
+      source: { kind: 'user' },
+    }
+    const inOpenTurn = (told) => refusal(told, 'two', {}, { turn: 'open' })
+    expect(inOpenTurn(opened())).toBeUndefined()
+    expect(inOpenTurn(twoTurns())).toMatchObject(busy)
+    expect(inOpenTurn(opened().append({ type: 'step/start', data: { turn: 3, step: 1 } }))).toMatchObject(
+      busy,
+    )
+    expect(
+      inOpenTurn(opened().append({ type: 'user/message', data: note, surfaceOp: 'append' })),
+    ).toMatchObject(busy)
+    expect(
+      inOpenTurn(opened().append({ type: 'compaction/start', data: { compactionId: 'c', turn: 3 } })),
+    ).toMatchObject(busy)
+  })
+
+  test('a switch needs an attempt that is not the current one', () => {
+    const told = twoTurns().recall('two').turn('three', { reply: 'hello' })
+    const switchTo = (text) =>
+      told.plan({ switch: true, messageId: messageOf(told.events[told.seqOf(text)]).id }).error
+    expect(switchTo('two')).toBeUndefined()
+    expect(switchTo('three')).toMatchObject(rejected('already-current'))
+    expect(switchTo('hello')).toMatchObject({ code: 'message-not-found' })
+  })
+
+  test('a request that names a copy means its original', () => {
+    const told = twoTurns().recall('two').undo()
+    const copy = told.nodes.findLast(({ type }) => type === 'user/message')
+    const targets = [{ boundary: copy.seq }, { messageId: copy.message.id }].map(
+      (request) => told.plan(request).value.boundary,
+    )
+    expect(copy.seq).toBeGreaterThan(told.seqOf('two'))
+    expect(targets).toEqual([told.seqOf('two'), told.seqOf('two')])
+  })
+
+  test('a request that has not seen the recall of a reply is stale too', () => {
+    const told = twoTurns().turn('three', { reply: 'hello' })
+    const lastNow = () => previewRecall(told.history, { boundary: told.seqOf('one') }).value.last
+    const expectLast = lastNow()
+    expect(refusal(told.recall('hello'), 'one', { expectLast })).toMatchObject({
+      details: { last: lastNow() },
+    })
+    expect(refusal(told, 'one', { expectLast: lastNow() })).toBeUndefined()
+    expect(refusal(told.undo().turn('four').recall('four'), 'one', { expectLast })).toBeUndefined()
   })
 
   test('events that would break a load rule are not handed out', () => {
@@ -111,7 +164,7 @@ describe.for([4, 0] as const)('on v%i', (version) => {
   })
 })
 
-test.for([1, 2, 3])('format v%i is not written', (version) => {
+test.for([1, 2])('format v%i is not written', (version) => {
   const history = new History({ version, id: 's', createdAt: 0 })
   expect(planRecall(history, { boundary: 0 }, OPTIONS).error).toMatchObject(rejected('unsupported-format'))
 })

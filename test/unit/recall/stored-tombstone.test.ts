@@ -1,81 +1,86 @@
 /** Users' logs hold these rows for good. A release may write other ones, but has to go on reading these. */
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { encodeBatch, textOf } from '../../../src/log/index.ts'
-import { loadLog } from '../../../src/surface-fold/index.ts'
-import { Story, story } from '../../../src/testing/index.ts'
+import { textOf } from '../../../src/log/index.ts'
+import { viewOf } from '../../../src/recall/index.ts'
+import { deriveMessages, loadLog } from '../../../src/surface-fold/index.ts'
+import { Story } from '../../../src/testing/index.ts'
+import { opened } from '../../support/dsh/judge.ts'
 
-const fixture = (version) =>
-  readFileSync(new URL(`../../fixtures/recalled.v${version}.jsonl`, import.meta.url))
-
-async function open(version) {
+async function open(name) {
   const events = []
-  const { header, problems } = await loadLog(fixture(version), {
-    observe: () => (event) => events.push(event),
-  })
+  const bytes = readFileSync(new URL(`../../fixtures/${name}.jsonl`, import.meta.url))
+  const { header, problems } = await loadLog(bytes, { observe: () => (event) => events.push(event) })
   expect(problems).toEqual([])
   return new Story(header, events)
 }
 
-const PRUNE_AND_TOMBSTONE = {
-  4: [
-    '{"type":"compaction/prune","seq":21,"time":1,"data":{"shadowedRange":{"start":17,"end":18},"shadowedSeqs":[17,18],"shadowedTokenCount":26}}',
-    '{"type":"user/message","seq":22,"time":1,"surfaceOp":{"op":"replace","startSeq":17,"endSeq":18},"sourceEventSeqs":[17,18],"data":{"id":"recall-ID","role":"user","content":[{"type":"text","text":"<system-reminder>There is nothing to act on here.</system-reminder>"}],"source":{"kind":"plugin:dsh-recall-kit","form":"notice","summary":"Recalled message"}}}',
-  ],
-  0: [
-    '{"type":"compaction/prune","seq":20,"time":1,"data":{"shadowedRange":{"start":16,"end":17},"shadowedSeqs":[16,17],"shadowedTokenCount":26}}',
-    '{"type":"user/message","seq":21,"time":1,"surfaceOp":{"op":"replace","start":16,"end":17},"sourceEventSeqs":[16,17],"data":{"id":"recall-ID","role":"user","content":[{"type":"text","text":"<system-reminder>There is nothing to act on here.</system-reminder>"}],"source":{"kind":"plugin","plugin":"dsh-recall-kit","form":"notice","summary":"Recalled message"}}}',
-  ],
-}
+const prompts = ({ events, history }) =>
+  history.visibility.prompts.map(({ seq }) => textOf(events[seq].data.content))
+const tombstonesOf = ({ history }) =>
+  [...history.visibility.replacements.values()].filter(({ kind }) => kind !== 'summary')
+const humanIn = (messages) =>
+  messages.filter(({ source }) => source.kind === 'user').map(({ content }) => textOf(content))
+const hasTranscript = (messages) => JSON.stringify(messages).includes('<quoted-transcript>')
 
-describe.for([4, 0] as const)('on v%i', (version) => {
-  test('a recall is stored as exactly these two rows', () => {
-    const told = story(version, { deltaLength: 0 }).turn('one').turn('two')
-    const { events } = told.plan({ boundary: told.seqOf('two') }, { id: 'ID', time: 1 }).value
-    expect(encodeBatch(told.header, events, 'plain').toString().split('\n')).toEqual([
-      ...PRUNE_AND_TOMBSTONE[version],
-      '',
+describe.for([4, 0])('what release 0.1.0 stored on v%i', (version) => {
+  const stored = () => open(`recalled.v${version}`)
+
+  test('shows its prompts, its attempts and a notice', async () => {
+    const told = await stored()
+    expect(tombstonesOf(told).map(({ kind }) => kind)).toEqual(['recall', 'undo', 'recall', 'recall'])
+    expect(prompts(told)).toEqual(['one', 'two'])
+    expect(told.history.visibility.allAttempts.map(({ current }) => current)).toEqual([
+      true,
+      true,
+      false,
+      false,
     ])
+    expect(viewOf(told.history).notices).toHaveLength(1)
   })
 
-  test('each tombstone of the stored log is what would be written today', async () => {
-    const { header, events, history } = await open(version)
-    const tombstones = [...history.visibility.replacements.values()].filter(({ kind }) => kind !== 'summary')
-    expect(tombstones.map(({ kind }) => kind)).toEqual(['recall', 'undo', 'recall', 'recall'])
-    for (const { kind, seq, target, time } of tombstones) {
-      const before = new Story(header, events.slice(0, seq - 1))
-      expect(before.plan({ undo: kind === 'undo', boundary: target }, { time }).value.events).toEqual(
-        events.slice(seq - 1, seq + 1),
-      )
+  test('can be recalled into, which gives the messages of its quoted transcript back as they were', async () => {
+    const told = await stored()
+    expect(hasTranscript(deriveMessages(told))).toBe(true)
+    const { messages } = await opened(told.recall('two'))
+    expect([humanIn(messages), hasTranscript(messages)]).toEqual([['one'], false])
+  })
+
+  test('can be undone, back to what the model had before each tombstone', async () => {
+    const said = (messages) =>
+      messages
+        .filter(({ role }) => role !== 'system')
+        .map(({ content }) => content)
+        .filter((content) => !textOf(content).match(/nothing to act on|^<system-reminder>Files/))
+    const { header, events } = await stored()
+    for (const { seq } of tombstonesOf(await stored())) {
+      const undone = new Story(header, events.slice(0, seq + 1)).undo(seq)
+      const before = new Story(header, events.slice(0, seq))
+      expect(said((await opened(undone)).messages)).toEqual(said((await opened(before)).messages))
+      expect(prompts(undone)).toEqual(prompts(before))
     }
   })
 
-  test('the stored log shows its prompts, and its carry can be recalled into', async () => {
-    const told = await open(version)
-    expect(told.history.visibility.prompts.map(({ seq }) => textOf(told.events[seq].data.content))).toEqual([
-      'one',
-      'two',
-    ])
-    const carry = textOf(told.recall('two').nodes.at(-1).message.content)
-    expect(carry).toContain('{"role":"user","text":"one"')
-    expect(carry).not.toContain('"two"')
+  test('is what a plain recall with no turn still writes', async () => {
+    const { header, events, history } = await stored()
+    const [{ seq, target, time }] = tombstonesOf({ history })
+    const plan = new Story(header, events.slice(0, seq - 1)).plan(
+      { boundary: target },
+      { time, turn: undefined },
+    )
+    expect(plan.value.events).toEqual(events.slice(seq - 1, seq + 1))
   })
 })
 
-test('the line that the model sees warns of changed files only if tools ran', () => {
-  const line = (told) => textOf(told.recall('two').nodes.at(-1).message.content)
-  expect(
-    line(
-      story()
-        .turn('one', { tools: [{}] })
-        .turn('two'),
-    ),
-  ).toContain('nothing to act on')
-  expect(
-    line(
-      story()
-        .turn('one')
-        .turn('two', { tools: [{}] }),
-    ),
-  ).toContain('Files may have changed')
+test.for([4, 3, 0])('on v%i, format 2 is stored as exactly the rows of the fixture', async (version) => {
+  const told = await open(`format-2.v${version}`)
+  const tombstones = tombstonesOf(told)
+  expect(tombstones.map(({ kind }) => kind)).toEqual(['recall', 'undo'])
+  expect(prompts(told)).toEqual(['one', 'two'])
+  for (const { kind, seq, target, time } of tombstones) {
+    const start = told.history.visibility.momentOf(seq)
+    const before = new Story(told.header, told.events.slice(0, start))
+    const { events } = before.plan({ undo: kind === 'undo', boundary: target }, { time }).value
+    expect(events).toEqual(told.events.slice(start, start + events.length))
+  }
 })

@@ -1,18 +1,20 @@
 import { describe, expect, test } from 'vitest'
-import { messageOf, replaceOp, textOf } from '../../../src/log/index.ts'
-import { shapesVisibility, visibility } from '../../../src/recall/index.ts'
+import { messageOf, pluginSource, replaceOp, textOf } from '../../../src/log/index.ts'
+import { viewOf } from '../../../src/recall/index.ts'
 import { story } from '../../../src/testing/index.ts'
 
-/** For each event of this type, whether it is shown. */
+/** For each event of this type but our own, whether it is shown. */
 const shown = ({ events, history }, type) =>
-  events.filter((event) => event.type === type).map(({ seq }) => history.visibility.isVisible(seq))
+  events
+    .filter((event) => event.type === type && !history.visibility.isOwn(event.seq))
+    .map(({ seq }) => history.visibility.isVisible(seq))
 
 const prompts = ({ events, history }) =>
   events
     .filter((event) => messageOf(event)?.source.kind === 'user' && history.visibility.isVisible(event.seq))
     .map(({ data }) => textOf(data.content))
 
-describe.for([4, 0] as const)('on v%i', (version) => {
+describe.for([4, 3, 0] as const)('on v%i', (version) => {
   const threeTurns = () => story(version).turn('one').turn('two').turn('three')
 
   test('two recalls leave the turn between them', () => {
@@ -76,21 +78,18 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     const rows = (told) =>
       ['command/run', 'compaction/summary', 'compaction/end'].flatMap((type) => shown(told, type))
 
-    test('of earlier messages stays, with its command', () => {
-      expect(rows(threeTurns().compact({ keep: 4 }).recall('three'))).toEqual([true, true, true])
+    test('of earlier messages goes too, unless the tombstone has no turn and leaves it standing', () => {
+      const told = () => threeTurns().compact({ keep: 4 })
+      expect(rows(told().recall('three'))).toEqual([false, false, false])
+      const kept = told().recall('three', { betweenTurns: true })
+      expect(rows(kept)).toEqual([true, true, true])
+      expect(rows(kept.recall('one'))).toEqual([false, false, false])
     })
 
     test('that swallowed the message goes, and returns with an undo', () => {
       const told = threeTurns().compact().recall('three')
       expect(rows(told)).toEqual([false, false, false])
       expect(rows(told.undo())).toEqual([true, true, true])
-    })
-
-    test('stays while the model has its summary in a carry', () => {
-      const told = threeTurns().compact({ keep: 4 }).recall('one').undo().recall('three')
-      expect(textOf(told.nodes.at(-1).message.content)).toContain('summary-')
-      expect(rows(told)).toEqual([true, true, true])
-      expect(rows(told.recall('one'))).toEqual([false, false, false])
     })
   })
 
@@ -124,23 +123,84 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     expect(prompts(threeTurns().rewind('two').undo())).toEqual(['one', 'two', 'three'])
   })
 
-  test('a later edit stays for as long as the message that it changed, also in a carry', () => {
+  test('a later edit stays for as long as the message that it changed, also in a copy', () => {
     const told = threeTurns().edit('one', 'first').compact().recall('three')
     expect(prompts(told)).toEqual(['two', 'first'])
     expect(prompts(told.recall('one'))).toEqual([])
   })
 
-  test('a deleted edit is hidden in a tail that lacks the edit before it', () => {
-    const { events } = threeTurns().edit('two', 'second').edit('two', '2nd').deleteTurn('two')
-    expect(visibility(events.slice(-2)).isVisible(events.at(-2).seq)).toBe(false)
+  test('a replacement by a plugin that we do not know stays in force, and cannot be undone', () => {
+    const replace = (told, from, to, text, source) => {
+      const seqs = told.nodes
+        .filter(({ origin }) => origin >= told.seqOf(from) && origin < to)
+        .map(({ seq }) => seq)
+      const data = { id: text, role: 'user', content: [{ type: 'text', text }], source }
+      const surfaceOp = replaceOp(told.history.format, { start: seqs[0], end: seqs.at(-1) })
+      return told.append({ type: 'user/message', data, surfaceOp, sourceEventSeqs: seqs })
+    }
+    const told = threeTurns().turn('four')
+    replace(told, 'one', told.seqOf('one') + 1, 'first', { kind: 'user' })
+    replace(told, 'two', told.seqOf('three'), 'gone', pluginSource(told.history.format, 'scissors'))
+    expect(told.plan({ undo: true }).ok).toBe(false)
+
+    told.compact().recall('four')
+    const said = told.nodes.map(({ message }) => textOf(message.content))
+    expect(said.filter((text) => /^(first|one|gone|two|three|four)$/.test(text))).toEqual([
+      'first',
+      'gone',
+      'three',
+    ])
+    expect(prompts(told)).toEqual(['three', 'first'])
+    expect(told.events.findLast(({ type }) => type === 'session/title').data.title).toBe('first')
   })
 
-  test('events that do not shape visibility can be left out', () => {
-    const { events, history } = threeTurns()
-      .compact({ keep: 4 })
-      .turn('four', { command: 'plan' })
-      .recall('three')
-    const page = visibility(events.filter(shapesVisibility))
-    expect(events.filter(({ seq }) => page.isVisible(seq) !== history.visibility.isVisible(seq))).toEqual([])
+  describe('the view', () => {
+    const idOf = (told, text) => told.events[told.seqOf(text)].data.id
+
+    test('has one notice after five retries, and a count once something is sent', () => {
+      const told = story(version).turn('one')
+      for (const text of 'abcde') told.turn(text).recall(text)
+      const { seq } = told.history.visibility.tombstones.at(-1)
+      expect(viewOf(told.history)).toMatchObject({
+        notices: [{ seq, boundary: seq, messageId: idOf(told, 'e'), turns: 1 }],
+        attempts: [],
+        uncounted: { turns: 10, steps: 10 },
+      })
+      told.turn('f')
+      expect(viewOf(told.history)).toMatchObject({
+        notices: [],
+        attempts: [
+          { messageId: idOf(told, 'f'), siblings: Array.from('abcdef', (text) => idOf(told, text)) },
+        ],
+      })
+    })
+
+    test('has no notice after an undo, and the first one again after an undo of that', () => {
+      const told = threeTurns().recall('two')
+      const { notices } = viewOf(told.history)
+      expect(viewOf(told.undo().history).notices).toEqual([])
+      expect(viewOf(told.undo(told.history.visibility.tombstones.at(-1).seq).history).notices).toEqual(
+        notices,
+      )
+    })
+
+    test('offers the rest of an undo that was torn', () => {
+      const told = threeTurns().recall('two')
+      const [{ boundary }] = viewOf(told.history).notices
+      told.undo(boundary, { crash: 6 })
+      expect(prompts(told)).toEqual(['one', 'two'])
+      expect(viewOf(told.history).notices).toMatchObject([
+        { boundary, messageId: idOf(told, 'three'), turns: 1 },
+      ])
+    })
+
+    test('names a turn that has lost its later part', () => {
+      const told = story(version).turn('one').turn('two', { steer: 'wait' }).recall('wait')
+      const [, second] = told.events.filter(({ type }) => type === 'turn/start')
+      expect(viewOf(told.history)).toMatchObject({
+        shortened: [second.seq],
+        uncounted: { turns: 1, steps: 2 },
+      })
+    })
   })
 })
