@@ -35,7 +35,7 @@ test.for(FORMATS)('on the recorded logs of format v%i, both verdicts are as expe
 
 test.for(FORMATS)("on mutants of format v%i, our verdict is DSH 0.2's", { timeout: 0 }, async (format) => {
   const logs = recordedLogs(format).filter((log) => !isDoomed(log))
-  const { seed, numRuns } = runs(150)
+  const { seed, numRuns } = runs(250)
   const differences = []
   let refused = 0
   for (let index = 0; index < numRuns; index++) {

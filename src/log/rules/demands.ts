@@ -1,5 +1,14 @@
 /** Demands say what DSH wants of a JSON value. One that is not met names the spot, so that a repair can mend it. */
-import { type JsonObject, isCount, isInteger, isList, isObject, isPositive, isText } from '../json.ts'
+import {
+  type JsonObject,
+  isCount,
+  isInteger,
+  isList,
+  isObject,
+  isPositive,
+  isText,
+  members,
+} from '../json.ts'
 import { fail, show } from '../problem.ts'
 import type { RuleId } from './ids.ts'
 
@@ -57,6 +66,18 @@ export function listOf(demand: Demand): Demand {
     }
     return undefined
   }
+}
+
+/** A list that is not empty, and whose items as a whole pass `test`. */
+export function some(
+  demand: Demand,
+  wanted = 'a list that is not empty',
+  test = (_: readonly JsonObject[]) => true,
+): Demand {
+  return both(
+    listOf(demand),
+    is(wanted, (value) => isList(value) && value.length > 0 && test(value.map(members))),
+  )
 }
 
 /** An object with these fields, and any others. */

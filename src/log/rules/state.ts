@@ -99,6 +99,8 @@ const AT_LAST = new Map(
   }),
 )
 
+const time0 = is('a time', (value) => typeof value === 'number' || !summand(value))
+const RUN = by('type', { 'tool-call-chunks': having({ time0 }) }, having({ time0, texts: measurable }))
 const PRICE = having({ shadowedTokenCount: summand })
 const ENDED = having({ reason: notNull })
 
@@ -176,22 +178,19 @@ function checkPrice(price: SessionEvent, next: SessionEvent, line: number | unde
 /** The statistics read a stream up to its first token, and the meters its last usage if the reply states none. */
 function checkStream({ stream, usage: stated }: JsonObject): void {
   const records = items(stream)
-  for (const record of records) {
-    const { type, chunk, texts, args, name, time0 } = members(record)
-    if (type === 'chunk' && chunk !== null && chunk !== undefined) continue
-    const deltas = type === 'tool-call-chunks' ? (name === undefined ? args : '?') : texts
-    if (type === 'chunk' || measurable(deltas) || (summand(time0) && typeof time0 !== 'number'))
-      refuseStream()
-    break
-  }
-  if (stated !== undefined) return
-  const last = records.findLast(
-    (record) => record === null || members(members(record).chunk).type === 'usage',
+  const firstRun = records.find(
+    (record) => members(record).type !== 'chunk' || notNull(members(record).chunk),
   )
-  if (last === null || withUsage(members(members(last).chunk))) refuseStream()
+  const lastUsage =
+    stated === undefined
+      ? records.findLast((record) => record === null || chunkOf(record).type === 'usage')
+      : undefined
+  if ((firstRun === undefined || !RUN(firstRun)) && lastUsage !== null && !withUsage(chunkOf(lastUsage)))
+    return
+  const spot = { path: ['data', 'stream'], fault: 'value', fallback: [] } as const
+  fail(Rule.stateShape, "a reply's stream holds a malformed record", spot)
 }
 
-function refuseStream(): never {
-  const spot = { path: ['data', 'stream'], fault: 'value', fallback: [] } as const
-  return fail(Rule.stateShape, "a reply's stream holds a malformed record", spot)
+function chunkOf(record: unknown): JsonObject {
+  return members(members(record).chunk)
 }

@@ -1,5 +1,5 @@
 /** What DSH's upgrade demands of the data of each event in formats v0 to v2. It takes no other type, and no other key. */
-import { isCount, isList } from '../json.ts'
+import { hasExactly, isCount } from '../json.ts'
 import {
   type Demand,
   type Fields,
@@ -22,6 +22,7 @@ import {
   only,
   orNull,
   positive,
+  some,
   string,
   text,
   under,
@@ -41,12 +42,7 @@ const instant = is(
   (value) => typeof value === 'string' && new Date(value).toJSON() === value,
 )
 
-function some(demand: Demand): Demand {
-  return both(
-    listOf(demand),
-    is('a list that is not empty', (value) => isList(value) && value.length > 0),
-  )
-}
+const one = (demand: Demand): Demand => some(demand, 'a list of one', ({ length }) => length === 1)
 
 const STEP = { turn: place, step: place }
 const ROUTE = { provider: text, model: text }
@@ -140,7 +136,12 @@ const AGENT = { 'agentProvider?': text, 'agentModel?': text, 'agentReasoningEffo
 /** The state that DSH 0.2 folds demands these too, but lets other keys pass. */
 export const TODO = { content: string, status: oneOf('pending', 'in_progress', 'completed') }
 export const MODEL_SELECTION = { ...ROUTE, 'reasoningEffort?': text }
-export const allowedModels = some(only(ROUTE))
+export const allowedModels = some(
+  only(ROUTE),
+  'a list of distinct models',
+  (routes) =>
+    new Set(routes.map(({ provider, model }) => JSON.stringify([provider, model]))).size === routes.length,
+)
 
 const DATA: Record<string, Fields | Demand> = {
   'user/message': message('user'),
@@ -253,7 +254,10 @@ const DATA: Record<string, Fields | Demand> = {
           ...DESCRIPTOR,
           ...AGENT,
           label: text,
-          'toolFilter?': only({ 'allow?': listOf(text), 'deny?': listOf(text) }),
+          'toolFilter?': both(
+            only({ 'allow?': listOf(text), 'deny?': listOf(text) }),
+            is('an object with a list', (filter) => !hasExactly(filter)),
+          ),
         }),
         given(
           (data) =>
@@ -315,12 +319,8 @@ const DATA: Record<string, Fields | Demand> = {
     body: only({
       model: text,
       max_tokens: positive,
-      messages: some(
-        only({ role: oneOf('user'), content: some(only({ type: oneOf('text'), text: string })) }),
-      ),
-      tools: some(
-        only({ type: oneOf('web_search_20250305'), name: oneOf('web_search'), max_uses: positive }),
-      ),
+      messages: one(only({ role: oneOf('user'), content: one(only({ type: oneOf('text'), text: string })) })),
+      tools: one(only({ type: oneOf('web_search_20250305'), name: oneOf('web_search'), max_uses: positive })),
     }),
   },
   'feedback/record': { text },

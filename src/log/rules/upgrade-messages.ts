@@ -17,6 +17,7 @@ import {
   only,
   orNull,
   positive,
+  some,
   string,
   text,
   under,
@@ -126,6 +127,28 @@ const GOAL_ROUND = only({ ...GOAL_SOURCE, round: positive })
 /** The first releases stored a change of goal in a message. */
 const EARLY_GOAL_CHANGE = only({ ...GOAL_SOURCE, round: oneOf(0), change: goalChange })
 
+const REFERENCE = both(
+  only({
+    sessionId: text,
+    label: string,
+    capturedThroughSeq: orNull(count),
+    'capturedFormatVersion?': positive,
+    compacted: boolean,
+    truncated: boolean,
+    originalMessages: count,
+    retainedMessages: count,
+    omittedMessages: count,
+    omittedBytes: count,
+    inputIndex: count,
+  }),
+  given(({ retainedMessages, omittedMessages, omittedBytes }) =>
+    having({
+      originalMessages: oneOf(Number(retainedMessages) + Number(omittedMessages)),
+      truncated: oneOf(omittedMessages !== 0 || omittedBytes !== 0),
+    }),
+  ),
+)
+
 const RELAY = { form: oneOf('relay'), senderSessionId: text }
 const NOTICE = { form: oneOf('notice'), summary: string }
 
@@ -146,20 +169,12 @@ const SOURCE = ownKinds('kind', {
   'session-reference': {
     form: oneOf('recall'),
     version: oneOf(1),
-    references: listOf(
-      only({
-        sessionId: text,
-        label: string,
-        capturedThroughSeq: orNull(count),
-        'capturedFormatVersion?': positive,
-        compacted: boolean,
-        truncated: boolean,
-        originalMessages: count,
-        retainedMessages: count,
-        omittedMessages: count,
-        omittedBytes: count,
-        inputIndex: count,
-      }),
+    references: some(
+      REFERENCE,
+      'a list of distinct sessions, numbered from 0',
+      (all) =>
+        all.every(({ inputIndex }, index) => inputIndex === index) &&
+        new Set(all.map(({ sessionId }) => sessionId)).size === all.length,
     ),
   },
   'skill-catalog': {

@@ -1,10 +1,10 @@
 /** Logs that real DSH wrote, each with one or two seeded faults. */
 import { rowsOf, textOf } from './logs.ts'
 
-const JUNK = [null, '', 'junk', 0, -1, 1.5, 7, true, false, [], {}, ['junk'], { junk: 1 }]
+export const JUNK = [null, '', 'junk', 0, -1, 1.5, 7, true, false, [], {}, ['junk'], { junk: 1 }]
 
 /** Every member of a value, however deep, as its holder and its key. */
-function* membersOf(holder, path = []) {
+export function* membersOf(holder, path = []) {
   for (const key of Object.keys(holder)) {
     yield { holder, key, path: [...path, key] }
     if (typeof holder[key] === 'object' && holder[key]) yield* membersOf(holder[key], [...path, key])
