@@ -24,10 +24,12 @@ export async function home(bench: Workbench): Promise<void> {
     await copyLog(log, folder, `session-${index}`, `/project-${index % 20}`)
     events += log.events
   }
-  const command = (name: string) => bench.ours([name, '--json', '--home', folder])
+  const command = (...args: string[]) => bench.ours([...args, '--json', '--home', folder])
   const costs = compare(
     {
       '`verify`': command('verify'),
+      '`search`': command('search', 'last word'),
+      '`search --regex`': command('search', '--regex', 'l.st w\\w+d'),
       '`list`': command('list'),
       'Decompressing alone': bench.homeFloor(folder),
     },

@@ -9,6 +9,7 @@ import { addRecall } from './commands/recall.ts'
 import { addRepair } from './commands/repair.ts'
 import { addReplay } from './commands/replay.ts'
 import { addRestore } from './commands/restore.ts'
+import { addSearch } from './commands/search.ts'
 import { addUndo } from './commands/undo.ts'
 import { addVerify } from './commands/verify.ts'
 import { failureOf } from './failure.ts'
@@ -18,6 +19,7 @@ import { safe } from './text.ts'
 /** In the order of the help. Each loads what is slow to load only when it runs. */
 const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addList,
+  addSearch,
   addVerify,
   addReplay,
   addHistory,
@@ -35,6 +37,7 @@ start of a session's id.
 
 Examples:
   dsh-recall list                  find a session
+  dsh-recall search checkout       find a message
   dsh-recall verify                would DSH open every session?
   dsh-recall replay 3b66           what the model sees
   dsh-recall help export           more about one command

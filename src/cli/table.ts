@@ -13,7 +13,7 @@ export interface Column<Row> {
   readonly least?: number
   /** Which end is cut off. Of a path, the end says more than the start. */
   readonly position?: 'start' | 'end'
-  /** If cutting is not enough, columns are left out: first the one with 1 here, then 2, and so on. */
+  /** If cutting is not enough, columns are left out: first the one with 1 here, then 2. An empty one always is. */
   readonly leaves?: number
 }
 
@@ -41,7 +41,10 @@ export function* tableLines<Row>(
     const widest = column.cells.reduce((most, cell) => Math.max(most, stringWidth(cell)), 0)
     column.width = Math.min(widest, column.least ? WIDEST : Infinity)
   }
-  const laid = fit(filled, out.width)
+  const laid = fit(
+    filled.filter(({ leaves, cells }) => !leaves || cells.slice(1).some(Boolean)),
+    out.width,
+  )
 
   for (const [index, row] of [undefined, ...rows].entries()) {
     const cells = laid.map(({ cells, width, position = 'end', isNumber, style }) => {

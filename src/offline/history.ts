@@ -1,42 +1,41 @@
-import type { SessionEvent } from '../log/events.ts'
-import { isHumanMessage } from '../log/messages.ts'
-import { type Replacement, isTombstone } from '../recall/replacements.ts'
-import { within } from '../recall/spans.ts'
-import type { Prompt } from '../recall/prompts.ts'
-import { Visibility } from '../recall/visibility.ts'
-import type { SurfaceChange } from '../surface-fold/surface.ts'
+import { type Prompt, isPrompt } from '../recall/prompts.ts'
+import type { Replacement } from '../recall/replacements.ts'
+import { countBelow, within } from '../recall/spans.ts'
+import { type Change, type Conversation, type Entry, changeOf } from './conversation/conversation.ts'
+import { readConversation } from './conversation/read.ts'
+import { type PromptPlace, promptPlaces } from './conversation/prompts.ts'
+import { type TurnReport, isEventful, reportOf } from './conversation/turns.ts'
 import type { HomeOptions, LocatedLog } from './locate.ts'
-import { gistOf, saidIn } from './parts.ts'
+import { gistOf } from './parts.ts'
 import type { Reading } from './reading.ts'
-import { salvageLog } from './salvage.ts'
-
-/** A `cut` takes turns out of the middle. Another plugin's cut to the end is a `recall`. */
-export type ChangeKind = 'recall' | 'undo' | 'compaction' | 'cut' | 'edit'
-
-export interface Change {
-  readonly seq: number
-  readonly kind: ChangeKind
-  /** The plugin that wrote it; `dsh` for DSH's own compaction. */
-  readonly writer: string
-}
 
 interface Standing {
+  readonly seq: number
   readonly time: number
+  /** The seq of the prompt before it in the conversation. */
+  readonly parent: number | null
   /** It is part of the conversation as people see it now. */
   readonly visible: boolean
-  /** What hides it or, if it is visible, the compaction that the model has in its place. */
+  /** What hides it or, if it is visible, the compaction that summarised it. */
   readonly removedBy: Change | null
 }
 
-export interface PromptEntry extends Standing {
-  readonly seq: number
+export interface PromptEntry extends Standing, PromptPlace {
   readonly kind: 'prompt'
   readonly id: string
   readonly text: string
+  /** Set on the first prompt of each turn. */
+  readonly turn?: TurnReport
+}
+
+/** A turn that holds no prompt, such as one that the report of a job began. */
+export interface TurnEntry extends Standing {
+  readonly kind: 'turn'
+  readonly turn: TurnReport
 }
 
 export interface ChangeEntry extends Change, Standing {
-  /** The seqs of the prompts that it removed, summarised or edited, and of those that it brought back. */
+  /** The seqs of the prompts that it removed, edited or was the first to summarise, and of those that it brought back. */
   readonly removed: readonly number[]
   readonly restored: readonly number[]
   /** For a recall or an undo: the history went back to just before this seq. */
@@ -45,81 +44,93 @@ export interface ChangeEntry extends Change, Standing {
   readonly text?: string
 }
 
-export type HistoryEntry = PromptEntry | ChangeEntry
+export type HistoryEntry = PromptEntry | TurnEntry | ChangeEntry
 
-type Draft = Omit<PromptEntry, 'visible' | 'removedBy'> | Omit<ChangeEntry, 'visible' | 'removedBy'>
+const CUT_OUT = { source: 'user', attempt: 1, attempts: 1 } as const
 
 /** Each prompt, recalled ones too, and each change to the model's history, in the order of the log. */
 export async function historyOf(
   name: string | LocatedLog,
   options: HomeOptions = {},
 ): Promise<Reading & { readonly entries: HistoryEntry[] }> {
-  const visibility = new Visibility()
-  const drafts: Draft[] = []
-  const { reading } = await salvageLog(name, {
+  const { conversation, ...reading } = await readConversation(name, {
     ...options,
-    observe: () => (event, change) => {
-      if (!change) return
-      visibility.add(event)
-      const draft = draftOf(event, change, visibility, drafts)
-      if (draft) drafts.push(draft)
-    },
+    includeRecalled: true,
+    keep: (said, event) => (isPrompt(event) || event.surfaceOp !== 'append' ? said : undefined),
   })
-  return { ...reading, entries: settle(drafts, visibility) }
+  return { ...reading, entries: entriesOf(conversation) }
 }
 
-/** Undefined for a rewrite, such as a pruned tool result: it is the same message still. */
-export function changeOf({ seq, kind, writer }: Replacement): Change | undefined {
-  if (kind === 'rewrite') return undefined
-  if (kind !== 'summary') return { seq, kind, writer }
-  return { seq, kind: 'compaction', writer: writer === 'compact-checkpoint' ? 'dsh' : writer }
-}
+function entriesOf(conversation: Conversation): HistoryEntry[] {
+  const { entries, visibility } = conversation
+  const prompts = entries.filter(({ kind }) => kind === 'message')
+  const changes = entries.flatMap((entry) => effectOf(entry, prompts, conversation) ?? [])
 
-function draftOf(
-  event: SessionEvent,
-  change: SurfaceChange,
-  visibility: Visibility,
-  earlier: readonly Draft[],
-): Draft | undefined {
-  if (change.kind === 'project') return undefined
-  const { seq, time } = event
-  const { message } = change.node
-  if (isHumanMessage(event))
-    return { seq, time, kind: 'prompt', id: message.id, text: gistOf(saidIn(message)) }
-
-  const replacement = visibility.replacements.get(seq)
-  const named = replacement && changeOf(replacement)
-  if (!named) return undefined
-  const seqsOf = (prompts: readonly Pick<Prompt, 'seq'>[]): number[] => prompts.map((prompt) => prompt.seq)
-  const { first, last, target } = replacement
-  if (isTombstone(replacement)) {
-    const { removed, restored } = visibility.effect(target, seq)
-    return { ...named, time, target, removed: seqsOf(removed), restored: seqsOf(restored) }
-  }
-  const covered = within(earlier, [{ from: first, to: last + 1 }]).filter(
-    (draft) => draft.kind === 'prompt' && (visibility.removerOf(draft.seq)?.seq ?? seq) === seq,
-  )
-  const text = named.kind === 'edit' && { text: gistOf(saidIn(message)) }
-  return { ...named, time, removed: seqsOf(covered), restored: [], ...text }
-}
-
-/** What became of an entry is known only at the end, since an undo can bring it back. */
-function settle(drafts: readonly Draft[], visibility: Visibility): HistoryEntry[] {
   const removers = new Map<number, Replacement | undefined>()
-  for (const draft of drafts) {
-    if (draft.kind === 'prompt') continue
-    const hides = draft.kind !== 'compaction'
-    if (!hides && !visibility.isVisible(draft.seq)) continue
+  for (const { seq, kind, removed } of changes) {
+    const hides = kind !== 'compaction'
     // A recall within a later one's reach is still what removed its prompts: undoing the later one leaves them out.
-    for (const seq of draft.removed)
-      if (visibility.isVisible(seq) !== hides) removers.set(seq, visibility.replacements.get(draft.seq))
+    for (const prompt of hides || visibility.isVisible(seq) ? removed : [])
+      if (visibility.isVisible(prompt) !== hides) removers.set(prompt, visibility.replacements.get(seq))
   }
-  return drafts.map((draft) => {
-    const remover = removers.get(draft.seq) ?? visibility.removerOf(draft.seq)
+  const standing = ({ seq, time, visible }: Pick<Entry, 'seq' | 'time' | 'visible'>): Standing => {
+    const remover = removers.get(seq) ?? visibility.removerOf(seq)
+    const parent = visibility.promptOver(seq - 1)?.seq ?? null
+    return { seq, time, parent, visible, removedBy: (remover && changeOf(remover)) ?? null }
+  }
+
+  const places = promptPlaces(conversation)
+  const reports = new Map<number, TurnReport>()
+  const bare: TurnEntry[] = []
+  for (const [index, turn] of conversation.turns.entries()) {
+    const first = prompts[countBelow(prompts, turn.seq)]
+    if (first && first.seq < (conversation.turns[index + 1]?.seq ?? Infinity))
+      reports.set(first.seq, reportOf(turn))
+    else if (isEventful(turn))
+      bare.push({
+        kind: 'turn',
+        ...standing({ ...turn, visible: visibility.stands(turn.seq) }),
+        turn: reportOf(turn),
+      })
+  }
+  const ofPrompts = prompts.map((entry): PromptEntry => {
+    const { seq, id, said } = entry
+    const turn = reports.get(seq)
+    const text = said ? gistOf(said) : ''
     return {
-      ...draft,
-      visible: visibility.isVisible(draft.seq),
-      removedBy: (remover && changeOf(remover)) ?? null,
+      kind: 'prompt',
+      ...standing(entry),
+      id,
+      text,
+      ...(places.get(seq) ?? CUT_OUT),
+      ...(turn && { turn }),
     }
   })
+  const ofChanges = changes.map((change): ChangeEntry => ({ ...change, ...standing(change) }))
+  return [...ofPrompts, ...bare, ...ofChanges].sort((a, b) => a.seq - b.seq)
+}
+
+function effectOf(
+  { seq, time, kind, visible, said, replaces }: Entry,
+  prompts: readonly Entry[],
+  { visibility }: Conversation,
+): Omit<ChangeEntry, 'parent' | 'removedBy'> | undefined {
+  if (!replaces || kind === 'message' || kind === 'rewrite') return undefined
+  const { writer, first, last } = replaces
+  const facts = { seq, time, kind, writer, visible }
+  const seqsOf = (prompts: readonly Prompt[]): number[] => prompts.map((prompt) => prompt.seq)
+  if (kind === 'recall' || kind === 'undo') {
+    const { removed, restored } = visibility.effect(first, seq)
+    return { ...facts, target: first, removed: seqsOf(removed), restored: seqsOf(restored) }
+  }
+  // The stretch may also hold attempts that had been set aside.
+  const covered = within(prompts, [{ from: first, to: last + 1 }]).filter(
+    (prompt) => (visibility.removerOf(prompt.seq)?.seq ?? seq) >= seq,
+  )
+  return {
+    ...facts,
+    removed: seqsOf(covered),
+    restored: [],
+    ...(kind === 'edit' && said && { text: gistOf(said) }),
+  }
 }

@@ -1,14 +1,15 @@
 export type { Trace } from '../repair/erase-rows.ts'
 export type { SecretRefusal } from '../repair/erase-secret.ts'
+export type { Change, ChangeKind } from './conversation/conversation.ts'
+export type { TurnReport } from './conversation/turns.ts'
 export { type EraseOptions, type ErasedFile, eraseSecret } from './erase/erase.ts'
 export type { PlaceKind } from './erase/places.ts'
 export { type Export, type ExportFormat, type ExportOptions, exportLog } from './export/export.ts'
 export {
-  type Change,
   type ChangeEntry,
-  type ChangeKind,
   type HistoryEntry,
   type PromptEntry,
+  type TurnEntry,
   historyOf,
 } from './history.ts'
 export { type ListOptions, listSessions } from './list.ts'
@@ -38,3 +39,4 @@ export {
   type RequestOptions,
   replayRequest,
 } from './request/request.ts'
+export { type Match, type SearchOptions, type SearchResult, searchLogs } from './search.ts'

@@ -1,7 +1,6 @@
 /** A message as a reader wants it: the same in every format, and with nothing but what is shown. */
 import type { Block, Message } from '../log/events.ts'
-import { asString, isText, members } from '../log/json.ts'
-import { blocksOf, producerOf, toolResultOf } from '../log/messages.ts'
+import { producerOf, toolResultOf } from '../log/messages.ts'
 
 export type Part =
   | { readonly type: 'text' | 'reasoning'; readonly text: string }
@@ -21,9 +20,9 @@ export interface Said {
 
 export function saidIn(message: Message): Said {
   const result = toolResultOf(message)
-  const parts = (result?.content ?? blocksOf(message.content)).map(partOf)
+  const parts = (result ?? message).content.map(partOf)
   if (result) return { role: 'tool', from: result.callId, ...(result.isError && { isError: true }), parts }
-  if (message.role === 'assistant') return { role: 'assistant', from: asString(message.source.model), parts }
+  if (message.role === 'assistant') return { role: 'assistant', from: message.source.model ?? '', parts }
   if (message.role !== 'user') return { role: 'system', parts }
   return message.source.kind === 'user'
     ? { role: 'user', parts }
@@ -49,11 +48,26 @@ export function gistOf({ parts }: Said): string {
 }
 
 function partOf(block: Block): Part {
-  const { type } = block
-  if (type === 'text' || type === 'reasoning') return { type, text: asString(block.text) }
-  if (type === 'tool-call')
-    return { type, id: asString(block.id), name: asString(block.name), arguments: asString(block.arguments) }
-  const { name, mediaType } = members(block.attachment)
-  const label = asString([name, mediaType, block.toolName].find(isText))
-  return { type: 'attachment', kind: type, name: label, ...(block.offloaded === true && { offloaded: true }) }
+  switch (block.type) {
+    case 'text':
+    case 'reasoning':
+      return { type: block.type, text: block.text }
+    case 'tool-call':
+      return { type: block.type, id: block.id, name: block.name, arguments: block.arguments }
+    case 'image':
+    case 'file': {
+      const name = block.attachment.name || block.attachment.mediaType || ''
+      return {
+        type: 'attachment',
+        kind: block.type,
+        name,
+        ...(block.offloaded === true && { offloaded: true }),
+      }
+    }
+    case 'tool-addition':
+    case 'tool-removal':
+      return { type: 'attachment', kind: block.type, name: block.toolName }
+    default:
+      return { type: 'attachment', kind: block.type, name: '' }
+  }
 }

@@ -18,7 +18,7 @@ import type { Reading } from './reading.ts'
 import { count } from './words.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from './write-access.ts'
 
-/** `last` is the newest visible human message. */
+/** `last` is the newest visible human message. An undo's `boundary` may also be the seq at which an attempt begins. */
 export type StoredRequest = Request | { readonly last: true }
 
 export interface RecallOptions extends HomeOptions, WriteOptions {
@@ -107,8 +107,7 @@ function decideOn(
       code: 'subagent-owned',
       message: "This is a subagent's session. Recall in its parent instead.",
     })
-  const last = history.visibility.lastPrompt
-  const request = 'last' in asked ? last && { boundary: last.seq } : asked
+  const request = requestFor(asked, history)
   if (!request)
     return refuse({ code: 'message-not-found', message: 'The conversation has no message to recall.' })
 
@@ -134,6 +133,13 @@ function decideOn(
     ok: true,
     value: { boundary, seq, preview: preview.value, discarded, events: [...events, ...discards] },
   }
+}
+
+function requestFor(asked: StoredRequest, { visibility }: History): Request | undefined {
+  if ('last' in asked) return visibility.lastPrompt && { boundary: visibility.lastPrompt.seq }
+  if (!asked.undo || asked.boundary === undefined) return asked
+  const attempt = visibility.attemptsAt(asked.boundary).find(({ seq }) => seq === asked.boundary)
+  return attempt ? { switch: true, messageId: attempt.id, expectLast: asked.expectLast } : asked
 }
 
 async function append(

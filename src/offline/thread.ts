@@ -1,8 +1,9 @@
 /** The script of each worker in `inThreads`. A job takes a log and an input, and gives plain data. */
 import type { LocatedLog } from './locate.ts'
+import { searchFile } from './search-file.ts'
 import { verifyFile } from './verify.ts'
 
-const JOBS = { verifyFile }
+const JOBS = { searchFile, verifyFile }
 
 export type JobName = keyof typeof JOBS
 export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[1]

@@ -1,6 +1,10 @@
 /** `count(1200, 'event')` is "1,200 events". */
 export function count(amount: number, noun: string): string {
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`
+  return `${grouped(amount)} ${noun}${amount === 1 ? '' : 's'}`
+}
+
+export function grouped(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',')
 }
 
 /** `2026-03-01 14:05`, in local time or in UTC. A log may hold any number as a time. */

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { replayLog } from '../../src/offline/index.ts'
+import { visibility } from '../../src/recall/index.ts'
 import { story } from '../../src/testing/index.ts'
 import { launchChromium } from '../support/browser/chromium.ts'
 import { collectErrors } from '../support/browser/page-errors.ts'
@@ -24,104 +25,205 @@ const eventful = (version = 4) =>
     .recall('mistake')
     .turn('last')
 
-async function open(session, { args = [], ...options } = {}) {
+function long(turns) {
+  const session = story(4, { deltaLength: 0 })
+  for (let turn = 1; turn <= turns; turn++) {
+    session.turn(`question ${turn}`, { tools: [{ output: `found ${turn}.` }], reply: `**answer** ${turn}.` })
+    if (turn % 30 === 0) session.compact()
+  }
+  return session
+}
+
+async function open(session, { args = [], hash = '', ...options } = {}) {
   const { home, store } = scratchHome()
   const [file, out] = [store(session), join(home, 'page.html')]
   await dshRecall(['export', file, '--out', out, ...args])
   const page = await browser.newPage(options)
-  onTestFinished(() => page.close())
   const errors = collectErrors(page)
+  onTestFinished(async () => {
+    await page.close()
+    expect(errors).toEqual([])
+  })
   const requests = []
   page.on('request', (request) => requests.push(request.url()))
-  await page.goto(pathToFileURL(out).href)
-  const shown = () =>
-    page.locator('article:visible').evaluateAll((all) => all.map(({ dataset }) => Number(dataset.seq)))
-  return { page, file, errors, requests, shown }
+  await page.goto(pathToFileURL(out).href + hash)
+  return {
+    page,
+    file,
+    requests,
+    prompts: () => page.locator('article.user:visible .body > :first-child').allTextContents(),
+    article: (text) => page.locator(`#m${session.seqOf(text)}`),
+    link: (name, within = page) => within.getByRole('link', { name }).first(),
+  }
 }
 
-test.for([4, 0])('at each point of a v%i log, the page shows what replay gives', async (version) => {
+const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { top } = element.getBoundingClientRect()
+    return top >= document.querySelector('nav').getBoundingClientRect().bottom && top < innerHeight
+  })
+
+test.for([true, false])('it opens with the whole conversation (scripts: %s)', async (javaScriptEnabled) => {
+  const session = eventful().turn('broke', { end: 'failed' }).turn('halt', { end: 'stopped' })
+  const { page, prompts } = await open(session, { javaScriptEnabled })
+  expect(await prompts()).toEqual(['first', 'second', 'last', 'broke', 'halt'])
+  const { error } = session.events.find(({ data }) => data.reason?.error).data.reason
+  const text = await page.locator('main').innerText()
+  expect(text).toMatch(
+    new RegExp(`has a summary[^]*broke\\s+Turn failed[^]*${error.message}[^]*Turn stopped`),
+  )
+  expect(text).not.toMatch(/taken back|\d \/ \d/)
+  expect(await page.content()).not.toContain('mistake')
+})
+
+test.for([4, 0])('at each step through a v%i log, it shows what replay gives', async (version) => {
   const session = eventful(version).recall('second').undo()
-  const { page, file, shown, errors } = await open(session)
-  await page.getByRole('slider').press('Home')
-  for (const { seq } of session.events.filter(
-    ({ surfaceOp, type }) => surfaceOp || type === 'image/offload',
-  )) {
-    const { nodes, messages } = await replayLog(file, { at: seq })
-    expect(await shown()).toEqual(nodes.map((node) => node.seq))
-    expect(await page.getByRole('status').textContent()).toContain(` ${messages.length} message`)
-    await page.getByRole('slider').press('ArrowRight')
+  const { replacements } = visibility(session.events)
+  const { page, file } = await open(session, { hash: '#at=0' })
+  const changes = session.events.filter(
+    ({ seq, surfaceOp, type }) =>
+      (surfaceOp || type === 'image/offload') && replacements.originalOf(seq) === seq,
+  )
+  const step = page.getByRole('button', { name: 'One step on' })
+  const { x, y } = await step.boundingBox()
+  for (const [index] of changes.entries()) {
+    // A tombstone and its copies are one step.
+    const { nodes, messages } = await replayLog(file, { at: (changes[index + 1]?.seq ?? Infinity) - 1 })
+    const shown = await page.evaluate(() => ({
+      seqs: Array.from(document.querySelectorAll('article'), ({ id }) => Number(id.slice(1))),
+      status: document.querySelector('.steps output').textContent,
+      offloaded: document.querySelectorAll('[data-from]:not([hidden])').length,
+    }))
+    expect(shown).toEqual({
+      seqs: nodes.map(({ seq }) => replacements.originalOf(seq)),
+      status: expect.stringContaining(` ${messages.length} message`),
+      offloaded: JSON.stringify(messages).split('"offloaded":true').length - 1,
+    })
+    // The pointer stays where it is, so the button must.
+    await page.mouse.click(x + 3, y + 3)
   }
-  expect(errors).toEqual([])
 })
 
-test('dragging goes back in time, and recalled text shows only in an export that asked for it', async () => {
-  const session = eventful()
-  const dragToMistake = async ({ page }) => {
-    const track = await page.locator('.track').boundingBox()
-    const tick = await page.locator(`.tick[data-seq="${session.seqOf('mistake')}"]`).boundingBox()
-    await page.mouse.move(track.x + track.width - 2, tick.y)
-    await page.mouse.down()
-    await page.mouse.move(tick.x + tick.width / 2, tick.y, { steps: 4 })
-    await page.mouse.up()
-    return page.locator('article:visible').last().innerText()
+test('each mark of the timeline is explained, and a click on one goes to it', async () => {
+  const session = eventful().turn('broke', { end: 'failed' })
+  const { page, prompts } = await open(session, { hash: '#at=9999' })
+  expect(await page.locator('.legend li').allTextContents()).toEqual([
+    'The model has these',
+    'User',
+    'Assistant',
+    'Tool or context',
+    'Compaction',
+    'Recall',
+    'Failed turn',
+  ])
+  expect(await page.locator('.track path').count()).toBe(7)
+  for (const kind of ['compaction', 'recall']) {
+    const { x, y, width } = await page.locator(`path.${kind}`).boundingBox()
+    await page.mouse.click(x + width / 2, y + 20)
+    expect(await page.locator('.marked').getAttribute('class')).toContain(kind)
   }
-  expect(await dragToMistake(await open(session, { args: ['--include-recalled'] }))).toContain('mistake')
-  const plain = await open(session)
-  expect(await dragToMistake(plain)).toContain('left out of this export')
-  expect(await plain.page.content()).not.toContain('mistake')
+  await page.getByRole('slider').press('ArrowLeft')
+  expect(await prompts()).toEqual([expect.stringContaining('left out of this export')])
 })
 
-test('a recall and a compaction are each drawn over what they removed, and over no other message', async () => {
-  const session = eventful()
-  const { page } = await open(session)
-  const covered = async (kind) => {
-    const band = await page.locator(`.band.${kind} .wash`).boundingBox()
-    const prompts = []
-    for (const prompt of ['first', 'second', 'mistake', 'last']) {
-      const { x } = await page.locator(`.tick[data-seq="${session.seqOf(prompt)}"]`).boundingBox()
-      if (band.x <= x && x < band.x + band.width) prompts.push(prompt)
-    }
-    return prompts
-  }
-  expect(await covered('compaction')).toEqual(['first', 'second'])
-  expect(await covered('recall')).toEqual(['mistake'])
+test('in 400 turns, search, links and the Back button lead to a message and to what the model saw', async () => {
+  const { page, article, link, prompts } = await open(long(400))
+  const search = page.getByRole('searchbox')
+  const highlighted = () => page.evaluate(() => Array.from(CSS.highlights.get('found'), String))
+  await search.fill('FOUND 333.')
+  expect(await page.getByText('found 333.').isVisible()).toBe(true)
+  await search.fill('answer 20')
+  await search.press('Shift+Enter')
+  expect([await page.locator('search output').textContent(), await highlighted()]).toEqual([
+    '11 of 11',
+    ['answer 20'],
+  ])
+  const reply = article('**answer** 209.')
+  expect(await isInView(reply)).toBe(true)
 
-  const second = page.getByText('second', { exact: true })
-  expect(await second.isVisible()).toBe(false)
-  await page.getByLabel('Show what was removed').check()
-  expect(await second.isVisible()).toBe(true)
+  const before = await reply.boundingBox()
+  await reply.locator('.moment').click()
+  expect(await prompts()).toEqual(expect.arrayContaining(['question 181', 'question 209']))
+  expect(await prompts()).not.toEqual(expect.arrayContaining(['question 100']))
+  expect((await prompts()).at(-1)).toBe('question 209')
+  await page.locator('.steps button').first().click()
+  const status = () => page.locator('.steps output').textContent()
+  const stepped = [await status(), await page.locator('[type=range]').inputValue()]
+  await page.goBack()
+  await expect.poll(() => reply.boundingBox()).toEqual(before)
+  await page.goForward()
+  await page.reload()
+  expect([await status(), await page.locator('[type=range]').inputValue()]).toEqual(stepped)
+
+  await link('Conversation', page.locator('nav')).click()
+  await article('question 7').locator('.place').click()
+  await page.evaluate(() => scrollTo(0, 1e6))
+  const address = page.url()
+  await page.goto('about:blank')
+  await page.goto(address)
+  expect(await isInView(article('question 7'))).toBe(true)
 })
 
-test('log text stays text, and the page loads nothing', async () => {
-  const hostile = `</title></script></p>"'><img src=x onerror="document.title='run'"><script>document.title='run'</script><!--&lt;`
+test('with --include-recalled, attempts switch as in the plugin', async () => {
+  const session = story().turn('a').turn('b1').turn('c1').recall('c1').turn('c2').recall('b1').turn('b2')
+  session.turn('d').recall('d')
+  const { page, prompts, link, article } = await open(session, { args: ['--include-recalled'] })
+  expect(await prompts()).toEqual(['a', 'b2'])
+  const arrow = await link('Previous attempt').boundingBox()
+  await link('Previous attempt').click()
+  expect(await prompts()).toEqual(['a', 'b1', 'c2'])
+  expect((await link('Previous attempt').boundingBox()).y).toBeCloseTo(arrow.y, 0)
+  await article('c2').getByText('2 / 2').click()
+  await link(/c1/).click()
+  expect(await prompts()).toEqual(['a', 'b1', 'c1'])
+  await page.goBack()
+  await expect.poll(prompts).toEqual(['a', 'b1', 'c2'])
+  await link('Next attempt').click()
+  await link('Show').click()
+  expect(await prompts()).toEqual(['a', 'b2', 'd'])
+  await page.getByRole('searchbox').fill('c1')
+  expect(await prompts()).toEqual(['a', 'b1', 'c1'])
+})
+
+test('Markdown is rendered, HTML stays text, and the page loads nothing', async () => {
+  const html = `</title></script></p>"'><img src=x onerror="document.title='run'"><script>document.title='run'</script><!--&lt;`
+  const reply = `**bold** ${html}\n\n![pixel](https://example.invalid/a.png) [bad](javascript:alert(1))\n\n|a|\n|-:|\n|b|`
   const session = story(4, { cwd: '/<img>' })
-    .turn(hostile, { tools: [{ name: hostile, output: hostile }] })
-    .rename(hostile)
-  const { page, errors, requests } = await open(session)
-  expect(await page.title()).toBe(hostile)
-  expect(await page.locator('.user .text').textContent()).toBe(hostile)
-  expect(await page.locator('img, script').count()).toBe(1)
+    .turn(html, { tools: [{ name: html, input: { [html]: html }, output: html }], reply })
+    .rename(html)
+  const { page, requests, prompts, article } = await open(session)
+  expect([await page.title(), ...(await prompts())]).toEqual([html, html])
+  const prose = article(reply).locator('.body > .prose')
+  expect(await prose.locator('strong, a, td[align=right]').allTextContents()).toEqual(['bold', 'pixel', 'b'])
+  expect(await prose.innerText()).toContain('<img src=x onerror=')
+  expect(await page.locator('img, main script').count()).toBe(0)
   expect(requests).toEqual([page.url()])
-  expect(errors).toEqual([])
 })
 
-test('it fits a phone, and follows the colour scheme', async () => {
-  const session = eventful().turn('x'.repeat(500), { tools: [{ output: 'y'.repeat(500) }] })
-  const { page } = await open(session, { viewport: { width: 340, height: 700 } })
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340)
-  const redOf = async (colorScheme) => {
-    await page.emulateMedia({ colorScheme })
+test('it fits a phone, follows the colour scheme, and prints tool calls whole', async () => {
+  const command = Array.from({ length: 200 }, (_, line) => `line${line}`.repeat(20)).join('\n')
+  const session = eventful().turn('x'.repeat(500), {
+    tools: [{ input: { command }, output: 'y'.repeat(500) }],
+  })
+  const { page, link } = await open(session, { viewport: { width: 340, height: 700 } })
+  for (const view of ['What the model saw', 'Conversation']) {
+    await link(view).click()
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(340)
+  }
+  const redOf = async (media) => {
+    await page.emulateMedia(media)
     return page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)))
   }
-  expect(await redOf('light')).toBeGreaterThan(200)
-  expect(await redOf('dark')).toBeLessThan(50)
+  expect(await redOf({ colorScheme: 'light' })).toBeGreaterThan(200)
+  expect(await redOf({ colorScheme: 'dark' })).toBeLessThan(50)
+  expect(await redOf({ media: 'print' })).toBe(255)
+  const call = page.locator('article', { hasText: 'line199' })
+  expect((await call.boundingBox()).height).toBeGreaterThan(200 * 15)
+  expect(await call.innerText()).toContain(command)
 })
 
-test('with scripts off it shows the history as it is now, and an empty session has a page too', async () => {
-  const session = eventful()
-  const { page } = await open(session, { javaScriptEnabled: false })
-  expect(await page.locator('article:visible').count()).toBe(session.nodes.length)
-  const empty = await open(story())
-  expect(await empty.page.locator('main').innerText()).toContain('no messages')
-  expect(empty.errors).toEqual([])
+test('an empty session has a page too', async () => {
+  const { page, link } = await open(story())
+  await link('What the model saw').click()
+  expect(await page.locator('main').innerText()).toContain('no messages')
 })

@@ -13,6 +13,11 @@ interface Options extends CommonOptions {
 }
 
 const FORMATS: readonly ExportFormat[] = ['md', 'json', 'html']
+const BY_SUFFIX = new Map<string, ExportFormat>([
+  ['.json', 'json'],
+  ['.html', 'html'],
+  ['.htm', 'html'],
+])
 
 export function addExport(program: Command, shell: Shell): void {
   shell
@@ -26,8 +31,7 @@ export function addExport(program: Command, shell: Shell): void {
     .option('--out <file>', 'write to a new file')
     .action(async (name: string, options: Options) => {
       const { exportLog } = await import('../../offline/export/export.ts')
-      const format =
-        options.format ?? FORMATS.find((suffix) => extname(options.out ?? '') === `.${suffix}`) ?? 'md'
+      const format = options.format ?? BY_SUFFIX.get(extname(options.out ?? '').toLowerCase()) ?? 'md'
       const exported = await exportLog(name, { ...options, format })
       await shell.report(exported)
       const text = madeSafe(exported.text)

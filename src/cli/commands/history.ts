@@ -1,7 +1,10 @@
 import type { Command } from 'commander'
-import type { ChangeEntry, ChangeKind, HistoryEntry } from '../../offline/history.ts'
+import type { ChangeKind } from '../../offline/conversation/conversation.ts'
+import { type TurnReport, describeEnding } from '../../offline/conversation/turns.ts'
+import type { ChangeEntry, HistoryEntry } from '../../offline/history.ts'
 import { listPieces } from '../../offline/json-pieces.ts'
-import { count, timeOf } from '../../offline/words.ts'
+import { count, grouped, timeOf } from '../../offline/words.ts'
+import { type Branch, asTree } from '../attempt-tree.ts'
 import type { Style } from '../output.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
 import type { Column } from '../table.ts'
@@ -16,31 +19,45 @@ const WORDS: Record<ChangeKind, { readonly did: string; readonly style: Style }>
 
 const MOST_SEQS = 4
 
-const COLUMNS: readonly Column<HistoryEntry>[] = [
+const COLUMNS: readonly Column<Branch>[] = [
   { title: 'SEQ', text: ({ seq }) => String(seq), isNumber: true, style: () => 'cyan' },
   { title: 'TIME', text: ({ time }) => timeOf(time, 'local'), style: () => 'dim', leaves: 1 },
   {
     title: 'KIND',
-    text: ({ kind }) => kind,
-    style: ({ kind }) => (kind === 'prompt' ? undefined : WORDS[kind].style),
+    text: (entry) => (entry.kind === 'prompt' && entry.source !== 'user' ? entry.source : entry.kind),
+    style: ({ kind }) => (kind === 'prompt' || kind === 'turn' ? undefined : WORDS[kind].style),
     leaves: 2,
   },
   {
     title: 'WHAT',
-    text: (entry) => (entry.kind === 'prompt' ? entry.text : describeChange(entry)),
-    style: ({ visible }) => (visible ? undefined : ['dim', 'strikethrough']),
+    text: (entry) => entry.lines + describe(entry),
+    style: ({ visible }) => (visible ? undefined : 'dim'),
     least: 30,
+  },
+  {
+    title: 'TOKENS IN/OUT',
+    text: (entry) => ('turn' in entry && entry.turn ? tokensOf(entry.turn) : ''),
+    isNumber: true,
+    leaves: 3,
   },
   {
     title: 'NOW',
     text: ({ removedBy }) => (removedBy ? `${WORDS[removedBy.kind].did} at ${removedBy.seq}` : ''),
     style: ({ removedBy }) => (removedBy ? WORDS[removedBy.kind].style : undefined),
+    leaves: 5,
+  },
+  {
+    title: 'TROUBLE',
+    text: (entry) => ('turn' in entry && entry.turn ? troubleOf(entry.turn) : ''),
+    style: () => 'red',
+    least: 14,
+    leaves: 4,
   },
 ]
 
 export function addHistory(program: Command, shell: Shell): void {
   shell
-    .command(program, 'history <log>', 'list each prompt and recall, and who removed what', [
+    .command(program, 'history <log>', 'show each prompt and attempt, its cost, and who removed what', [
       'history 3b66',
       "history export.zip --json | jq '.[] | select(.visible | not)'",
     ])
@@ -49,10 +66,31 @@ export function addHistory(program: Command, shell: Shell): void {
       const { historyOf } = await import('../../offline/history.ts')
       const history = await historyOf(name, options)
       await shell.report(history)
-      if (!options.json) return shell.out.printTable(COLUMNS, history.entries)
+      if (!options.json) return shell.out.printTable(COLUMNS, asTree(history.entries))
       await shell.out.stream(listPieces(history.entries))
       await shell.out.print('')
     })
+}
+
+function describe(entry: HistoryEntry): string {
+  if (entry.kind === 'turn') return '(a turn that no prompt began)'
+  if (entry.kind !== 'prompt') return describeChange(entry)
+  return entry.attempts > 1 ? `[${entry.attempt}/${entry.attempts}] ${entry.text}` : entry.text
+}
+
+function tokensOf({ usage }: TurnReport): string {
+  const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens
+  return input + usage.outputTokens > 0 ? `${grouped(input)}/${grouped(usage.outputTokens)}` : ''
+}
+
+function troubleOf({ reason, error, retries, toolErrors }: TurnReport): string {
+  return [
+    reason === null ? 'not ended' : reason !== 'completed' && describeEnding({ reason, error }),
+    retries > 0 && `${count(retries, 'call')} retried`,
+    toolErrors > 0 && count(toolErrors, 'tool error'),
+  ]
+    .filter(Boolean)
+    .join(', ')
 }
 
 function describeChange({ kind, writer, removed, restored, text }: ChangeEntry): string {

@@ -4,14 +4,13 @@ import type { SessionSummary } from '../../offline/summary.ts'
 import { sizeOf, timeOf } from '../../offline/words.ts'
 import { Progress } from '../progress.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
+import { shortIds } from '../short-ids.ts'
 import type { Column } from '../table.ts'
 import { HEALTH_STYLES, healthOf } from './verify.ts'
 
 interface Options extends CommonOptions {
   readonly health?: true
 }
-
-const SHORT_ID_LENGTH = 8
 
 export function addList(program: Command, shell: Shell): void {
   shell
@@ -55,19 +54,4 @@ function columnsFor(sessions: readonly SessionSummary[], isTerminal: boolean): C
     { title: 'RECALLS', text: ({ recalls }) => String(recalls ?? '-'), isNumber: true, leaves: 4 },
     ...(sessions.some(({ ok }) => ok !== undefined) ? [health] : []),
   ]
-}
-
-/** The start of each id, without the `session-` that most share, and long enough to name it in any command. */
-function shortIds(ids: readonly string[]): Map<string, string> {
-  const sorted = ids
-    .map((id) => ({ id, bare: id.replace(/^session-(?=.{8})/, '') }))
-    .sort((a, b) => (a.bare < b.bare ? -1 : 1))
-  const names = sorted.map(({ id, bare }, index): [string, string] => {
-    const neighbours = [sorted[index - 1], sorted[index + 1]]
-    let length = /^[\da-f]{8}-/.test(bare) ? SHORT_ID_LENGTH : Infinity
-    while (length < bare.length && neighbours.some((other) => other?.bare.startsWith(bare.slice(0, length))))
-      length++
-    return [id, length < bare.length ? bare.slice(0, length) : id]
-  })
-  return new Map(names)
 }

@@ -14,7 +14,7 @@ export function addUndo(program: Command, shell: Shell): void {
       'undo 3b66 --seq 91 --write',
       'undo 3b66 --message 9b2e4c1a-… --write',
     ])
-    .option('--seq <seq>', 'the recall or undo at this seq (default: the newest recall)', parseSeq)
+    .option('--seq <seq>', 'the attempt, recall or undo at this seq (default: the newest recall)', parseSeq)
     .addOption(new Option('--message <id>', 'the attempt that begins with this message').conflicts('seq'))
   addRecallFlags(command).action((name: string, options: Options) => {
     const { message: messageId, seq: boundary } = options

@@ -1,12 +1,13 @@
+import { readConversation } from '../conversation/read.ts'
 import type { HomeOptions, LocatedLog } from '../locate.ts'
 import type { Reading } from '../reading.ts'
-import { salvageLog } from '../salvage.ts'
-import { ConversationBuilder } from './conversation.ts'
-import { toJson } from './json.ts'
-import { toMarkdown } from './markdown.ts'
-import { toPage } from './page.ts'
 
-const WRITERS = { md: toMarkdown, json: toJson, html: toPage }
+/** The page's writer brings a Markdown parser, which no other command should wait for. */
+const WRITERS = {
+  md: async () => (await import('./markdown.ts')).toMarkdown,
+  json: async () => (await import('./json.ts')).toJson,
+  html: async () => (await import('./page/page.ts')).toPage,
+}
 
 export type ExportFormat = keyof typeof WRITERS
 
@@ -22,8 +23,7 @@ export interface Export extends Reading {
 }
 
 export async function exportLog(name: string | LocatedLog, options: ExportOptions): Promise<Export> {
-  const builder = new ConversationBuilder()
-  const { loaded, reading } = await salvageLog(name, { ...options, observe: () => builder.observe })
-  const conversation = builder.finish(loaded.header, options.includeRecalled === true)
-  return { ...reading, text: WRITERS[options.format](conversation) }
+  const write = await WRITERS[options.format]()
+  const { conversation, ...reading } = await readConversation(name, options)
+  return { ...reading, text: write(conversation) }
 }

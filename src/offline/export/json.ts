@@ -1,16 +1,27 @@
+import { type Conversation, type Entry, isMarker } from '../conversation/conversation.ts'
+import { isEventful, reportOf } from '../conversation/turns.ts'
 import { jsonPieces } from '../json-pieces.ts'
-import type { Conversation, Entry } from './conversation.ts'
-import { isMarker, readingOrder } from './reading-order.ts'
+import { readingOrder } from './reading-order.ts'
 
 export function toJson(conversation: Conversation): Iterable<string> {
-  const { header, title, includesRecalled } = conversation
+  const { header, title, includesRecalled, visibility } = conversation
   const { id, version: format, cwd = null, createdAt } = header
-  const messages = readingOrder(conversation).map(describe)
-  return jsonPieces({ id, title, cwd, createdAt, format, includesRecalled, messages })
+  const messages = readingOrder(conversation).flatMap((entry) =>
+    entry.kind === 'end' ? [] : describe(entry),
+  )
+  const turns = conversation.turns
+    .filter(isEventful)
+    .map((turn) => ({
+      seq: turn.seq,
+      visible: visibility.isVisible(turn.end?.seq ?? turn.seq),
+      ...reportOf(turn),
+    }))
+    .filter(({ visible }) => visible || includesRecalled)
+  return jsonPieces({ id, title, cwd, createdAt, format, includesRecalled, messages, turns })
 }
 
 function describe(entry: Entry): object {
-  const { seq, time, visible, said, replaces } = entry
+  const { seq, time, id, kind, visible, said, replaces } = entry
   const change = replaces && { writer: replaces.writer, replaced: replaces.count }
-  return { seq, time, kind: replaces?.kind ?? 'message', visible, ...change, ...(!isMarker(entry) && said) }
+  return { seq, time, id, kind, visible, ...change, ...(!isMarker(entry) && said) }
 }

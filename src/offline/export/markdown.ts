@@ -1,8 +1,9 @@
 /** A log's text goes in fences, where no viewer reads it as markup or loads what it points to. */
+import { type Conversation, type Entry, isMarker } from '../conversation/conversation.ts'
+import { describeEnding } from '../conversation/turns.ts'
 import { type Part, describeAttachment } from '../parts.ts'
 import { count, timeOf } from '../words.ts'
-import type { Conversation, Entry } from './conversation.ts'
-import { isMarker, readingOrder, titleOf } from './reading-order.ts'
+import { type BadEnd, readingOrder, titleOf } from './reading-order.ts'
 
 export function* toMarkdown(conversation: Conversation): Generator<string> {
   const { header, title, includesRecalled } = conversation
@@ -11,7 +12,12 @@ export function* toMarkdown(conversation: Conversation): Generator<string> {
   if (header.cwd) yield `- Folder: ${inline(header.cwd)}\n`
   yield `- Started: ${timeOf(header.createdAt, 'utc')} UTC\n`
   if (includesRecalled) yield '- Recalled messages are included, and marked as removed.\n'
-  for (const entry of readingOrder(conversation)) yield* describe(entry)
+  for (const passage of readingOrder(conversation))
+    yield* passage.kind === 'end' ? [describeEnd(passage)] : describe(passage)
+}
+
+function describeEnd(end: BadEnd): string {
+  return `\n**Turn ${inline(describeEnding(end))}**${end.visible ? '' : ' (removed)'}\n`
 }
 
 function* describe(entry: Entry): Generator<string> {

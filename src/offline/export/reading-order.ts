@@ -1,45 +1,48 @@
-import type { ChangeKind } from '../history.ts'
-import type { Said } from '../parts.ts'
-import type { Conversation, Entry } from './conversation.ts'
+import { type Conversation, type Entry, isMarker, isSpoken } from '../conversation/conversation.ts'
+import { type Ending, isEventful } from '../conversation/turns.ts'
 
-/** The conversation as people read it: each message once, an edit in its original's place, and a notice for each change. */
-export function readingOrder({ entries, includesRecalled }: Conversation): Entry[] {
-  const placeOf = ({ seq, origin, replaces }: Entry): number =>
-    replaces?.kind === 'edit' || replaces?.kind === 'cut' ? origin : seq
-  return entries
-    .filter(
-      ({ visible, replaces, isBoilerplate }) =>
-        (visible || includesRecalled) && (replaces ? replaces.kind !== 'rewrite' : !isBoilerplate),
+/** The end of a turn that failed, was stopped or was cut off. */
+export interface BadEnd extends Ending {
+  readonly kind: 'end'
+  readonly visible: boolean
+}
+
+export type Passage = Entry | BadEnd
+
+/**
+ * The conversation as people read it: each message once, an edit in its original's place, a notice for each change,
+ * and a line for each turn that did not complete.
+ */
+export function readingOrder({ entries, turns, visibility, includesRecalled }: Conversation): Passage[] {
+  const ends = turns
+    .filter(isEventful)
+    .flatMap(({ end }): BadEnd | [] =>
+      end && end.reason !== 'completed'
+        ? { ...end, kind: 'end', visible: visibility.isVisible(end.seq) }
+        : [],
     )
+  return [...entries.filter((entry) => isSpoken(entry) || isMarker(entry)), ...ends]
+    .filter(({ visible }) => visible || includesRecalled)
     .sort((a, b) => placeOf(a) - placeOf(b))
 }
 
-const CHANGE_TITLES: Record<ChangeKind, string> = {
-  recall: 'Recall',
-  undo: 'Undo',
-  compaction: 'Compaction',
-  cut: 'Cut',
-  edit: 'Edit',
+function placeOf(passage: Passage): number {
+  return ((passage.kind === 'edit' || passage.kind === 'cut') && passage.replaces?.first) || passage.seq
 }
-const ROLE_TITLES: Record<Said['role'], string> = {
+
+const TITLES = {
   user: 'User',
   assistant: 'Assistant',
   tool: 'Tool result',
   context: 'Context',
   system: 'System',
+  recall: 'Recall',
+  undo: 'Undo',
+  compaction: 'Compaction',
+  cut: 'Cut',
 }
 
-/** Undefined for a message, also for one that is a rewrite of another. */
-export function changeMadeBy({ replaces }: Entry): ChangeKind | undefined {
-  return replaces?.kind === 'rewrite' ? undefined : replaces?.kind
-}
-
-export function titleOf(entry: Entry): string {
-  const change = changeMadeBy(entry)
-  return change ? CHANGE_TITLES[change] : ROLE_TITLES[entry.role]
-}
-
-/** It only marks a removal: its text, if it has any, is for the model. */
-export function isMarker({ replaces }: Entry): boolean {
-  return replaces?.kind === 'recall' || replaces?.kind === 'undo' || replaces?.kind === 'cut'
+export function titleOf({ kind, role }: Entry): string {
+  if (kind === 'edit') return `${TITLES[role]}, edited`
+  return TITLES[kind === 'message' || kind === 'rewrite' ? role : kind]
 }

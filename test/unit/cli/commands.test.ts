@@ -150,9 +150,10 @@ test.for(['replay', 'history', 'export'])(
 test("export takes its format from the file's name, and overwrites nothing", async () => {
   const { home, store } = scratchHome()
   const file = store(twoTurns())
-  const page = join(home, 'page.html')
-  expect(await dshRecall(['export', file, '--out', page])).toEqual({ status: 0, stdout: '', stderr: '' })
-  expect(readFileSync(page, 'utf8')).toMatch(/^<!doctype html>/)
+  for (const page of ['a.html', 'b.htm', 'C.HTML'].map((name) => join(home, name))) {
+    expect(await dshRecall(['export', file, '--out', page])).toEqual({ status: 0, stdout: '', stderr: '' })
+    expect(readFileSync(page, 'utf8')).toMatch(/^<!doctype html>/)
+  }
   const bytes = readFileSync(file)
   expect((await dshRecall(['export', file, '--out', file])).status).toBe(2)
   expect(readFileSync(file)).toEqual(bytes)

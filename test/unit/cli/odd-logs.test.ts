@@ -5,7 +5,16 @@ import { dshRecall } from '../../support/cli.ts'
 import { scratchHome } from '../../support/home.ts'
 import { TURN, event, headerLine, lines, say } from '../log/rows.ts'
 
-const COMMANDS = ['list', 'verify', 'replay s1', 'history s1', 'export s1', 'recall s1 --last', 'repair s1']
+const COMMANDS = [
+  'list',
+  'verify',
+  'replay s1',
+  'history s1',
+  'export s1 --format html',
+  'search a',
+  'recall s1 --last',
+  'repair s1',
+]
 /** More than a call can take as arguments. */
 const MANY = 200_000
 const NO_PRIMITIVE = { toString: 0 }
@@ -54,7 +63,7 @@ test.for(Object.keys(LOGS))('%s', async (name) => {
 
 test('a header that is nested without end', async () => {
   const id = '['.repeat(MANY) + ']'.repeat(MANY)
-  expect(await statusesOf(headerLine(0).replace('"s1"', id))).toEqual([0, 1, 1, 1, 1, 1, 1])
+  expect(await statusesOf(headerLine(0).replace('"s1"', id))).toEqual([0, 1, 1, 1, 1, 0, 1, 1])
 })
 
 test('a compaction that very many messages claim', () => {

@@ -26,7 +26,7 @@ function homeWith(text, cwd = `/${text}`.slice(0, 20)) {
   return { home, store, env: { DSH_HOME: home } }
 }
 
-test.for([...COMMANDS, ['verify'], ['export', 'story'], ['replay', HOSTILE]])(
+test.for([...COMMANDS, ['verify'], ['search', 'title'], ['export', 'story'], ['replay', HOSTILE]])(
   '%j lets no control character through',
   async (args) => {
     const { env, store } = homeWith(HOSTILE)

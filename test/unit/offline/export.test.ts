@@ -50,16 +50,16 @@ describe.for(FORMATS.flatMap((format) => [4, 0].map((version) => [format, versio
       )
     })
 
-    test('holds none by way of a carry that was recalled in its turn', async () => {
+    test('holds none by way of a copy that was recalled in its turn', async () => {
       const session = story(version)
         .turn('kept')
         .turn('secretCarried')
         .turn('last')
         .compact({ summary: 'all' })
       session.recall('last').recall('secretCarried')
-      expect(JSON.stringify(session.events.filter(({ data }) => data.id?.startsWith('recall-')))).toContain(
-        'secretCarried',
-      )
+      expect(
+        JSON.stringify(session.events.filter(({ data }) => data.id?.startsWith('recall-copy'))),
+      ).toContain('secretCarried')
       expect(await leaks(session)).toEqual([])
     })
 
@@ -85,6 +85,43 @@ describe.for(FORMATS.flatMap((format) => [4, 0].map((version) => [format, versio
     })
   },
 )
+
+test.for(FORMATS)(
+  "%s has a turn's error, and each message once, also one that an unknown plugin edited",
+  async (format) => {
+    const session = story()
+      .turn('typo')
+      .turn('twice', { end: 'failed' })
+      .recall('twice')
+      .undo()
+      .rename('Mine')
+    const seq = session.seqOf('typo')
+    const original = session.events[seq].data
+    session.append({
+      type: 'user/message',
+      surfaceOp: { op: 'replace', startSeq: seq, endSeq: seq },
+      sourceEventSeqs: [seq],
+      data: { ...original, id: 'edit', content: [{ type: 'text', text: 'mended' }] },
+    })
+    const { error } = session.events.find(({ data }) => data.reason?.error).data.reason
+    const text = await exported(scratchHome().store(session), format)
+    expect(text.match(/\b(?:typo|mended|twice)\b/g)).toEqual(['mended', 'twice'])
+    expect(text).toContain(error.message)
+  },
+)
+
+test('the page grows no faster than the log', async () => {
+  const sizeAfter = async (rounds) => {
+    const session = story()
+    for (let round = 0; round < rounds; round++) {
+      session.turn('retry').recall('retry').turn('retry').recall('retry')
+      session.turn('kept').compact({ keep: 0 }).turn('a').turn('b').compact({ keep: 0 }).recall('b')
+    }
+    return (await exported(scratchHome().store(session), 'html', { includeRecalled: true })).length
+  }
+  const [none, few, many] = [await sizeAfter(0), await sizeAfter(4), await sizeAfter(40)]
+  expect((many - none) / (few - none)).toBeLessThan(11)
+})
 
 test('of any history, each format holds the words of exactly the visible messages', async () => {
   const { write } = scratchHome()

@@ -1,0 +1,110 @@
+/** A passage as an article of the page. Each is written once, whichever views it is in. */
+import { PLUGIN_NAME } from '../../../recall/tombstone.ts'
+import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
+import { describeEnding } from '../../conversation/turns.ts'
+import { gistOf } from '../../parts.ts'
+import { count, timeOf } from '../../words.ts'
+import { type Passage, titleOf } from '../reading-order.ts'
+import { type Markup, markup } from './markup.ts'
+import type { Branch, Outline } from './outline.ts'
+import { folded, partsMarkup } from './parts.ts'
+
+/** What colours a passage, in its article and on the timeline. */
+export function toneOf(passage: Passage): string {
+  if (passage.kind === 'end') return passage.reason === 'error' ? 'failed' : 'stopped'
+  return passage.kind === 'message' || passage.kind === 'rewrite' ? passage.role : passage.kind
+}
+
+export class Articles {
+  readonly #conversation: Conversation
+  readonly #outline: Outline
+  /** By call id. */
+  readonly #tools = new Map<string | undefined, string>()
+
+  constructor(conversation: Conversation, outline: Outline) {
+    this.#conversation = conversation
+    this.#outline = outline
+    for (const part of conversation.entries.flatMap(({ said }) => said?.parts ?? []))
+      if (part.type === 'tool-call') this.#tools.set(part.id, part.name)
+  }
+
+  /** Without the script, the page is the conversation of now. */
+  of(passage: Passage): Markup {
+    const { seq, time, visible } = passage
+    const isEnd = passage.kind === 'end'
+    const isShown = visible && this.#outline.passages.has(passage)
+    const branch = this.#outline.branches.get(seq)
+    const title = isEnd ? `Turn ${describeEnding({ reason: passage.reason })}` : titleOf(passage)
+    const head = [
+      branch && branch.siblings.length > 1 && attemptsMarkup(branch),
+      !visible && (isEnd || !isMarker(passage)) && markup`<b class="removed">${this.#fateOf(seq)}</b>`,
+      markup`<span class="source">${!isEnd && this.#sourceOf(passage)}</span>`,
+      markup`<a class="moment" href="#at=${seq}">What the model saw</a>`,
+      markup`<a class="place" href="#m${seq}" title="Link to this message"><time>${timeOf(time, 'utc')}</time> #${seq}</a>`,
+    ]
+    const body = isEnd
+      ? passage.error &&
+        markup`<p class="text">${passage.error.message} <code>${passage.error.code}</code></p>`
+      : this.#bodyOf(passage)
+    return markup`<article id="m${seq}" class="${toneOf(passage)}"${!isShown && markup` hidden`}><header><h2>${title}</h2>${head}</header><div class="body">${body}</div></article>\n`
+  }
+
+  #fateOf(seq: number): string {
+    const kind = this.#conversation.visibility.removerOf(seq)?.kind
+    return kind === undefined ? 'Edited away' : kind === 'cut' ? 'Cut out' : 'Recalled'
+  }
+
+  #sourceOf({ kind, role, said, replaces }: Entry): Markup {
+    if (kind === 'rewrite' && role === 'tool') return markup`shortened by DSH`
+    if (replaces && kind !== 'rewrite')
+      return markup`by ${replaces.writer === 'dsh' ? 'DSH' : replaces.writer}`
+    const from = role === 'tool' ? this.#tools.get(said?.from) : said?.from
+    return markup`${from}${said?.isError && markup` <b class="error">failed</b>`}`
+  }
+
+  #bodyOf(entry: Entry): Markup {
+    const { seq, kind, role, said, replaces } = entry
+    const offloads = this.#conversation.offloads.get(seq)
+    const parts = said && partsMarkup(said.parts, role === 'assistant' || kind === 'compaction', offloads)
+    if (isMarker(entry))
+      return markup`${this.#explain(entry)}<div class="for-model">${forModel(entry, parts)}</div>`
+    if (!parts) return note('It was removed later, and is left out of this export.')
+    if (kind === 'compaction')
+      return markup`${note(`From here on, the model has a summary in place of ${count(replaces?.count ?? 0, 'earlier message')}.`)}${folded('Summary', parts)}`
+    return role === 'user' || role === 'assistant' ? parts : folded('', parts, gistOf(said))
+  }
+
+  #explain({ seq, kind }: Entry): Markup {
+    const { notice } = this.#outline
+    if (kind === 'cut') return note('Another plugin took messages out here.')
+    const what =
+      kind === 'undo'
+        ? 'The conversation went back to another attempt.'
+        : 'A message was taken back here, with all that followed it.'
+    const show =
+      notice?.seq === seq && notice.shows !== undefined && markup` <a href="#m${notice.shows}">Show</a>`
+    return markup`<p class="note">${what}${show}</p>`
+  }
+}
+
+/** What stands in the model's history for a removal. */
+function forModel({ said, replaces }: Entry, parts: Markup | undefined): Markup | undefined {
+  if (said) return said.parts.length > 0 ? parts : note('The model gets no word of this.')
+  return note(
+    replaces?.writer === PLUGIN_NAME
+      ? 'The model gets earlier messages here, as a quoted transcript.'
+      : 'The text of its marker is left out of this export.',
+  )
+}
+
+/** The script fills the list when it is opened: written out, the lists would grow with the square of the attempts. */
+function attemptsMarkup({ siblings, index }: Branch): Markup {
+  const arrow = (to: number | undefined, rel: string, label: string, sign: string): Markup =>
+    markup`<a rel="${rel}" role="link" aria-label="${label}" ${to === undefined ? markup`aria-disabled="true"` : markup`href="#m${to}"`}>${sign}</a>`
+  const list = markup`<details><summary>${index + 1} / ${siblings.length}</summary><ol></ol></details>`
+  return markup`<div class="attempts">${arrow(siblings[index - 1], 'prev', 'Previous attempt', '‹')}${list}${arrow(siblings[index + 1], 'next', 'Next attempt', '›')}</div>`
+}
+
+function note(text: string): Markup {
+  return markup`<p class="note">${text}</p>`
+}

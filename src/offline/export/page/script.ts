@@ -1,0 +1,99 @@
+/** Runs in the exported page, where it is written as its own source text: it may use nothing from outside itself. */
+import type { PageData, Views } from './views.ts'
+
+/**
+ * The address is the page's only state: `#m52` is a message in the conversation, and `#at=52` is what the model had
+ * then. So links, reloading and the Back button all go one way.
+ */
+export function runPage(
+  makeViews: (data: PageData) => Views,
+  startSearch: (views: Views, reveal: (article: HTMLElement) => void) => () => void,
+): void {
+  const find = <Found extends HTMLElement>(selector: string): Found =>
+    document.querySelector(selector) as Found
+  const data: PageData = JSON.parse(find('#data').textContent)
+  const views = makeViews(data)
+  const slider = find<HTMLInputElement>('[type=range]')
+  let marked: HTMLElement | undefined
+
+  const mark = (article: HTMLElement | undefined): void => {
+    marked?.classList.remove('marked')
+    marked = article
+    marked?.classList.add('marked')
+  }
+  const show = (hash = location.hash): void => {
+    const [, kind, digits] = /^#(m|at=)(\d+)$/.exec(hash) ?? []
+    const seq = Number(digits)
+    const isMessage = kind !== 'at=' && views.showConversation(seq)
+    // The system prompt, for one, is only in the model's history.
+    mark(isMessage ? views.article(seq) : (kind && views.showMoment(seq)) || undefined)
+    find<HTMLAnchorElement>('[data-view=conversation]').hash =
+      marked && views.conversation.includes(marked) ? marked.id : ''
+  }
+  const arrive = (hash?: string): void => {
+    show(hash)
+    searchAgain()
+    if (marked) marked.scrollIntoView()
+    else scrollTo(0, 0)
+  }
+  const searchAgain = startSearch(views, (article) => {
+    if (document.body.className === 'model') return mark(article)
+    history.replaceState(null, '', `#${article.id}`)
+    show()
+  })
+
+  /** The arrows of the other attempt take the place of the ones that were clicked. */
+  const switchAttempt = (link: HTMLAnchorElement, from: HTMLElement): void => {
+    const { top } = from.getBoundingClientRect()
+    link.closest('details')?.removeAttribute('open')
+    document.body.style.minHeight = `${scrollY + innerHeight}px`
+    show()
+    scrollBy(0, (marked?.getBoundingClientRect().top ?? top) - top)
+    const same = marked?.querySelector<HTMLElement>(`[rel="${link.rel}"][href]`)
+    ;(same ?? marked?.querySelector<HTMLElement>('.attempts summary'))?.focus({ preventScroll: true })
+  }
+  const listAttempts = (article: HTMLElement): void => {
+    const items = views.siblingsOf(Number(article.id.slice(1))).map((seq) => {
+      const textOf = (selector: string): string =>
+        views.article(seq)?.querySelector(selector)?.textContent ?? ''
+      const item = document.createElement('li')
+      const textContent = `${textOf('time')}  ${textOf('.body').slice(0, 100)}`
+      item.append(Object.assign(document.createElement('a'), { href: `#m${seq}`, textContent }))
+      return item
+    })
+    article.querySelector('.attempts ol')?.replaceChildren(...items)
+  }
+
+  document.addEventListener('click', (event) => {
+    const target = event.target as HTMLElement
+    const attempt = target.closest('.attempts')?.closest('article')
+    if (attempt && target.matches('summary')) listAttempts(attempt)
+    const link = target.closest<HTMLAnchorElement>('a[href^="#"], a[data-view]')
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return
+    event.preventDefault()
+    history.replaceState({ scrollY }, '')
+    history.pushState(null, '', link.hash || '#')
+    if (attempt) switchAttempt(link, attempt)
+    else arrive()
+  })
+  addEventListener('popstate', ({ state }) => {
+    arrive()
+    if (state) scrollTo(0, state.scrollY)
+  })
+
+  // Steps replace the address, so Back leaves the timeline at once. Browsers refuse to do so at the pace of a drag.
+  const moment = (): string => `#at=${data.moments[slider.valueAsNumber]}`
+  slider.addEventListener('input', () => arrive(moment()))
+  slider.addEventListener('change', () => history.replaceState(null, '', moment()))
+  for (const button of document.querySelectorAll<HTMLElement>('.steps button')) {
+    button.addEventListener('click', () => {
+      slider.valueAsNumber += Number(button.dataset.step)
+      history.replaceState(null, '', moment())
+      arrive()
+    })
+  }
+
+  find('nav').hidden = false
+  if (location.hash) arrive()
+  else show()
+}

@@ -1,0 +1,89 @@
+import { basename, dirname } from 'node:path'
+import type { Problem } from '../log/problem.ts'
+import { idOfFolder } from '../log/store/names.ts'
+import { isSpoken } from './conversation/conversation.ts'
+import { readConversation } from './conversation/read.ts'
+import type { LocatedLog } from './locate.ts'
+import { type Said, describePart } from './parts.ts'
+import { isIncomplete } from './reading.ts'
+import { whyUnreadable } from './verdict.ts'
+
+export interface Query {
+  /** Without the flags `g` and `y`. */
+  readonly pattern: RegExp
+  readonly role?: Said['role']
+  readonly includeRecalled?: boolean
+}
+
+export interface Match {
+  /** These two name the message to `recall` and `undo`, and the seq also to `replay --at`. */
+  readonly seq: number
+  readonly messageId: string
+  readonly time: number
+  readonly role: Said['role']
+  /** It was recalled, cut out or edited away. */
+  readonly recalled: boolean
+  /** The first match in the message, and the text around it. */
+  readonly snippet: string
+}
+
+export interface SearchResult {
+  readonly sessionId: string
+  readonly file: string
+  readonly title: string | null
+  /** In the order of the log. */
+  readonly matches: readonly Match[]
+  /** Why some or all of the log could not be searched. */
+  readonly problem?: Problem
+}
+
+const SNIPPET = { before: 20, length: 160 }
+
+export async function searchFile(
+  log: LocatedLog,
+  { pattern, role, includeRecalled }: Query,
+): Promise<SearchResult> {
+  const { file } = log
+  const keep = (said: Said): Said | undefined => {
+    const text = role && said.role !== role ? undefined : snippetIn(said, pattern)
+    return text === undefined ? undefined : { role: said.role, parts: [{ type: 'text', text }] }
+  }
+  try {
+    const { conversation, ...reading } = await readConversation(log, { includeRecalled, keep })
+    const matches = conversation.entries.filter(isSpoken).flatMap(({ seq, id, time, role, visible, said }) =>
+      (said?.parts ?? []).map((part) => ({
+        seq,
+        messageId: id,
+        time,
+        role,
+        recalled: !visible,
+        snippet: describePart(part),
+      })),
+    )
+    const problem = isIncomplete(reading) && { problem: reading.problems.find(({ lost }) => lost) }
+    return { sessionId: conversation.header.id, file, title: conversation.title, matches, ...problem }
+  } catch (error) {
+    const sessionId = idOfFolder(basename(dirname(file)))
+    return { sessionId, file, title: null, matches: [], problem: whyUnreadable(error) }
+  }
+}
+
+function snippetIn({ parts }: Said, pattern: RegExp): string | undefined {
+  for (const part of parts) {
+    // An accent may be stored as a character of its own, as in the file names of macOS.
+    const text = (part.type === 'tool-call' ? unescaped(describePart(part)) : describePart(part)).normalize()
+    const index = text.search(pattern)
+    if (index === -1) continue
+    const start = Math.max(0, index - SNIPPET.before)
+    const end = start + SNIPPET.length
+    // Taken apart and joined, the piece no longer keeps the whole text in memory.
+    const characters = Array.from(text.slice(start, end)).filter((character) => character.isWellFormed())
+    return `${start > 0 ? '…' : ''}${characters.join('')}${end < text.length ? '…' : ''}`
+  }
+  return undefined
+}
+
+/** People search for what a command said, not for how JSON spells it. */
+function unescaped(json: string): string {
+  return json.replace(/\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`))
+}
