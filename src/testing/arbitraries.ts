@@ -11,6 +11,8 @@ export interface HistoryOptions {
   readonly maxMoves?: number
   /** Also cuts and edits by other plugins. With these, a v0 log may not survive the upgrade. */
   readonly otherPlugins?: boolean
+  /** Also moves of the kind `plugin`. They do nothing, and mark places where a test can append. */
+  readonly pluginMoves?: boolean
 }
 
 /** Text that tries to pass for markup or for a line of ours, and text that is hard to encode. */
@@ -24,14 +26,20 @@ const AWKWARD_TEXTS = [
 
 /** A history that begins with a turn and ends between turns. It shrinks to a short story. */
 export function histories(options: HistoryOptions = {}): fc.Arbitrary<Script> {
-  const { versions = [4, 3, 0], maxMoves = 12, otherPlugins = false } = options
-  const moves = fc.array(move(otherPlugins), { maxLength: maxMoves, size: 'max' })
-  return fc
-    .tuple(fc.constantFrom(...versions), turn(), moves)
-    .map(([version, first, rest]) => new Script(version, [first, ...rest]))
+  const { versions = [4, 3, 0], maxMoves = 12 } = options
+  const moves = fc.array(move(options), { maxLength: maxMoves, size: 'max' })
+  // The first turn can be shrunk away too, if another follows it.
+  const first = fc.oneof({ withCrossShrink: true }, fc.constant(undefined), { weight: 20, arbitrary: turn() })
+  return fc.tuple(fc.constantFrom(...versions), first, moves).map(([version, opening, rest]) => {
+    const isOpened = !opening && rest[0]?.kind === 'turn'
+    return new Script(
+      version,
+      isOpened ? rest : [opening ?? { kind: 'turn', text: '', options: {} }, ...rest],
+    )
+  })
 }
 
-function move(otherPlugins: boolean): fc.Arbitrary<Move> {
+function move({ otherPlugins, pluginMoves }: HistoryOptions): fc.Arbitrary<Move> {
   const pick = fc.nat(5)
   const kind = <const Kinds extends string[]>(...kinds: Kinds) => fc.constantFrom<Kinds[number][]>(...kinds)
   const crash = sometimes(fc.oneof(fc.constant(true), fc.nat(20)), 6)
@@ -47,6 +55,7 @@ function move(otherPlugins: boolean): fc.Arbitrary<Move> {
     [1, fc.record({ kind: kind('fork'), pick })],
     [1, fc.record({ kind: kind('restart', 'rename') })],
     [otherPlugins ? 4 : 0, fc.record({ kind: kind('rewind', 'delete-turn', 'edit'), pick })],
+    [pluginMoves ? 6 : 0, fc.record({ kind: kind('plugin') })],
   ]
   return fc.oneof(...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })))
 }

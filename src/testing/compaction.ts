@@ -5,10 +5,8 @@ import { pruneEvent } from '../recall/tombstone.ts'
 import { isImage } from '../surface-fold/offload.ts'
 import { type SurfaceNode, protectedHead } from '../surface-fold/surface.ts'
 import { ROUTE, resultMessage } from './replies.ts'
-import { type Writer, textBlocks } from './writer.ts'
+import { type Writer, madeUpWords, textBlocks } from './writer.ts'
 
-/** The words of `Writer.word`, and of generated prompts. */
-const MADE_UP_WORD = /\b[a-z]+-\d+\b/g
 const MOST_SUMMARY_WORDS = 200
 
 export interface CompactOptions {
@@ -85,6 +83,6 @@ function writeCompaction(log: Writer, nodes: SurfaceNode[], text: string | undef
 }
 
 function wordsIn(nodes: readonly SurfaceNode[]): string[] {
-  const words = nodes.flatMap(({ message }) => JSON.stringify(message.content).match(MADE_UP_WORD) ?? [])
+  const words = madeUpWords(nodes.map(({ message }) => message))
   return [...new Set(words)].slice(-MOST_SUMMARY_WORDS)
 }

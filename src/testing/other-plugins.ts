@@ -23,11 +23,6 @@ export function edit(log: Writer, seq: number, text: string): void {
   log.replace(nodesFrom(log, seq).slice(0, 1), 'user/message', message)
 }
 
-/** The seqs that these plugins can be given. An edited message goes by the seq of the original. */
-export function promptsOnSurface(nodes: readonly SurfaceNode[]): number[] {
-  return nodes.filter(isPrompt).map(({ origin }) => origin)
-}
-
 function nodesFrom(log: Writer, seq: number): SurfaceNode[] {
   const nodes = log.surface.toArray()
   const index = nodes.findIndex((node) => isPrompt(node) && node.origin === seq)
@@ -35,7 +30,7 @@ function nodesFrom(log: Writer, seq: number): SurfaceNode[] {
   return nodes.slice(index)
 }
 
-function isPrompt({ message }: SurfaceNode): boolean {
+export function isPrompt({ message }: SurfaceNode): boolean {
   return message.source.kind === 'user'
 }
 

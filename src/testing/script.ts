@@ -1,7 +1,6 @@
 import { isPrompt, isRecallable } from '../recall/prompts.ts'
 import type { CompactOptions } from './compaction.ts'
 import type { TurnOptions } from './loop.ts'
-import { promptsOnSurface } from './other-plugins.ts'
 import { type RecallOptions, type Story, type Version, story } from './story.ts'
 
 /**
@@ -11,7 +10,7 @@ import { type RecallOptions, type Story, type Version, story } from './story.ts'
 export type Move =
   | { readonly kind: 'turn'; readonly text: string; readonly options: TurnOptions }
   | { readonly kind: 'compact'; readonly options: CompactOptions }
-  | { readonly kind: 'restart' | 'rename' }
+  | { readonly kind: 'restart' | 'rename' | 'plugin' }
   | ({ readonly kind: 'recall' | 'recall-reply' | 'undo' | 'switch'; readonly pick: number } & RecallOptions)
   | { readonly kind: 'offload' | 'fork' | 'rewind' | 'delete-turn' | 'edit'; readonly pick: number }
 
@@ -27,25 +26,30 @@ export class Script {
 
   /** A new story, with no turn left open. `afterMove` sees it after each move. */
   play(afterMove?: (story: Story, move: Move) => void): Story {
-    return this.#playOn({ story: story(this.version) }, afterMove)
+    let told = story(this.version)
+    for (const step of this.steps(told)) {
+      told = step.story
+      afterMove?.(told, step.move)
+    }
+    return told
+  }
+
+  /** Makes the moves one at a time. It is the same story that grows, until a fork takes its place. */
+  *steps(told = story(this.version)): Generator<{ story: Story; move: Move }> {
+    for (const [index, move] of this.moves.entries()) {
+      told = make(told, move, index + 1)
+      yield { story: told, move }
+    }
   }
 
   toString(): string {
-    const stage = { story: story(this.version) }
+    let told = story(this.version)
     try {
-      return this.#playOn(stage).toString()
+      for (const step of this.steps(told)) told = step.story
     } catch {
       // The property has reported this failure, and the story ends with the call that caused it.
-      return stage.story.toString()
     }
-  }
-
-  #playOn(stage: { story: Story }, afterMove?: (story: Story, move: Move) => void): Story {
-    for (const [index, move] of this.moves.entries()) {
-      stage.story = make(stage.story, move, index + 1)
-      afterMove?.(stage.story, move)
-    }
-    return stage.story
+    return told.toString()
   }
 }
 
@@ -64,6 +68,8 @@ function make(story: Story, move: Move, number: number): Story {
     }
     case 'compact':
       return story.compact(move.options)
+    case 'plugin':
+      return story
     case 'restart':
       return story.restart()
     case 'rename':
@@ -87,12 +93,17 @@ function make(story: Story, move: Move, number: number): Story {
     case 'fork':
       return pick(forkPoints(story), (seq) => story.fork(seq))
     case 'rewind':
-      return pick(promptsOnSurface(story.nodes), (seq) => story.rewind(seq))
+      return pick(promptSeqs(story), (seq) => story.rewind(seq))
     case 'delete-turn':
-      return pick(promptsOnSurface(story.nodes), (seq) => story.deleteTurn(seq))
+      return pick(promptSeqs(story), (seq) => story.deleteTurn(seq))
     case 'edit':
-      return pick(promptsOnSurface(story.nodes), (seq) => story.edit(seq, `edit-${number}`))
+      return pick(promptSeqs(story), (seq) => story.edit(seq, `edit-${number}`))
   }
+}
+
+/** An edited message goes by the seq of the original. */
+function promptSeqs({ prompts }: Story): number[] {
+  return prompts.map(({ origin }) => origin)
 }
 
 function visibleMessages({ events, history }: Story, kind: string): number[] {

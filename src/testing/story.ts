@@ -1,14 +1,14 @@
-import { type EventDraft, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
+import { type EventDraft, type Message, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
 import { messageOf, textOf } from '../log/messages.ts'
 import { History } from '../recall/history.ts'
 import { type Plan, type PlanOptions, planRecall } from '../recall/plan.ts'
 import { isRecallable } from '../recall/prompts.ts'
 import type { Catchup, Outcome, Request } from '../recall/request.ts'
-import type { SurfaceNode } from '../surface-fold/surface.ts'
+import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import { type CompactOptions, compact, offload } from './compaction.ts'
 import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
-import { deleteTurn, edit, rewind } from './other-plugins.ts'
+import { deleteTurn, edit, isPrompt, rewind } from './other-plugins.ts'
 import { Writer } from './writer.ts'
 
 /** The formats that DSH's releases write and that we know every rule of. */
@@ -68,6 +68,16 @@ export class Story {
     return this.#log.surface.toArray()
   }
 
+  /** The nodes that are human messages. */
+  get prompts(): SurfaceNode[] {
+    return this.nodes.filter(isPrompt)
+  }
+
+  /** The model's history as it is now. */
+  get messages(): Message[] {
+    return deriveMessages(this)
+  }
+
   /** The log as it is now, indexed for `planRecall` and `previewRecall`. */
   get history(): History {
     const history = (this.#history ??= new History(this.header))
@@ -105,7 +115,7 @@ export class Story {
     return this
   }
 
-  /** DSH stops sending the oldest `count` images. On v0 nothing happens. */
+  /** DSH stops sending the oldest `count` images. Before v4 nothing happens. */
   offload(count: number): this {
     offload(this.#tell('offload', count).#log, count)
     return this
@@ -166,6 +176,13 @@ export class Story {
   /** DSH starts again, and closes a turn that was left open. */
   restart(): this {
     return this.#tell('restart').#resume()
+  }
+
+  /** The same session after the same calls, which can go on without changing this story. */
+  copy(): Story {
+    const copy = new Story(this.header, this.events, this.#options)
+    copy.#calls = [...this.#calls]
+    return copy
   }
 
   /** A new session that begins with the events up to and including `boundary`; by default all of them. */

@@ -83,3 +83,8 @@ export class Writer {
 export function textBlocks(text: string): Block[] {
   return [{ type: 'text', text }]
 }
+
+/** The words of `Writer.word`, and of generated prompts, that these messages hold. */
+export function madeUpWords(messages: readonly Message[]): string[] {
+  return messages.flatMap(({ content }) => JSON.stringify(content).match(/\b[a-z]+-\d+\b/g) ?? [])
+}

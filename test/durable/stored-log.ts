@@ -57,7 +57,9 @@ export class StoredLog {
     const resumed = new Story(header, events).restart()
     const messages = deriveMessages(resumed)
     const upgraded = await opened(readFileSync(this.path))
-    const idsOf = (list) => list.filter(({ role }) => role !== 'system').map(({ id }) => id)
+    // The id of a closer ends in its seq, which the upgrade moves.
+    const idsOf = (list) =>
+      list.flatMap(({ role, id }) => (role === 'system' ? [] : id.replace(/^(interrupted.*)-\d+$/, '$1')))
     assert.deepEqual(idsOf(upgraded.messages), idsOf(messages))
     if (header.version === 4) assert.deepEqual([upgraded.events, upgraded.messages], [events, messages])
     if (header.version !== 0) return

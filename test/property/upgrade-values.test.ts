@@ -5,7 +5,7 @@ import { checkUpgrade } from '../../src/log/rules/log-rules.ts'
 import { Fold } from '../../src/surface-fold/fold.ts'
 import { JUNK, membersOf } from '../support/differential/mutants.ts'
 import { OPENING, samplesOf } from '../support/differential/samples.ts'
-import { importDsh } from '../support/dsh/insides.ts'
+import { importDsh } from '../support/dsh/judge.ts'
 
 const catalog = (await importDsh('dsh-session-format-catalog')).createSessionFormatCatalogWithChildren([])
 

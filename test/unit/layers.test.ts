@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   'repair/': CORE,
   'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool'],
   'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
-  'testing/': [...CORE, 'repair/', 'fast-check'],
+  'testing/': [...CORE, 'repair/', 'node:', 'fast-check'],
   'plugin/protocol.ts': CORE,
   'plugin/host/': [...CORE, 'plugin/protocol.ts', 'node:', 'valibot'],
   'plugin/client/': [...CORE, 'plugin/protocol.ts', 'react', '@deepseek-ai/dsh-client-ui-primitives'],

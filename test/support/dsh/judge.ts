@@ -1,40 +1,24 @@
 /** DSH 0.2's own store, upgrade and state projections, as the judge of whether a log opens. No server is started. */
-import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { zstdDecompressSync } from 'node:zlib'
-import { encodeLog, type SessionEvent, type SessionHeader } from '../../../src/log/index.ts'
-import { importDsh, jsonlStore, PROJECTIONS } from './insides.ts'
+import type { SessionEvent, SessionHeader } from '../../../src/log/index.ts'
+import { type Opened, type Refused, installedDsh } from '../../../src/testing/dsh/judge.ts'
+import { resolverIn } from '../../../src/testing/dsh/packages.ts'
+import { lineNamed } from './lines.ts'
+import { installDsh } from './runtime.ts'
 
-const { Context } = await importDsh('cordis')
-const { SessionStore, interruptedTurnClosers } = await importDsh('dsh-session')
-const { imageOffloadProjection } = await importDsh('dsh-compaction-image-offload/projection')
+const FOLDER = await installDsh(lineNamed('0.2'))
+
+/** What the test kit takes as its `dsh`. */
+export const dsh02 = await installedDsh(FOLDER)
+
+/** Imports one of DSH 0.2's packages, such as `dsh-token-meter`. */
+export const importDsh = (name: string) => import(resolverIn(FOLDER)(name))
 
 /** A stored log of any format, plain or zstd, or what it would hold. */
 export type Log = Uint8Array | string | { header: SessionHeader; events: readonly SessionEvent[] }
-
-export interface Opened {
-  readonly ok: true
-  /** In format v4, as are the events. */
-  readonly header: object
-  /** As stored or upgraded, without what DSH appends as it opens a log. */
-  readonly events: readonly SessionEvent[]
-  /** The seqs of the surface, once an open turn has been closed. */
-  readonly nodes: readonly number[]
-  /** The model's history. */
-  readonly messages: readonly object[]
-  /** What the page is told: `title`, `todos`, `plan`, `goal`, `turnOutline`, `contextBreakdown` and so on. */
-  readonly projections: Record<string, unknown>
-  /** The v4 log as DSH has left it, which is what it would append to. */
-  readonly bytes: Buffer
-}
-
-export interface Refused {
-  readonly ok: false
-  /** Reading and upgrading the log; folding it into state; or storing the upgrade and what opening appends. */
-  readonly stage: 'store' | 'state' | 'write'
-  readonly error: string
-}
 
 /** DSH flushes what it writes, which costs nothing in memory. */
 const SCRATCH = existsSync('/dev/shm') ? '/dev/shm' : tmpdir()
@@ -57,67 +41,17 @@ export async function opened(log: Log, options = {}): Promise<Opened> {
   return verdict
 }
 
-const states = new Context()
-await states.plugin((await importDsh('dsh-session-projection')).default)
-for (const projection of PROJECTIONS) states.sessionProjections.register(projection)
-
 /** Opens a session in a `sessions` folder. DSH writes as it opens one, so pass a copy if the bytes matter. */
-export async function judgeStored(root: string, id: string): Promise<Opened | Refused> {
-  const compression = globSync('*/*/session*.jsonl', { cwd: root }).length > 0 ? 'none' : 'zstd'
-  const ctx = new Context()
-  let stage: Refused['stage'] = 'store'
-  try {
-    await ctx.plugin(SessionStore)
-    await ctx.plugin(jsonlStore, { root, compression })
-    ctx.sessions.registerMessageProjection(imageOffloadProjection)
-    // DSH first looks at a session, and then takes it for writing.
-    const { values } = await withSession(ctx, id, 'read', ({ session, seed }) => {
-      stage = 'state'
-      return states.sessionProjections.hydrate(session, {}, seed, 0)
-    })
-    stage = 'write'
-    const { session, events } = await withSession(ctx, id, 'write', async (restored, handle) => {
-      await handle.append(restored.session.snapshotEvents(restored.events.length))
-      return restored
-    })
-    const { header, surface } = session
-    const bytes = readFileSync(
-      jsonlStore.generationLogPath(root, header.cwd, id, header.version, compression),
-    )
-    const messages = session.deriveMessages()
-    return { ok: true, header, events, nodes: [...surface.nodes], messages, projections: values, bytes }
-  } catch (error) {
-    return { ok: false, stage, error: error.message }
-  } finally {
-    await ctx.fiber.dispose()
-  }
-}
-
-async function withSession(ctx, id: string, access: 'read' | 'write', use) {
-  const handle = await ctx.sessionPersistence.open(id, access)
-  try {
-    const { events, eventState } = await handle.read()
-    const seed = events.concat(interruptedTurnClosers(events))
-    const { header, inheritedEventCount } = handle
-    const meta = structuredClone(header)
-    const session = ctx.sessions.prepare(id, { seed, meta, inheritedEventCount, eventState })
-    return await use({ session, events, seed }, handle)
-  } finally {
-    await handle.close()
-  }
-}
+export const judgeStored = (root: string, id: string) => dsh02.openStored(root, id)
 
 const ZSTD_MAGIC = Buffer.from('28b52ffd', 'hex')
 
 /** Writes a log where its header says that it belongs, and gives its id. */
 export function place(log: Log, root: string) {
-  const bytes = Buffer.from(log.header ? encodeLog(log.header, log.events, 'plain') : log)
-  const compression = bytes.subarray(0, 4).equals(ZSTD_MAGIC) ? 'zstd' : 'none'
-  const { id, cwd, version } = addressOf(bytes, compression)
-  const path = jsonlStore.generationLogPath(root, cwd, id, version, compression)
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, bytes)
-  return id
+  if (log.header) return dsh02.store(root, log)
+  const stored = Buffer.from(log)
+  const compression = stored.subarray(0, 4).equals(ZSTD_MAGIC) ? 'zstd' : 'none'
+  return dsh02.store(root, { header: addressOf(stored, compression), stored, compression })
 }
 
 /** A log with a damaged header is put somewhere all the same, so that the refusal is DSH's. */

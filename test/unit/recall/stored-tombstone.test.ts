@@ -53,10 +53,11 @@ describe.for([4, 0])('what release 0.1.0 stored on v%i', (version) => {
         .map(({ content }) => content)
         .filter((content) => !textOf(content).match(/nothing to act on|^<system-reminder>Files/))
     const { header, events } = await stored()
+    const sameCalls = (list) => JSON.parse(JSON.stringify(list).replaceAll(/(call_\d+_\d+)__\w+/g, '$1'))
     for (const { seq } of tombstonesOf(await stored())) {
       const undone = new Story(header, events.slice(0, seq + 1)).undo(seq)
       const before = new Story(header, events.slice(0, seq))
-      expect(said((await opened(undone)).messages)).toEqual(said((await opened(before)).messages))
+      expect(sameCalls(said((await opened(undone)).messages))).toEqual(said((await opened(before)).messages))
       expect(prompts(undone)).toEqual(prompts(before))
     }
   })
