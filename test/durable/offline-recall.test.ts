@@ -83,7 +83,7 @@ describe.for([4, 3, 0])('on v%i', (version) => {
     const { file } = store(session)
     const { id } = session.events[session.seqOf('two')].data
     const { stdout } = await dshRecall(['undo', file, '--message', id, '--write', '--dsh-stopped'])
-    expect(stdout).toMatch(/Went back to the attempt[^]*two[^]*Removes +1 turn[^]*Restores +3 turns/)
+    expect(stdout).toMatch(/Went back to the attempt[^]*one[^]*Removes +1 turn[^]*Restores +3 turns/)
     expect(await promptsIn(file)).toEqual(['one', 'two', 'three'])
   })
 
