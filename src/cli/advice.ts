@@ -1,4 +1,5 @@
 /** How `verify` and `repair` word a problem, and the commands that they advise. */
+import { formatOf } from '../log/formats.ts'
 import { describeProblem } from '../log/problem.ts'
 import { rootOf } from '../log/store/home.ts'
 import type { Finding } from '../offline/verdict.ts'
@@ -10,6 +11,13 @@ export function commandLine({ host }: Shell, { home, root }: CommonOptions, ...w
   const isUsual = rootOf(home) === rootOf(host.env.DSH_HOME ?? '')
   const place = [...(isUsual ? [] : ['--home', home ?? '']), ...(root === undefined ? [] : ['--root', root])]
   return oneLine(['dsh-recall', ...words, ...place].map(quoted).join(' '))
+}
+
+/** What a repair needs in order to write logs of these formats, once DSH is stopped. */
+export function writeFlagsFor(formats: readonly number[]): string[] {
+  return formats.every((version) => formatOf({ version }).hasLock)
+    ? ['--write']
+    : ['--write', '--dsh-stopped']
 }
 
 function quoted(word: string): string {

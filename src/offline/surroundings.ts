@@ -1,6 +1,6 @@
 /** What the rest of a home says about one of its logs. */
 import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { readLog } from '../log/codec/read.ts'
 import type { SessionEvent } from '../log/events.ts'
 import { type JsonObject, members } from '../log/json.ts'
@@ -18,6 +18,7 @@ export function surroundingsOf({ session }: LocatedLog): Surroundings {
   let state: ReturnType<Required<Surroundings>['preset']>
   let asked: string | undefined
   return {
+    isAbsolute,
     preset(id) {
       if (id !== asked) state = declares(home, id) ? 'declared' : isLegacy(id) ? 'legacy' : 'absent'
       asked = id

@@ -17,6 +17,8 @@ export interface Harm {
 export interface Surroundings {
   /** Whether the home declares this agent preset, keeps it only where DSH 0.1 looks, or knows nothing of it. */
   readonly preset?: (id: string) => 'declared' | 'legacy' | 'absent'
+  /** Whether a path is absolute on the system that holds the home. */
+  readonly isAbsolute?: (path: string) => boolean
   /** The descriptors of the session's subagents, by id. */
   readonly subagents?: ReadonlyMap<string, JsonObject>
 }

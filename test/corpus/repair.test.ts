@@ -15,7 +15,7 @@ test.each(files.map((file) => [`${basename(dirname(file))}/${basename(file)}`, f
     const stored = await readEvents(file)
     const result = await repaired(readFileSync(file))
     const isHarmed = stored.events.some(({ data }) => 'recall' in data)
-    expect(result).toMatchObject({ found: isHarmed ? ['H1', 'M2'] : [], left: [] })
+    expect(result).toMatchObject({ found: isHarmed ? ['M2', 'H1'] : [], left: [] })
     expect(conversationOf(result)).toEqual(conversationOf(stored))
   },
 )

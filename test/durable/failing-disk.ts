@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 
 export type Fault =
   | { kind: 'none' }
@@ -11,8 +12,8 @@ export type Fault =
 const ioError = (code) => Object.assign(new Error(`${code}: injected`), { code })
 
 /**
- * A `Storage` over one real folder that knows what has not been synced. Writes are short at random. When the
- * power goes, a file keeps any part of its unsynced bytes, possibly as zeros, and the folder keeps any of its
+ * A `Storage` over real files that knows what has not been synced. Writes are short at random. When the
+ * power goes, a file keeps any part of its unsynced bytes, possibly as zeros, and a folder keeps any of its
  * unsynced changes.
  */
 export class FailingDisk {
@@ -23,16 +24,18 @@ export class FailingDisk {
   #fault: Fault
   #random: (below: number) => number
   #written = 0
-  /** Files by path: as programs see them, and as of the folder's last sync. */
+  /** Files by path: as programs see them, and as of their folder's last sync. */
   #entries = new Map()
   #syncedEntries = new Map()
   #unsyncedChanges = []
 
-  constructor(file: string, fault: Fault, random: (below: number) => number) {
+  constructor(files: string | string[], fault: Fault, random: (below: number) => number) {
     this.#fault = fault
     this.#random = random
-    const bytes = readFileSync(file)
-    this.#entries.set(file, { bytes, synced: bytes })
+    for (const file of [files].flat()) {
+      const bytes = readFileSync(file)
+      this.#entries.set(file, { bytes, synced: bytes })
+    }
     this.#syncedEntries = new Map(this.#entries)
   }
 
@@ -41,7 +44,7 @@ export class FailingDisk {
     if (flags === 'wx') {
       const created = { bytes: Buffer.alloc(0), synced: Buffer.alloc(0) }
       writeFileSync(path, '', { flag: 'wx' })
-      this.#change((entries) => entries.set(path, created))
+      this.#change(path, (entries) => entries.set(path, created))
     }
     const file = this.#entries.get(path)
     return {
@@ -81,25 +84,25 @@ export class FailingDisk {
     await this.#call('rename')
     renameSync(from, to)
     const file = this.#entries.get(from)
-    this.#change((entries) => entries.set(to, file).delete(from))
+    this.#change(to, (entries) => entries.set(to, file).delete(from))
   }
 
   async remove(path) {
     await this.#call('remove')
     rmSync(path, { force: true })
-    this.#change((entries) => entries.delete(path))
+    this.#change(path, (entries) => entries.delete(path))
   }
 
-  async syncFolder() {
+  async syncFolder(path) {
     await this.#call('syncFolder')
-    this.#syncedEntries = new Map(this.#entries)
-    this.#unsyncedChanges = []
+    for (const { folder, change } of this.#unsyncedChanges) if (folder === path) change(this.#syncedEntries)
+    this.#unsyncedChanges = this.#unsyncedChanges.filter(({ folder }) => folder !== path)
   }
 
-  /** Leaves in the real folder what the disk holds when the machine comes back. */
+  /** Leaves in the real folders what the disk holds when the machine comes back. */
   losePower() {
     for (const path of this.#entries.keys()) rmSync(path)
-    for (const change of this.#unsyncedChanges) if (this.#random(2)) change(this.#syncedEntries)
+    for (const { change } of this.#unsyncedChanges) if (this.#random(2)) change(this.#syncedEntries)
     for (const [path, file] of this.#syncedEntries) writeFileSync(path, this.#remainsOf(file))
   }
 
@@ -111,9 +114,9 @@ export class FailingDisk {
     return this.#random(4) ? remains : remains.fill(0, synced.length)
   }
 
-  #change(change) {
+  #change(path, change) {
     change(this.#entries)
-    this.#unsyncedChanges.push(change)
+    this.#unsyncedChanges.push({ folder: dirname(path), change })
   }
 
   async #call(name) {

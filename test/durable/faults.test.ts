@@ -1,14 +1,23 @@
 /**
- * Offline recall, undo and repair over storage that fails. Whatever happens, the conversation is the old one or
+ * Offline recall, undo, repair and restore over storage that fails. Whatever happens, the conversation is the old one or
  * the new one, what was acknowledged is there, and damage is reported.
  */
-import { appendFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { LogError, WriteError, encodeBatch, encodeLog, stamp } from '../../src/log/index.ts'
+import { projectionRecord } from '../../src/log/store/home.ts'
 import { tryLock } from '../../src/log/store/lock.ts'
-import { recallInLog, repairLog } from '../../src/offline/index.ts'
+import { recallInLog, repairHome, repairLog, restoreLog } from '../../src/offline/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { histories } from '../../src/testing/index.ts'
 import { SEED } from '../support/property.ts'
@@ -182,8 +191,58 @@ test('a second writer', { timeout: NO_TIME_LIMIT }, () =>
   ),
 )
 
+test('a repair of the home, and its restore', { timeout: NO_TIME_LIMIT }, () =>
+  forEachScenario(
+    scenarios().map((scenario) => ({ ...scenario, operation: 'repair' })),
+    0.15,
+    async ({ home, folder, file, bytes, written, random, besides, reset }) => {
+      const record = projectionRecord(home, folder)
+      mkdirSync(dirname(record), { recursive: true })
+      const repair = async (storage) => {
+        const [{ error }] = await Array.fromAsync(repairHome({ ...WRITE, home, storage }))
+        if (error) throw error
+      }
+      const restore = async (storage) => (await restoreLog(file, { ...WRITE, home, storage })).value.backup
+
+      for (const [job, from, to] of [
+        [repair, bytes, written],
+        [restore, written, bytes],
+      ]) {
+        const attempt = async (fault) => {
+          reset()
+          if (job === restore) await repair(new FailingDisk(file, NO_FAULT, random))
+          writeFileSync(record, '{}')
+          const disk = new FailingDisk([file, record, ...besides('.bak')], fault, random)
+          const code = await job(disk).then(
+            () => 'done',
+            (error) => error.code,
+          )
+          disk.losePower()
+          const says = `after ${JSON.stringify(fault)} in ${disk.calls.join(', ')}`
+          const now = readFileSync(file)
+          const allowed = { done: [to], 'write-failed': [from], 'write-unconfirmed': [from, to] }[code]
+          expect(
+            allowed?.some((content) => content.equals(now)),
+            says,
+          ).toBe(true)
+          // DSH must never resume the changed log from the state of the old one.
+          expect(now.equals(to) && existsSync(record), says).toBe(false)
+          // Whatever has happened, the bytes from before the repair can be had.
+          if (now.equals(written))
+            await restore(new FailingDisk([file, ...besides('.bak')], NO_FAULT, random))
+          expect(readFileSync(file).equals(bytes), says).toBe(true)
+          return disk.calls
+        }
+        const { length } = await attempt(NO_FAULT)
+        await attempt({ kind: 'crash', call: random(length) })
+        await attempt({ kind: 'error', call: random(length), forGood: random(2) === 0 })
+      }
+    },
+  ),
+)
+
 test('a flipped bit', { timeout: NO_TIME_LIMIT }, () =>
-  forEachScenario(scenarios(['zstd']), 0.45, async ({ file, written, random, attempt, besides, reset }) => {
+  forEachScenario(scenarios(['zstd']), 0.3, async ({ file, written, random, attempt, besides, reset }) => {
     const read = async (bytes) => {
       const events = new Map()
       const observe = () => (event) => events.set(event.seq, JSON.stringify(event))

@@ -21,10 +21,10 @@ async function whileStopped(job: () => Promise<unknown>) {
 }
 
 /** Recalls the last prompt as that plugin would. */
-async function recallAs(chat: Conversation, shape: ShapeName) {
+async function recallAs(chat: Conversation, shape: ShapeName, goOn = (log: Story) => log) {
   const { header, events } = await readEvents(chat.logFile())
   const log = new Story(header, events).rewind('secret')
-  const harmed = disguise(log, events.length, shape)
+  const harmed = disguise(goOn(log), events.length, shape)
   await writeFile(chat.logFile(), encodeLog(harmed.header, harmed.events, 'zstd'))
 }
 
@@ -33,21 +33,19 @@ async function repair(chat: Conversation) {
   expect((await command(chat, 'verify', '--strict')).status).toBe(0)
 }
 
-test("a session harmed by dsh-recall's tombstone compacts again after a repair, and the recall holds", async () => {
+test("a session harmed by dsh-recall's tombstone opens again after a repair, and the recall holds", async () => {
   const chat = await talk()
-  await whileStopped(() => recallAs(chat, "dsh-recall's empty reply"))
-  await chat.say('cherry')
-  await expect(chat.compact()).rejects.toThrow('no matching step/start')
+  await whileStopped(() => recallAs(chat, "dsh-recall's empty system message"))
+  await expect(chat.events()).rejects.toThrow('does not match an open turn')
   const sentSoFar = chat.requests().length
 
   await whileStopped(async () => {
-    expect((await command(chat, 'verify')).stdout).toContain('"dsh-recall repair" heals H1')
+    expect((await command(chat, 'verify')).stdout).toContain('"dsh-recall repair" heals R5')
     await repair(chat)
   })
   expect((await chat.say('damson')).prompts.map((text) => text.split(' ')[0])).toEqual([
     'apple',
     'banana',
-    'cherry',
     'damson',
   ])
   await chat.compact()
@@ -68,11 +66,11 @@ test('DSH resumes over cleared frames, and its meter falls by the price that tak
   const messageTokens = async () => (await chat.projections()).contextBreakdown.messageTokens
   const before = await messageTokens()
   await whileStopped(async () => {
-    await recallAs(chat, "dsh-rewind's step in a closed turn")
+    await recallAs(chat, "dsh-delete-turn's own turn", (log) => log.turn('cherry'))
     await repair(chat)
   })
   expect(await messageTokens()).toBeLessThan(before - LONG.length / 4)
-  expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
+  expect((await chat.say('damson')).prompts).toEqual(['apple', 'cherry', 'damson'])
 })
 
 test('a log with a zero-filled tail opens again', async () => {

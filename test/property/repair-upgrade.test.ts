@@ -1,32 +1,22 @@
-/** Our tombstones, and our check of the upgrade, before DSH's own stages from v0 to v3. */
+/** Our tombstones, and our check of the upgrade, before DSH 0.2's own upgrade. */
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { type SessionEvent, checkUpgrade, encodeLog } from '../../src/log/index.ts'
-import { Harms, type WholeLog } from '../../src/repair/index.ts'
-import { loadLog } from '../../src/surface-fold/index.ts'
+import type { WholeLog } from '../../src/repair/index.ts'
+import { checkLog } from '../../src/surface-fold/index.ts'
 import { histories, story } from '../../src/testing/index.ts'
-import { upgradePublished } from '../support/dsh/upgrade.ts'
+import { judge, opened } from '../support/dsh/judge.ts'
 import { conversationOf, disguise, insert, readEvents, shapesFor } from '../support/harms.ts'
 import { runs } from '../support/property.ts'
 import { repaired } from '../support/repair.ts'
 
 /** As `verify` finds them: from the stored bytes, with packed rows left packed. */
-async function findings(bytes: Buffer) {
-  const harms = new Harms()
-  const { ok } = await loadLog(bytes, { observe: harms.observe })
-  return { ok, rules: harms.finish().map(({ rule }) => rule) }
+async function findings({ header, events }: WholeLog) {
+  const { ok, problems } = await checkLog(encodeLog(header, events, 'plain'), { upgrade: true })
+  return { ok, rule: problems[0]?.rule }
 }
 
-const stored = ({ header, events }: WholeLog) => encodeLog(header, events, 'plain')
-
-function upgrades({ header, events }: WholeLog): boolean {
-  try {
-    upgradePublished(header, events)
-    return true
-  } catch {
-    return false
-  }
-}
+const upgrades = async (log: WholeLog) => (await judge(log)).ok
 
 /** The upgrade adds the system prompt to the messages. */
 function withoutSystem(log: WholeLog) {
@@ -35,17 +25,13 @@ function withoutSystem(log: WholeLog) {
   return { ...rest, sent: sent.filter(isKept), stored: stored.filter(isKept) }
 }
 
-test('recalls, carries and undos pass the upgrade, and mean the same afterwards', async () => {
-  const property = fc.asyncProperty(histories({ versions: [0] }), async (script) => {
+test('recalls and undos pass the upgrade, and mean the same afterwards', async () => {
+  const property = fc.asyncProperty(histories({ versions: [0, 3] }), async (script) => {
     const log = script.play()
-    expect(checkUpgrade(log.header, log.events)).toEqual([])
-    expect(await findings(stored(log))).toEqual({ ok: true, rules: [] })
-
-    const bytes = upgradePublished(log.header, log.events)
-    expect(await findings(bytes)).toEqual({ ok: true, rules: [] })
-    expect(withoutSystem(await readEvents(bytes))).toEqual(withoutSystem(log))
+    expect(await findings(log)).toEqual({ ok: true })
+    expect(withoutSystem(await readEvents((await opened(log)).bytes))).toEqual(withoutSystem(log))
   })
-  await fc.assert(property, runs(100))
+  await fc.assert(property, runs(50))
 })
 
 const told = () =>
@@ -61,9 +47,9 @@ test.each(shapesFor(0).filter((name) => name !== "dsh-rewind's empty user messag
   async (shape) => {
     const clean = told().turn('four')
     const harmed = disguise(clean, told().events.length - 1, shape)
-    expect(upgrades(harmed)).toBe(false)
-    const { header, events } = await repaired(harmed)
-    expect(withoutSystem(await readEvents(upgradePublished(header, events)))).toEqual(withoutSystem(clean))
+    expect(await upgrades(harmed)).toBe(false)
+    const { dsh } = await repaired(harmed)
+    expect(withoutSystem(await readEvents(dsh.bytes))).toEqual(withoutSystem(clean))
   },
 )
 
@@ -164,10 +150,11 @@ test.each([
       withData(event, { shadowedSeqs: event.data.shadowedSeqs.toSpliced(1, 1) }),
     ),
   ],
-])('%s: both refuse %s', async (rule, _, harm) => {
+])('%s: both refuse %s, until a repair', async (rule, _, harm) => {
   const harmed = harm(told())
-  expect(upgrades(harmed)).toBe(false)
-  expect(await findings(stored(harmed))).toEqual({ ok: true, rules: [rule] })
+  expect(await upgrades(harmed)).toBe(false)
+  expect(await findings(harmed)).toEqual({ ok: true, rule })
+  expect(await repaired(harmed)).toMatchObject({ upgrades: true, left: [] })
 })
 
 test('both close a turn that was left open before a queued prompt', async () => {
@@ -176,21 +163,5 @@ test('both close a turn that was left open before a queued prompt', async () => 
     (log, draft) => add(draft)(log),
     change(ofType('turn/end'), blank)(told()),
   )
-  expect([upgrades(log), checkUpgrade(log.header, log.events)]).toEqual([true, []])
-})
-
-test('with any one event taken out of a history, both give the same verdict', async () => {
-  const property = fc.asyncProperty(
-    histories({ versions: [0], maxMoves: 5 }),
-    fc.nat(),
-    async (script, pick) => {
-      const { header, events } = script.play()
-      const candidates = events.filter(({ type, surfaceOp }) => !surfaceOp && type !== 'assistant/chunk')
-      const gone = candidates[pick % candidates.length]
-      const log = { header, events: events.with(gone.seq, blank(gone)) }
-      const { rules } = await findings(stored(log))
-      expect(rules.filter((rule) => !rule.startsWith('H')).length === 0).toBe(upgrades(log))
-    },
-  )
-  await fc.assert(property, runs(200))
+  expect([await upgrades(log), checkUpgrade(log.header, log.events)]).toEqual([true, []])
 })

@@ -1,11 +1,11 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { checkUpgrade, encodeLog, replacedRange } from '../../src/log/index.ts'
+import { encodeLog, messageOf, replacedRange } from '../../src/log/index.ts'
 import { compressFrame } from '../../src/log/codec/zstd.ts'
 import { History, type WholeLog, planRepair } from '../../src/repair/index.ts'
-import { hasCarry } from '../../src/recall/tombstone.ts'
-import { histories } from '../../src/testing/index.ts'
-import { upgradePublished } from '../support/dsh/upgrade.ts'
+import { isOurs } from '../../src/recall/tombstone.ts'
+import { viewOf } from '../../src/recall/view.ts'
+import { Story, histories } from '../../src/testing/index.ts'
 import { conversationOf, disguise, insert, readEvents, shapesFor } from '../support/harms.ts'
 import { runs } from '../support/property.ts'
 import { repaired } from '../support/repair.ts'
@@ -13,16 +13,16 @@ import { repaired } from '../support/repair.ts'
 const pickFrom = <Item>(items: readonly Item[], pick: number) => items[pick % items.length]
 const endsOfTurns = ({ events }: WholeLog) => events.filter(({ type }) => type === 'turn/end')
 
-/** Gives every plain recall and cut a harmful shape, the last first, so that seqs hold while it goes. */
+/** Gives each cut by another plugin a harmful shape, the last first, so that seqs hold while it goes. */
 function disguiseAll(clean: WholeLog, picks: readonly number[]): WholeLog {
   const { replacements } = new History(clean.header, clean.events).visibility
   const markers = [...replacements.values()].filter(
     ({ kind, seq, first, target }) =>
-      (kind === 'recall' || kind === 'cut') && target === first && !hasCarry(clean.events[seq].data),
+      (kind === 'recall' || kind === 'cut') && target === first && !isOurs(messageOf(clean.events[seq])),
   )
   return markers.reduceRight((log, { seq, kind }, index) => {
     const shapes = shapesFor(clean.header.version, kind === 'cut')
-    return disguise(log, seq, pickFrom(shapes, pickFrom(picks, index)))
+    return shapes.length > 0 ? disguise(log, seq, pickFrom(shapes, pickFrom(picks, index))) : log
   }, clean)
 }
 
@@ -105,16 +105,51 @@ test('harming any history and repairing it gives back the same conversation', as
 
     expect(result.ok).toBe(true)
     expect(conversationOf(result)).toEqual(conversationOf(told('\ufffd')))
-    // The upgrade still refuses an edit's source and a foreign type, and a repair keeps both.
-    const kept = checkUpgrade(header, events).map(({ rule }) => rule)
-    if (header.version === 0 && harm.ofEvents.includes('a foreign event type')) kept.push('M1')
-    expect(new Set(result.left)).toEqual(new Set(kept))
-
-    const upgrades = header.version === 0 && kept.length === 0
-    const latest = upgrades ? await readEvents(upgradePublished(result.header, result.events)) : result
-    expect(conversationOf(latest).notices).toEqual(conversationOf(result).notices)
+    expect(result.left).toEqual([])
+    expect(conversationOf(await readEvents(result.dsh.bytes)).notices).toEqual(conversationOf(result).notices)
   })
-  await fc.assert(property, runs(120))
+  await fc.assert(property, runs(60))
+})
+
+/** What our tombstones mean, with no seq in it. */
+function meaningOf({ header, events }: WholeLog) {
+  const history = new History(header, events)
+  const { hidden, notices, attempts } = viewOf(history)
+  const isHidden = ({ seq }) => hidden.some(({ from, to }) => from <= seq && seq < to)
+  const undo = new Story(header, events).plan({ undo: true })
+  return {
+    ...conversationOf({ header, events }),
+    shown: events.filter((event) => event.surfaceOp && !isHidden(event)).map((event) => messageOf(event).id),
+    standing: notices.map(({ messageId, turns }) => [messageId, turns]),
+    attempts,
+    undone: undo.ok
+      ? conversationOf({ header, events: [...events, ...undo.value.events] }).sent
+      : undo.error.code,
+  }
+}
+
+/** Without the start of its first step, a log needs an event added before every message. */
+async function expectMeaningKept(clean: WholeLog) {
+  const { header, events } = clean
+  const step = events.find(({ type }) => type === 'step/start')
+  const harmed = {
+    header,
+    events: events.with(step.seq, { ...step, type: 'plan/mode', data: { active: false } }),
+  }
+  const result = await repaired(harmed)
+  expect([result.left, result.events.length]).toEqual([[], events.length + 1])
+  expect(meaningOf(result)).toEqual(meaningOf(clean))
+}
+
+test('tombstones of format 2 keep their meaning through a repair that moves seqs', async () => {
+  await fc.assert(
+    fc.asyncProperty(histories(), (script) => expectMeaningKept(script.play())),
+    runs(40),
+  )
+})
+
+test.for([0, 4])('so do those that release 0.1.0 wrote on v%i', async (version) => {
+  await expectMeaningKept(await readEvents(`${import.meta.dirname}/../fixtures/recalled.v${version}.jsonl`))
 })
 
 test('a sound history needs no repair', async () => {

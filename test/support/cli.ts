@@ -37,3 +37,13 @@ export function jsonLines(text: string) {
     .filter(Boolean)
     .map((line) => JSON.parse(line))
 }
+
+/** Runs each command that an output advises at the end of a line, as a user would paste it. */
+export async function follow(output: string) {
+  const results = []
+  for (const [, line] of output.matchAll(/: dsh-recall (.+)$/gm)) {
+    const words = line.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'|'$/g, ''))
+    results.push(await dshRecall(words[0] === 'recall' ? [...words, '--write'] : words))
+  }
+  return results
+}

@@ -3,48 +3,54 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { encodeLog } from '../../src/log/index.ts'
-import { repairLog, verifyLog } from '../../src/offline/index.ts'
-import type { WholeLog } from '../../src/recall/index.ts'
+import { repairLog, restoreLog, verifyLog } from '../../src/offline/index.ts'
+import { opens } from '../../src/offline/verdict.ts'
+import type { WholeLog } from '../../src/repair/index.ts'
+import { judge } from './dsh/judge.ts'
 import { readEvents } from './harms.ts'
+
+const WRITE = { write: true, dshStopped: true }
 
 const rulesOf = ({ problems }) => [...new Set(problems.map(({ rule }) => rule))]
 
 /**
- * Repairs a log in place, and holds the repair to its laws: `verify` foretold it, a dry run writes nothing, the backup
- * is exact, what cannot be healed is untouched, and a second run changes nothing.
+ * Repairs a log in place, and holds the repair to its laws: `verify` foretold it, a dry run writes nothing, DSH 0.2
+ * agrees with its verdict, a second run changes nothing, and a restore gives back the old bytes.
  */
 export async function repaired(harmed: WholeLog | Buffer) {
   const stored = Buffer.isBuffer(harmed) ? harmed : encodeLog(harmed.header, harmed.events, 'zstd')
   const folder = await mkdtemp(join(tmpdir(), 'dsh-recall-'))
   const file = join(folder, 'log')
+  const holds = async (bytes) => (await readFile(file)).equals(bytes)
   try {
     await writeFile(file, stored)
     const before = await verifyLog(file)
     const plan = await repairLog(file)
-    expect((await readFile(file)).equals(stored)).toBe(true)
+    expect(await holds(stored)).toBe(true)
 
-    const { backup, written, ...result } = await repairLog(file, { write: true, dshStopped: true })
+    const { backup, written, ...result } = await repairLog(file, WRITE)
     expect(result).toEqual(plan)
     expect(written).toBe(plan.fixes.length > 0 ? file : undefined)
-    expect((await readFile(backup ?? file)).equals(stored)).toBe(true)
 
     const bytes = await readFile(file)
     const after = await verifyLog(file)
-    expect([after.ok, rulesOf(after)]).toEqual([result.ok, rulesOf(result)])
+    expect([after.ok, after.upgrades]).toEqual([result.ok, result.upgrades])
+    const left = rulesOf(result)
+    expect(rulesOf(after)).toEqual(expect.arrayContaining(left))
     for (const { rule, repairable } of before.problems)
-      expect(repairable).toBe(!rulesOf(after).includes(rule))
-    expect((await repairLog(file, { write: true, dshStopped: true })).fixes).toEqual([])
-    expect((await readFile(file)).equals(bytes)).toBe(true)
+      expect(repairable, rule).toBe(backup !== undefined && !left.includes(rule))
+    const dsh = await judge(bytes)
+    expect(dsh.ok, dsh.error ?? result.obstacle).toBe(opens(result))
+
+    expect((await repairLog(file, WRITE)).fixes).toEqual([])
+    expect(await holds(bytes)).toBe(true)
+    expect(await restoreLog(file, WRITE)).toMatchObject(
+      backup ? { value: { backup } } : { error: { code: 'no-backup' } },
+    )
+    expect(await holds(stored)).toBe(true)
 
     const kinds = result.fixes.map(({ kind }) => kind)
-    return {
-      ...result,
-      ...(await readEvents(bytes)),
-      bytes,
-      kinds,
-      found: rulesOf(before),
-      left: rulesOf(after),
-    }
+    return { ...result, ...(await readEvents(bytes)), bytes, dsh, kinds, found: rulesOf(before), left }
   } finally {
     await rm(folder, { recursive: true })
   }

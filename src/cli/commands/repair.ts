@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander'
 import { LogError, describeProblem } from '../../log/problem.ts'
 import { locateLogs, rootFrom } from '../../offline/locate.ts'
+import type { FailedRepair } from '../../offline/repair-all.ts'
 import type { Repair } from '../../offline/repair.ts'
 import { opens } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
-import { commandLine, firstOfEach, problemLines, recallAdvice } from '../advice.ts'
+import { commandLine, firstOfEach, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
 import { failureOf } from '../failure.ts'
 import { Progress } from '../progress.ts'
 import { EXIT, type Shell, UsageError } from '../shell.ts'
@@ -69,52 +70,64 @@ async function repairAll(shell: Shell, options: Options): Promise<void> {
   const { repairHome } = await import('../../offline/repair-all.ts')
   const { home, root, json, write } = options
   const progress = new Progress(shell.err)
-  const tally = { sound: 0, mended: 0, refused: 0, unconfirmed: 0 }
+  const tally: Tally = { mended: 0, sound: 0, refused: 0, failed: 0, unconfirmed: 0 }
+  const formats: number[] = []
   const onPlan = async (plan: Repair): Promise<void> => {
+    if (plan.fixes.length > 0) formats.push(plan.format)
     if (json || plan.fixes.length + plan.problems.length === 0) return
     await progress.above(() => shell.out.print(describePlan(shell, plan, options)))
   }
   const access = writeOptions(shell, options, progress)
+  const settings = { home, root, write, onPlan, onProgress: progress.update, ...access }
   try {
-    for await (const result of repairHome({
-      home,
-      root,
-      write,
-      onPlan,
-      onProgress: progress.update,
-      ...access,
-    })) {
-      if ('error' in result) {
-        const isUnconfirmed = failureOf(result.error).code === 'dsh-may-be-running'
-        tally[isUnconfirmed ? 'unconfirmed' : 'refused']++
-        if (json || !isUnconfirmed)
-          await progress.above(() => giveUp(shell, result.file, result.error, options))
-        continue
-      }
-      tally[!opens(result) ? 'refused' : result.fixes.length > 0 ? 'mended' : 'sound']++
-      if (json) await progress.above(() => shell.out.printJson(result))
+    for await (const result of repairHome(settings)) {
+      const outcome = outcomeOf(result)
+      tally[outcome]++
+      if (outcome !== 'mended' && outcome !== 'sound') shell.status = EXIT.refused
+      await progress.above(async () => {
+        if (!('error' in result)) return json && shell.out.printJson(result)
+        // The summary says it once for all that wait for --dsh-stopped.
+        if (json || outcome === 'failed') await giveUp(shell, result.file, result.error, options)
+      })
     }
   } finally {
     progress.end()
   }
-  if (tally.refused + tally.unconfirmed > 0) shell.status = EXIT.refused
-  const { sound, mended, refused, unconfirmed } = tally
-  const total = sound + mended + refused + unconfirmed
-  if (total === 0) return shell.warn(`there are no sessions in ${rootFrom(options)}`)
-  if (json) return
-  const again = (...flags: string[]): string =>
-    commandLine(shell, options, 'repair', '--all', '--write', ...flags)
-  const lines = [
-    '',
-    `${count(total, 'session')}: ${mended} ${write ? 'repaired' : 'to repair'}, ${sound} with nothing to repair, ${refused} that cannot be made to open.`,
-    unconfirmed > 0 &&
-      `${unconfirmed} not written, since no lock shows whether DSH is running. Stop it, then run: ${again('--dsh-stopped')}`,
-    mended > 0 && !write && `Nothing was written. Stop DSH, then run: ${again()}`,
-    mended > 0 &&
-      !!write &&
-      `Each old log is kept beside the new one, and "dsh-recall restore" puts it back. ${RESTART}`,
-  ]
-  await shell.out.print(lines.filter((line) => line !== false))
+  const again = commandLine(shell, options, 'repair', '--all', ...writeFlagsFor(formats))
+  if (Object.values(tally).every((amount) => amount === 0))
+    await shell.warn(`there are no sessions in ${rootFrom(options)}`)
+  else if (!json) await shell.out.print(['', ...summary(tally, options, again)])
+}
+
+type Outcome = 'mended' | 'sound' | 'refused' | 'failed' | 'unconfirmed'
+type Tally = Record<Outcome, number>
+
+function outcomeOf(result: Repair | FailedRepair): Outcome {
+  if ('error' in result)
+    return failureOf(result.error).code === 'dsh-may-be-running' ? 'unconfirmed' : 'failed'
+  return !opens(result) ? 'refused' : result.fixes.length > 0 ? 'mended' : 'sound'
+}
+
+function summary(
+  { mended, sound, refused, failed, unconfirmed }: Tally,
+  { write }: Options,
+  again: string,
+): string[] {
+  const parts = [
+    [mended, write ? 'repaired' : 'to repair'],
+    [unconfirmed, 'not written, since no lock shows whether DSH is running'],
+    [sound, 'with nothing to repair'],
+    [refused, 'that DSH 0.2 will still refuse'],
+    [failed, 'that could not be read or written'],
+  ] as const
+  const total = mended + sound + refused + failed + unconfirmed
+  const said = parts.flatMap(([amount, words]) => (amount > 0 ? `${amount} ${words}` : []))
+  const lines = [`${count(total, 'session')}: ${said.join('; ')}.`]
+  if (mended > 0 && write)
+    lines.push('Each old log is kept beside the new one, and "dsh-recall restore" puts it back.', RESTART)
+  if (write ? unconfirmed > 0 : mended > 0)
+    lines.push(`${write ? '' : 'Nothing was written. '}Stop DSH, then run: ${again}`)
+  return lines
 }
 
 async function giveUp(shell: Shell, file: string, error: unknown, { json }: Options): Promise<void> {
@@ -150,7 +163,7 @@ function describePlan(shell: Shell, plan: Repair, options: Options): string[] {
             fixes.length > 0 ? `afterwards, ${line}` : line,
           )
         : []),
-      ...(obstacle && !opens(plan) ? [`to save the conversation: ${command('export', file)}`] : []),
+      ...(obstacle && !opens(plan) ? [`to save what can be read: ${command('export', file)}`] : []),
     ].map((line) => `  ${line}`),
   ]
 }

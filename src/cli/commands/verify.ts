@@ -1,10 +1,9 @@
 import { basename, dirname } from 'node:path'
 import type { Command } from 'commander'
-import { formatOf } from '../../log/formats.ts'
 import { rootFrom } from '../../offline/locate.ts'
 import { type Verdict, opens } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
-import { commandLine, problemLines, recallAdvice } from '../advice.ts'
+import { commandLine, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
 import type { Output } from '../output.ts'
 import { Progress } from '../progress.ts'
 import { type CommonOptions, EXIT, type Shell } from '../shell.ts'
@@ -49,8 +48,7 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
     for await (const verdict of verifyLogs(names, { ...options, onProgress: progress.update })) {
       const health = healthOf(verdict)
       tally.push({ health, prospect: prospectOf(verdict), format: verdict.format })
-      if (health === 'refused' || !verdict.ok || (options.strict && health === 'warning'))
-        shell.status = EXIT.refused
+      if (health === 'refused' || (options.strict && health === 'warning')) shell.status = EXIT.refused
       await progress.above(() =>
         options.json ? out.printJson(verdict) : out.print(describe(verdict, out, isHome, command)),
       )
@@ -59,7 +57,7 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
     progress.end()
   }
   if (tally.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
-  else if (!options.json && (isHome || tally.length > 1))
+  else if (!options.json && (isHome || tally.length > 1 || tally[0]?.prospect !== 'none'))
     await out.print(['', ...summary(tally, names, command)])
 }
 
@@ -88,7 +86,7 @@ function describe(verdict: Verdict, out: Output, isHome: boolean, command: Comma
       ...problemLines(problems),
       ...(healed.size > 0 ? [`"dsh-recall repair" heals ${[...healed].join(', ')}`] : []),
       ...(ok && healed.size === 0 ? recallAdvice(file, problems, command) : []),
-      ...(isLost ? [`no repair opens it; to save the conversation: ${command('export', file)}`] : []),
+      ...(isLost ? [`no repair opens it; to save what can be read: ${command('export', file)}`] : []),
       ...notes.map((note) => out.paint('dim', `note: ${note}`)),
       ...(checked ? [out.paint('dim', `checked: ${checked}`)] : []),
     ].map((line) => indent + line),
@@ -107,19 +105,13 @@ function summary(tally: readonly Tallied[], names: readonly string[], command: C
   const [refused, harmed] = [of('refused'), of('warning')]
   const untried = of('refused', 'untried')
   const toRepair = tally.filter(({ prospect }) => prospect !== 'none')
-  const lacksLock = toRepair.some(({ format }) => !formatOf({ version: format ?? 0 }).hasLock)
-  const repair = command(
-    'repair',
-    ...(names.length > 0 ? names : ['--all']),
-    '--write',
-    ...(lacksLock ? ['--dsh-stopped'] : []),
-  )
+  const flags = writeFlagsFor(toRepair.flatMap(({ format }) => format ?? []))
+  const repair = command('repair', ...(names.length > 0 ? names : ['--all']), ...flags)
   const lines = [
     `DSH 0.2 opens ${tally.length - refused} of ${count(tally.length, names.length > 0 ? 'log' : 'session')}.`,
     refused > 0 && `It refuses ${refused}, of which ${of('refused', 'mends')} can be mended.`,
-    untried > 0 && `For ${untried} more, too large to try here, a repair will tell.`,
-    harmed > 0 &&
-      `Of those that open, ${harmed} ${harmed === 1 ? 'has' : 'have'} warnings, and ${of('warning', 'mends')} of these can be mended.`,
+    untried > 0 && `Only a repair can tell for ${untried}, which verify did not try to mend.`,
+    harmed > 0 && `It opens ${harmed} with warnings, of which ${of('warning', 'mends')} can be mended.`,
     toRepair.length > 0 && `Stop DSH, then run: ${repair}`,
   ]
   return lines.filter((line) => line !== false)

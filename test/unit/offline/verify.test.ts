@@ -101,7 +101,7 @@ test('several threads give the verdicts of one, in the same order', async () => 
   expect(await verdictsIn(home, { threads: 3 })).toEqual(alone)
 })
 
-test.for([1, 2, 3])('format v%i is read, and its verdict says what was checked', async (version) => {
+test.for([1, 2])('format v%i is read, and its verdict says what was checked', async (version) => {
   const { write } = scratchHome()
   const header = { version, id: 'a', createdAt: 0, ...(version > 1 && { isSeeded: false }) }
   const say = (seq, id, rest) => ({
@@ -111,18 +111,17 @@ test.for([1, 2, 3])('format v%i is read, and its verdict says what was checked',
     data: { id, role: 'user', content: [], source: { kind: 'user' } },
     ...rest,
   })
-  const range = version < 3 ? { start: 1, end: 1 } : { startSeq: 1, endSeq: 1 }
   const events = [
     say(0, 'kept', { surfaceOp: 'append' }),
     say(1, 'replaced', { surfaceOp: 'append' }),
-    say(2, 'new', { surfaceOp: { op: 'replace', ...range }, sourceEventSeqs: [1] }),
+    say(2, 'new', { surfaceOp: { op: 'replace', start: 1, end: 1 }, sourceEventSeqs: [1] }),
   ]
   const file = write('log', plainText({ header, events }))
   expect(await verifyLog(file)).toMatchObject({
     format: version,
     ok: true,
     events: 3,
-    checked: expect.stringContaining('surface'),
+    checked: expect.stringContaining('not every rule'),
   })
   expect((await replayLog(file)).messages.map(({ id }) => id)).toEqual(['kept', 'new'])
 })

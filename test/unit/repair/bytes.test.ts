@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest'
 import { encodeBatch, encodeLog } from '../../../src/log/index.ts'
 import { compressFrame } from '../../../src/log/codec/zstd.ts'
-import { readRows } from '../../../src/offline/repair-read.ts'
+import { readEveryRow } from '../../../src/log/codec/read.ts'
 import { story } from '../../../src/testing/index.ts'
 import { repaired } from '../../support/repair.ts'
 
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)))
 const zeros = Buffer.alloc(4096)
 
-describe.each([0, 4])('format v%i', (version) => {
+describe.each([0, 3, 4])('format v%i', (version) => {
   const { header, events } = story(version).turn('one').turn('two')
   const plain = encodeLog(header, events, 'plain')
   const zstd = encodeLog(header, events, 'zstd')
@@ -71,15 +71,21 @@ describe.each([0, 4])('format v%i', (version) => {
     [{ bytes: 1000, events: Infinity }, 'MiB'],
     [{ bytes: Infinity, events: 10 }, '10 events'],
   ])('a log past the limits %o is refused', async (limits, words) => {
-    await expect(readRows(zstd, limits)).rejects.toMatchObject({
+    await expect(readEveryRow(zstd, limits)).rejects.toMatchObject({
       kind: 'too-large',
       message: expect.stringContaining(words),
     })
   })
 })
 
-test.each([1, 2, 3])('format v%i is written too', async (version) => {
-  const header = { version, id: 'a', createdAt: 0, ...(version > 1 && { isSeeded: false }) }
+test.each([1, 2])('format v%i is written too', async (version) => {
+  const header = {
+    version,
+    id: 'a',
+    createdAt: 0,
+    delegationDepth: 0,
+    ...(version > 1 && { isSeeded: false }),
+  }
   const clean = encodeLog(header, [], 'plain')
   expect(await repaired(join('\uFEFF', clean))).toMatchObject({ ok: true, kinds: ['bom'], bytes: clean })
 })

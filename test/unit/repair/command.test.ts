@@ -120,7 +120,9 @@ test('what cannot be healed is explained, and no copy is made', async () => {
   store({ header, events: events.slice(1) })
   const { status, stdout } = await dshRecall(['repair', 'story', '--home', home, '--out', join(home, 'out')])
   expect(status).toBe(1)
-  expect(stdout).toMatch(/^cannot repair .*\n {2}stays: D5 .*\n {2}left untouched: .*are missing\n$/)
+  expect(stdout).toMatch(
+    /^cannot repair .*\n {2}stays: D5 .*\n {2}left untouched: .*are missing\n {2}to save what can be read: dsh-recall export /,
+  )
   expect(existsSync(join(home, 'out'))).toBe(false)
   expect((await run('verify')).stdout).not.toContain('dsh-recall repair')
 })

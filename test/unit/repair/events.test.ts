@@ -6,7 +6,7 @@ import { repaired } from '../../support/repair.ts'
 
 const HALF = '\udc3e'
 
-describe.each([0, 4])('format v%i', (version) => {
+describe.each([0, 3, 4])('format v%i', (version) => {
   const twoTurns = () =>
     story(version)
       .turn('one')
@@ -15,11 +15,13 @@ describe.each([0, 4])('format v%i', (version) => {
   const shared = twoTurns().events
   const added = (log: Story) => log.events.slice(shared.length)
 
-  test("another plugin's event type is marked ignorable", async () => {
+  test("another plugin's event type is marked ignorable, or cleared where the upgrade refuses that too", async () => {
     const draft = { type: 'message-edit/version', data: { of: 'one' } }
     const result = await repaired(twoTurns().append(draft).fork().turn('three'))
-    expect(result).toMatchObject({ ok: true, found: ['S1'], left: version === 0 ? ['M1'] : [] })
-    expect(result.events[shared.length]).toMatchObject({ ...draft, ignorable: true })
+    expect(result).toMatchObject({ kinds: ['foreign-type'], left: [] })
+    expect(result.events[shared.length]).toMatchObject(
+      version === 0 ? { type: 'agent/inbox/spliced', data: { inserted: [] } } : { ...draft, ignorable: true },
+    )
   })
 
   test('an unknown type that changes the surface is left', async () => {
@@ -103,13 +105,21 @@ describe.each([0, 4])('format v%i', (version) => {
       expect(words(stored)).toEqual(['one', 'two', 'three', 'four', 'five', 'six'])
     })
 
-    test.each([
-      ['wrote into one turn', added(twoTurns().turn('three', { end: 'open' })), twoTurns().turn('four')],
-      ['without having seen', added(clean), twoTurns().recall('two')],
-    ])('the log is left if one %s', async (reason, first, second) => {
-      const result = await repaired({ header, events: [...shared, ...first, ...added(second)] })
-      expect(result).toMatchObject({ kinds: [], obstacle: expect.stringContaining(reason) })
+    test('the log is left if both wrote into one turn', async () => {
+      const [first, second] = [twoTurns().turn('three', { end: 'open' }), twoTurns().turn('four')]
+      const result = await repaired({ header, events: [...first.events, ...added(second)] })
+      expect(result).toMatchObject({ kinds: [], obstacle: expect.stringContaining('wrote into one turn') })
     })
+
+    test.each(['recall', 'rewind'])(
+      "a %s does not take the other's turn, which it never saw",
+      async (cut) => {
+        const result = await repaired({ header, events: [...clean.events, ...added(twoTurns()[cut]('two'))] })
+        expect(result.left).toEqual([])
+        const prompts = result.dsh.messages.filter(({ source }) => source.kind === 'user')
+        expect(prompts.map(({ content }) => content[0].text)).toEqual(['one', 'three'])
+      },
+    )
 
     test('the log is left if a recall would hide a turn that the other wrote since', async () => {
       const [first, second] = [twoTurns().turn('three'), twoTurns().turn('four', { tools: [{}] })]
@@ -119,7 +129,7 @@ describe.each([0, 4])('format v%i', (version) => {
       events.push(...second.recall('four').events.slice(secondCount))
       expect(await repaired({ header, events })).toMatchObject({
         kinds: [],
-        obstacle: expect.stringContaining('without having seen'),
+        obstacle: expect.stringContaining('cannot be told which'),
       })
     })
 
@@ -130,7 +140,7 @@ describe.each([0, 4])('format v%i', (version) => {
       events.push(...first.recall('three').events.slice(second.events.length))
       expect(await repaired({ header, events })).toMatchObject({
         kinds: [],
-        obstacle: expect.stringContaining('without having seen'),
+        obstacle: expect.stringContaining('cannot be told which'),
       })
     })
 
@@ -189,11 +199,11 @@ describe.each([0, 4])('format v%i', (version) => {
 test('one fault with no remedy keeps the others from being written', async () => {
   const log = story(4)
     .turn('one')
-    .append({ type: 'mine/own', data: {} }, { type: 'command/done', data: { commandId: 'c' } })
+    .append({ type: 'mine/own', data: {} }, { type: 'mine/message', data: {}, surfaceOp: 'append' })
   expect(await repaired(log)).toMatchObject({
     ok: false,
     kinds: [],
-    obstacle: expect.stringContaining('R29'),
+    obstacle: expect.stringContaining('mine/message'),
   })
 })
 
