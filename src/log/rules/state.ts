@@ -100,7 +100,11 @@ const AT_LAST = new Map(
 )
 
 const time0 = is('a time', (value) => typeof value === 'number' || !summand(value))
-const RUN = by('type', { 'tool-call-chunks': having({ time0 }) }, having({ time0, texts: measurable }))
+const RUN = by(
+  'type',
+  { chunk: having({ chunk: notNull }), 'tool-call-chunks': having({ time0 }) },
+  having({ time0, texts: measurable }),
+)
 const PRICE = having({ shadowedTokenCount: summand })
 const ENDED = having({ reason: notNull })
 

@@ -1,5 +1,7 @@
 /** What DSH's upgrade demands of the data of each event in formats v0 to v2. It takes no other type, and no other key. */
-import { hasExactly, isCount } from '../json.ts'
+import { asString, hasExactly, isCount, members } from '../json.ts'
+import { show } from '../problem.ts'
+import { INTERRUPTED_ID_PREFIX, NOT_STARTED, closerNumber } from './closers.ts'
 import {
   type Demand,
   type Fields,
@@ -29,6 +31,7 @@ import {
 } from './demands.ts'
 import { Rule } from './ids.ts'
 import { REQUEST_REASON } from './restore.ts'
+import { sourceOf } from './slots.ts'
 import { blocks, goalChange, message } from './upgrade-messages.ts'
 
 /** A turn's or a step's number, or a seq: its place in the log decides what it has to be. */
@@ -114,6 +117,13 @@ function turnEnd(reasons: Fields): Fields {
   return { turn: place, reason: by('kind', reasons, having({ kind: text })) }
 }
 
+/** The upgrade knows the result of a call that never started by its id, and gives that id a new number. */
+function closerOf(callId: unknown): Demand {
+  const prefix = `${INTERRUPTED_ID_PREFIX}${asString(callId)}-`
+  const isNumbered = (value: unknown): boolean => closerNumber(asString(value), prefix) !== undefined
+  return having({ message: having({ id: is(`${show(prefix)} and a number`, isNumbered, `${prefix}0`) }) })
+}
+
 const requestHeader = only({
   config: only({
     ...ROUTE,
@@ -146,12 +156,15 @@ export const allowedModels = some(
 const DATA: Record<string, Fields | Demand> = {
   'user/message': message('user'),
   'tool/call': { ...STEP, callId: id, name: text, arguments: string },
-  'tool/result': {
-    ...STEP,
-    message: message('user'),
-    'error?': only({ name: text, code: text }),
-    'meta?': anything,
-  },
+  'tool/result': both(
+    only({
+      ...STEP,
+      message: message('user'),
+      'error?': only({ name: text, code: text }),
+      'meta?': anything,
+    }),
+    given((data) => members(data.error).code === NOT_STARTED.code && closerOf(sourceOf(data.message).callId)),
+  ),
   'tool/code-dispatch-start': SUB_CALL,
   'tool/code-dispatch': { ...SUB_CALL, isError: boolean, content: blocks },
   'step/start': STEP,

@@ -30,7 +30,7 @@ import { DATA_BEFORE_V2, DATA_OF_V2 } from './upgrade-data.ts'
 
 const HEADER = only({
   version: anything,
-  id: anything,
+  id,
   createdAt: count,
   delegationDepth: count,
   'cwd?': string,

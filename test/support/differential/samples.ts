@@ -45,6 +45,37 @@ const endings = (...reasons) =>
 const COMPACTION = { compactionId: 'c', sourceCommandId: 'k' }
 const compacting = event('compaction/start', { ...COMPACTION, turn: 1 })
 
+const CALL = { id: 'c', name: 'n', arguments: '{}' }
+const called = (more) => [
+  {
+    ...event('assistant/message', {
+      ...AT,
+      ...more,
+      message: {
+        id: 'a',
+        role: 'assistant',
+        content: [{ type: 'tool-call', ...CALL }],
+        source: { kind: 'model', ...ROUTE },
+      },
+    }),
+    surfaceOp: 'append',
+  },
+  event('tool/call', { ...AT, callId: 'c', name: 'n', arguments: '{}' }),
+  {
+    ...event('tool/result', {
+      ...AT,
+      message: {
+        id: 'interrupted-tool-result-c-9',
+        role: 'user',
+        content: [{ type: 'tool-result', toolCallId: 'c', isError: true, content: [words] }],
+        source: { kind: 'tool', callId: 'c' },
+      },
+      error: { name: 'n', code: 'TOOL_NOT_STARTED' },
+    }),
+    surfaceOp: 'append',
+  },
+]
+
 /** An open step, with a prompt at seq 2. */
 export const OPENING = [
   event('turn/start', { turn: 1 }),
@@ -110,7 +141,7 @@ const BLOCKS = [
     },
   },
   { type: 'file', attachment: { attachmentId: 'a', name: 'n', bytes: 1 } },
-  { type: 'tool-call', id: 'c', name: 'n', arguments: '{}' },
+  { type: 'tool-call', ...CALL },
 ]
 
 /** Each follows the opening. Its last event is the sample, and those before it make room for that. */
@@ -293,6 +324,7 @@ const OF_EVERY_FORMAT = [
 
 /** Shapes of the first releases, which the upgrade's first step converts. */
 const OF_V0 = [
+  called({}),
   ...endings(
     { kind: 'disposed' },
     { kind: 'aborted' },
@@ -306,6 +338,7 @@ const OF_V0 = [
 ]
 
 const OF_V2 = [
+  called({ stream: [] }),
   ...each('assistant/attempt', { ...AT, stream: [] }),
   ...each('session-log-deepseek/delivery-accepted', {
     sessionId: 's',
