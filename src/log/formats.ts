@@ -56,6 +56,9 @@ export function formatOf({ version }: { readonly version: number }): Format {
   )
 }
 
+/** The format that DSH 0.2 upgrades every log to. */
+export const V4 = formatOf({ version: NEWEST_VERSION })
+
 /** The first and last node of a stretch of the surface. Seqs along the surface need not ascend. */
 export interface NodeRange {
   readonly start: number

@@ -96,6 +96,16 @@ export function toProblem(error: unknown, place: Place = {}): Problem {
   }
 }
 
+/** Runs a check, and gives the problem that it finds. */
+export function problemIn(check: () => void, place: Place): Problem | undefined {
+  try {
+    check()
+    return undefined
+  } catch (error) {
+    return toProblem(error, place)
+  }
+}
+
 export function describeProblem({ rule, message, line, seq, byteOffset }: Omit<Problem, 'severity'>): string {
   const where = Object.entries({ line, seq, byte: byteOffset })
     .filter(([, value]) => value !== undefined)

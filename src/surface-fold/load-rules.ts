@@ -39,11 +39,6 @@ export class LoadRules {
     return this.#rules.upgradeProblems().length === 0
   }
 
-  /** Superseded by `fork`. */
-  remember(event: SessionEvent): void {
-    this.#rules.remember(event)
-  }
-
   /** For trying events out. It reports only their problems, and this one must not go on while it is in use. */
   fork(): LoadRules {
     return new LoadRules(this.#header, this.#rules.fork())

@@ -1,9 +1,9 @@
 /** The rules of layer R that need the surface. They take events in the shape of format v4. */
 import type { SessionEvent } from '../log/events.ts'
+import { V4 } from '../log/formats.ts'
 import { type JsonObject, isObject, sameJson } from '../log/json.ts'
 import { fail, show } from '../log/problem.ts'
-import { needEarlier, needObject } from '../log/rules/fields.ts'
-import { V4 } from '../log/rules/upgrade.ts'
+import { needEarlier, needObject } from '../log/rules/relations/fields.ts'
 import { firstUncited, shadowsHead } from './change.ts'
 import { type SurfaceView, protectedHead } from './surface.ts'
 import { Rule } from '../log/rules/ids.ts'

@@ -70,3 +70,15 @@ test.for([0, 2])('on every fault in a sample of format v%i, we agree with the up
   }
   expect(differences).toEqual([])
 })
+
+test.for([0, 1, 2])(
+  "on another format's samples in a log of format v%i, we agree with the upgrade",
+  (version) => {
+    const header = headerOf(version)
+    const logs = [...new Set([0, 2].flatMap(samplesOf))].map((drafts) => stamp([...OPENING, ...drafts], 0, 1))
+    const refusedBy = (upgrades) => logs.filter((events) => !upgrades(events)).map((events) => events.at(-1))
+    const refused = refusedBy((events) => dshUpgrades(header, events))
+    expect(refused).not.toEqual([])
+    expect(refusedBy((events) => new Fold(header, events).upgrades)).toEqual(refused)
+  },
+)

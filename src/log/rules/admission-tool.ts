@@ -1,9 +1,10 @@
 import { type JsonObject, asString, members, sameJson } from '../json.ts'
 import { fail } from '../problem.ts'
 import { FORKED_ID_PREFIX, NOT_STARTED, closerNumber, soleText } from './closers.ts'
-import { anyList, boolean, having, id, need, oneOf } from './demands.ts'
+import { anyList, having, need, oneOf } from './demands.ts'
 import { Rule } from './ids.ts'
 import { sourceOf } from './slots.ts'
+import { boolean, id } from './values.ts'
 
 const RESULT = having({
   message: having({

@@ -3,10 +3,10 @@ import { RETIRED_SUB_CALL_TYPES } from '../event-types.ts'
 import { type JsonObject, isCount, isObject, isText, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import { admitToolResult } from './admission-tool.ts'
-import { anyList, by, having, id, is, listOf, need, oneOf, positive, string, text, under } from './demands.ts'
+import { anyList, by, having, is, listOf, need, oneOf, under } from './demands.ts'
 import { Rule } from './ids.ts'
 import { messageSlots, sourceOf } from './slots.ts'
-import { imageAttachment } from './upgrade-messages.ts'
+import { id, imageAttachment, positive, string, text } from './values.ts'
 
 /** System messages are the only ones whose blocks format v4 looks into. */
 const SYSTEM_BLOCK = by(

@@ -1,14 +1,5 @@
 /** Demands say what DSH wants of a JSON value. One that is not met names the spot, so that a repair can mend it. */
-import {
-  type JsonObject,
-  isCount,
-  isInteger,
-  isList,
-  isObject,
-  isPositive,
-  isText,
-  members,
-} from '../json.ts'
+import { type JsonObject, isList, isObject, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import type { RuleId } from './ids.ts'
 
@@ -32,25 +23,11 @@ export function is(wanted: string, test: (value: unknown) => boolean, fallback?:
 }
 
 export const anything = is('there', (value) => value !== undefined, null)
-export const absent: Demand = (found) => (found === undefined ? undefined : { path: [], found })
-export const string = is('a string', (value) => typeof value === 'string', '')
-export const text = is('a string that is not empty', isText, 'unknown')
-/** Other events repeat an id, so no neutral value can stand in for one. */
-export const id = is('a string that is not empty', isText)
-export const boolean = is('true or false', (value) => typeof value === 'boolean', false)
-export const integer = is('a whole number', isInteger, 0)
-export const count = is('a whole number from 0', isCount, 0)
-export const positive = is('a whole number from 1', isPositive, 1)
 export const anyList = is('a list', isList, [])
 export const anyObject = is('an object', isObject, {})
 
 export function oneOf(...values: unknown[]): Demand {
   return is(values.map(show).join(' or '), (value) => values.includes(value), values[0])
-}
-
-export function between(least: number, most = Number.MAX_VALUE): Demand {
-  const wanted = `a number from ${least}${most < Number.MAX_VALUE ? ` to ${most}` : ''}`
-  return is(wanted, (value) => typeof value === 'number' && value >= least && value <= most, least)
 }
 
 export function orNull(demand: Demand): Demand {

@@ -1,58 +1,31 @@
 import type { PackedRow } from '../codec/packed-rows.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
-import { type Format, formatOf } from '../formats.ts'
-import { type Problem, placeOf, toProblem } from '../problem.ts'
+import { type Format, V4, formatOf } from '../formats.ts'
+import { type Problem, placeOf, problemIn, toProblem } from '../problem.ts'
 import { admitRow } from './admission.ts'
 import type { Inbox } from './inbox.ts'
-import { Lifecycle, type SurfaceCheck } from './lifecycle.ts'
-import { Ownership } from './ownership.ts'
+import {
+  EARLY_PASSES,
+  Findings,
+  type Pass,
+  UPGRADED_PASSES,
+  UPGRADE_PASSES,
+  V4_PASSES,
+  inLogOrder,
+} from './passes.ts'
+import { Lifecycle, type SurfaceCheck } from './relations/lifecycle.ts'
+import { Ownership } from './relations/ownership.ts'
 import { checkRestoredEvent } from './restore.ts'
-import { State, checkStateValues } from './state.ts'
+import { State } from './state.ts'
 import { checkStoredEvent } from './stored.ts'
 import { Turns } from './turns.ts'
-import { Chunks } from './upgrade-chunks.ts'
-import { checkUpgradeHeader, checkUpgradePayload } from './upgrade-payloads.ts'
-import { Upgrade, V4 } from './upgrade.ts'
+import { Chunks } from './upgrade/chunks.ts'
+import { checkUpgradeHeader, checkUpgradePayload } from './upgrade/payloads.ts'
+import { Upgrade } from './upgrade/upgrade.ts'
 
 export interface RuleOptions {
   /** For a format before v4, also judge whether DSH 0.2 would upgrade the log and go on with it. */
   readonly upgrade?: boolean
-}
-
-/** In the order in which DSH runs them, each over the whole log. */
-const V4_PASSES = ['ownership', 'lifecycle', 'stored', 'restore', 'state'] as const
-const EARLY_PASSES = ['stored', 'restore'] as const
-/** On the event as it is stored. The passes of v4 follow, on what the upgrade makes of it. */
-const UPGRADE_PASSES = ['payload', 'chunks', 'placement'] as const
-const UPGRADED_PASSES = ['admission', ...V4_PASSES] as const
-
-type Pass = (typeof UPGRADE_PASSES | typeof UPGRADED_PASSES)[number]
-
-const MOST_PROBLEMS_OF_A_PASS = 1000
-
-/** The faults that one reader of the log finds, by pass. */
-class Faults {
-  readonly #byPass = new Map<Pass, Problem[]>()
-
-  add(pass: Pass, problem: Problem): void {
-    const problems = this.#byPass.get(pass) ?? []
-    if (problems.length < MOST_PROBLEMS_OF_A_PASS) problems.push(problem)
-    this.#byPass.set(pass, problems)
-  }
-
-  /** The first fault of each event, in the order of `passes`. `late` are those that only the log's end settles. */
-  list(passes: readonly Pass[], late: Partial<Record<Pass, readonly Problem[]>>): Problem[] {
-    const bySeq = new Map<number | undefined, Problem>()
-    for (const pass of passes) {
-      for (const problem of [...(late[pass] ?? []), ...(this.#byPass.get(pass) ?? [])].sort(inLogOrder)) {
-        bySeq.set(problem.seq, {
-          ...(bySeq.get(problem.seq) ?? problem),
-          ...(problem.lost && { lost: true }),
-        })
-      }
-    }
-    return [...bySeq.values()]
-  }
 }
 
 /**
@@ -68,8 +41,8 @@ export class LogRules {
   readonly #state: State
   readonly #upgrade: Upgrade | undefined
   readonly #chunks: Chunks | undefined
-  readonly #ofLoading = new Faults()
-  readonly #ofUpgrade = new Faults()
+  readonly #ofLoading = new Findings()
+  readonly #ofUpgrade = new Findings()
 
   /** With a `base`, it goes on from where that stands, at a cost that does not follow the length of the log. */
   constructor(header: SessionHeader, { upgrade = false }: RuleOptions = {}, base?: LogRules) {
@@ -82,21 +55,16 @@ export class LogRules {
     if (!upgrade || this.#format === V4) return
     this.#upgrade = new Upgrade(this.#format, base && base.#upgrade)
     if (this.#format.hasChunkEvents) this.#chunks = new Chunks(header.seedLength, base && base.#chunks)
-    try {
-      if (!base) checkUpgradeHeader(header)
-    } catch (error) {
-      this.#ofUpgrade.add('payload', toProblem(error, { line: 1 }))
-    }
+    if (!base)
+      this.#ofUpgrade.add(
+        'payload',
+        problemIn(() => checkUpgradeHeader(header, this.#format), { line: 1 }),
+      )
   }
 
   /** As DSH 0.2 would hold it. For a format before v4, it needs the option `upgrade`. */
   get inbox(): Inbox {
     return this.#state.inbox
-  }
-
-  /** Superseded by `fork`. */
-  remember(event: SessionEvent): void {
-    this.#lifecycle.citations.remember(event)
   }
 
   /** For trying events out. It reports only their problems, and this one must not go on while it is in use. */
@@ -114,11 +82,8 @@ export class LogRules {
 
   /** Takes a packed row whose chunks are not handed on one by one. Without it, replies are not compared with them. */
   acceptPacked(row: PackedRow, line: number): void {
-    try {
-      this.#chunks?.acceptPacked(this.turns, row)
-    } catch (error) {
-      this.#ofUpgrade.add('chunks', toProblem(error, { line, seq: row.seq0 }))
-    }
+    const problem = problemIn(() => this.#chunks?.acceptPacked(this.turns, row), { line, seq: row.seq0 })
+    this.#ofUpgrade.add('chunks', problem)
   }
 
   /** Takes the fault of an event that does not fit the surface, which no DSH survives. */
@@ -163,7 +128,7 @@ export class LogRules {
   }
 
   #judge(
-    faults: Faults,
+    findings: Findings,
     passes: readonly Pass[],
     format: Format,
     open: Turns,
@@ -183,14 +148,10 @@ export class LogRules {
         else if (pass === 'placement') this.#upgrade?.accept(open, event)
         else admitRow({ ...event })
       } catch (error) {
-        faults.add(pass, toProblem(error, placeOf(event, line)))
+        findings.add(pass, toProblem(error, placeOf(event, line)))
       }
     }
   }
-}
-
-function inLogOrder(a: Problem, b: Problem): number {
-  return (a.seq ?? -1) - (b.seq ?? -1)
 }
 
 /** Why DSH would refuse to upgrade these events, a whole log, to v4. It leaves out the rules that need the surface. */
@@ -198,25 +159,4 @@ export function checkUpgrade(header: SessionHeader, events: Iterable<SessionEven
   const rules = new LogRules(header, { upgrade: true })
   for (const event of events) rules.accept(event)
   return rules.upgradeProblems()
-}
-
-/**
- * The first fault that an event has on its own, wherever in a log it stands: for the DSH of its format, for the
- * upgrade, or for DSH 0.2's state, were it the last of its type.
- */
-export function faultOf(event: SessionEvent, format: Format): Problem | undefined {
-  try {
-    checkUpgradePayload(event, format)
-    checkStoredEvent(event, format)
-    checkRestoredEvent(event, format)
-    if (event.type === 'assistant/chunk' || !format.knownTypes.has(event.type)) return undefined
-    const upgraded = format === V4 ? event : new Upgrade(format).asV4(new Turns(), event)
-    admitRow({ ...upgraded })
-    checkStoredEvent(upgraded, V4)
-    checkRestoredEvent(upgraded, V4)
-    checkStateValues(upgraded)
-    return undefined
-  } catch (error) {
-    return toProblem(error, { seq: event.seq })
-  }
 }

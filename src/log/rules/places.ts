@@ -3,9 +3,9 @@ import { existsSync, realpathSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Encoding } from '../codec/container.ts'
 import type { SessionHeader } from '../events.ts'
+import { type Problem, show } from '../problem.ts'
 import type { RootListing, StoredSession } from '../store/home.ts'
 import { idOfFolder, sessionPath } from '../store/names.ts'
-import { type Problem, show } from '../problem.ts'
 import { Rule } from './ids.ts'
 
 /** What the rest of a root does to the sessions in it. */

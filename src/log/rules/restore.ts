@@ -3,13 +3,9 @@ import type { SessionEvent } from '../events.ts'
 import type { Format } from '../formats.ts'
 import { members } from '../json.ts'
 import { fail } from '../problem.ts'
-import { absent, anyList, given, having, need, oneOf, only, text } from './demands.ts'
+import { anyList, given, having, need, oneOf, only } from './demands.ts'
 import { Rule } from './ids.ts'
-
-export const REQUEST_REASON = {
-  reason: oneOf('change', 'initial', 'resume', 'series'),
-  'startsSeries?': oneOf(true),
-}
+import { REQUEST_REASON, absent, text } from './values.ts'
 
 const MODEL = having({
   header: having({ config: having({ provider: text, model: text, 'reasoningEffort?': text }) }),

@@ -1,129 +1,20 @@
 /**
  * Layer P. DSH 0.2 folds the events into states, such as the title, the to-do list and the token meters, and refuses
- * the session if one of these projections throws or ends in a value that it cannot show. They check nothing on
- * purpose, so the demands here are loose: they ask only for what a projection trips over.
+ * the session if one of these projections throws or ends in a value that it cannot show.
  */
 import type { SessionEvent } from '../events.ts'
 import { replacedRange } from '../formats.ts'
-import { type JsonObject, isInteger, isList, isObject, items, members } from '../json.ts'
-import { LogError, type Problem, fail, placeOf, toProblem } from '../problem.ts'
-import {
-  type Demand,
-  anything,
-  boolean,
-  both,
-  by,
-  given,
-  having,
-  is,
-  listOf,
-  need,
-  orNull,
-  positive,
-  string,
-  text,
-} from './demands.ts'
+import { members } from '../json.ts'
+import { LogError, type Problem, fail, placeOf, problemIn, toProblem } from '../problem.ts'
+import { need } from './demands.ts'
 import { Rule } from './ids.ts'
 import { Inbox } from './inbox.ts'
-import { MODEL_SELECTION, TODO, allowedModels } from './upgrade-data.ts'
-
-const notNull = is('an object', (value) => value !== null && value !== undefined, {})
-/** The meters take its length. */
-const measurable = is('a string', (value) => typeof value === 'string' || isList(value), '')
-/** The meters add it up, and JavaScript adds null and booleans too. */
-const summand = is(
-  'a whole number',
-  (value) => isInteger(value) || value === null || typeof value === 'boolean',
-  0,
-)
-
-/** Only an object is looked into, and only null cannot be. */
-function loosely(demand: Demand): Demand {
-  return (value) => (isObject(value) ? demand(value) : notNull(value))
-}
-
-const prose = having({ text: measurable })
-export const measurableBlock = loosely(
-  by(
-    'type',
-    { text: prose, reasoning: prose, 'tool-call': having({ name: measurable, arguments: measurable }) },
-    anything,
-  ),
-)
-
-const message = having({ content: listOf(measurableBlock) })
-const usage = having({
-  inputTokens: summand,
-  outputTokens: summand,
-  'cacheReadTokens?': summand,
-  'cacheWriteTokens?': summand,
-})
-const withUsage = having({ 'usage?': usage })
-const planCommand = having({ 'args?': string })
-
-/** Of every event of a type. */
-const ALWAYS = new Map(
-  Object.entries<Demand>({
-    'user/message': message,
-    'developer/message': having({ message }),
-    'assistant/message': both(having({ message }), withUsage),
-    'tool/result': having({ message }),
-    'request/header': having({ header: having({ 'tools?': notNull }) }),
-    'command/run': given(({ name }) => name === 'plan' && planCommand),
-    'subagent/model-selection-policy': having({ allowedModels }),
-    'agent/inbox/spliced': notNull,
-    'agent-preset/selected': notNull,
-    'approval/policy': notNull,
-    'permission/preset': notNull,
-    'plan/mode': notNull,
-    'sandbox/mode': notNull,
-    'todo/write': notNull,
-    'working-directory/change': notNull,
-  }),
-)
-
-/** Of the last event of a type, whose value is the one that DSH shows. */
-const AT_LAST = new Map(
-  Object.entries<Demand>({
-    'session/title': having({ title: orNull(text) }),
-    'todo/write': having({ todos: orNull(listOf(having(TODO))) }),
-    'plan/mode': having({ active: boolean }),
-    'agent-preset/selected': having({ agentPreset: orNull(string) }),
-    'model/selection': orNull(having(MODEL_SELECTION)),
-    'request/context': having({ 'contextWindow?': positive }),
-    'working-directory/change': having({
-      cwd: orNull(
-        is('an absolute path', (value) => typeof value === 'string' && /^([a-z]:)?[\\/]/i.test(value)),
-      ),
-    }),
-  }),
-)
-
-const time0 = is('a time', (value) => typeof value === 'number' || !summand(value))
-const RUN = by(
-  'type',
-  { chunk: having({ chunk: notNull }), 'tool-call-chunks': having({ time0 }) },
-  having({ time0, texts: measurable }),
-)
-const PRICE = having({ shadowedTokenCount: summand })
-const ENDED = having({ reason: notNull })
-
-/** What is demanded of an event on its own, as if it were the last of its type. */
-export function checkStateValues(event: SessionEvent): void {
-  checkAlways(event)
-  need(Rule.stateShape, AT_LAST.get(event.type), event)
-}
-
-function checkAlways(event: SessionEvent): void {
-  const { type, data } = event
-  need(Rule.stateShape, ALWAYS.get(type), event)
-  if (type === 'assistant/message' || type === 'assistant/attempt') checkStream(members(data))
-}
+import { AT_LAST, ENDED, PRICE, checkAlways } from './state-values.ts'
 
 export class State {
   readonly inbox: Inbox
   /** The faults in values that a later event may still replace, by type. */
-  readonly #ofLast = new Map<string, Problem>()
+  readonly #ofLast = new Map<string, Problem | undefined>()
   /** The event before this one, if it told the meters what is about to be replaced. */
   #price: SessionEvent | undefined
   #isSubagent: boolean
@@ -135,7 +26,7 @@ export class State {
   }
 
   get unexcused(): Problem[] {
-    return [...this.#ofLast.values()]
+    return [...this.#ofLast.values()].filter((problem) => problem !== undefined)
   }
 
   accept(event: SessionEvent, line: number | undefined): void {
@@ -143,7 +34,11 @@ export class State {
     const price = this.#price
     this.#price = type === 'compaction/prune' || type === 'compaction/summary' ? event : undefined
     const last = AT_LAST.get(type)
-    if (last) this.#checkLast(last, event, line)
+    if (last)
+      this.#ofLast.set(
+        type,
+        problemIn(() => need(Rule.stateShape, last, event), placeOf(event, line)),
+      )
     checkAlways(event)
 
     if (type === 'agent/inbox/spliced') this.inbox.splice(members(data))
@@ -151,15 +46,6 @@ export class State {
     else if (type === 'subagent/descriptor') this.#isSubagent = true
     else if (type === 'turn/end' && this.#isSubagent) need(Rule.stateShape, ENDED, event)
     else if (price && event.surfaceOp !== 'append') checkPrice(price, event, line)
-  }
-
-  #checkLast(demand: Demand, event: SessionEvent, line: number | undefined): void {
-    try {
-      this.#ofLast.delete(event.type)
-      need(Rule.stateShape, demand, event)
-    } catch (error) {
-      this.#ofLast.set(event.type, toProblem(error, placeOf(event, line)))
-    }
   }
 }
 
@@ -177,24 +63,4 @@ function checkPrice(price: SessionEvent, next: SessionEvent, line: number | unde
   } catch (error) {
     throw LogError.from(toProblem(error, placeOf(price, line && line - 1)))
   }
-}
-
-/** The statistics read a stream up to its first token, and the meters its last usage if the reply states none. */
-function checkStream({ stream, usage: stated }: JsonObject): void {
-  const records = items(stream)
-  const firstRun = records.find(
-    (record) => members(record).type !== 'chunk' || notNull(members(record).chunk),
-  )
-  const lastUsage =
-    stated === undefined
-      ? records.findLast((record) => record === null || chunkOf(record).type === 'usage')
-      : undefined
-  if ((firstRun === undefined || !RUN(firstRun)) && lastUsage !== null && !withUsage(chunkOf(lastUsage)))
-    return
-  const spot = { path: ['data', 'stream'], fault: 'value', fallback: [] } as const
-  fail(Rule.stateShape, "a reply's stream holds a malformed record", spot)
-}
-
-function chunkOf(record: unknown): JsonObject {
-  return members(members(record).chunk)
 }

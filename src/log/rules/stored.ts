@@ -5,10 +5,11 @@ import type { Format } from '../formats.ts'
 import { type JsonObject, hasExactly, isCount, isList, isObject, items, members } from '../json.ts'
 import { messageSlot } from '../messages.ts'
 import { fail, show } from '../problem.ts'
-import { type Demand, anyList, having, id, oneOf, refuse, text, under } from './demands.ts'
+import { type Demand, anyList, having, oneOf, refuse, under } from './demands.ts'
 import { checkEarlyTurn } from './early-turns.ts'
 import { Rule, type RuleId } from './ids.ts'
 import { sourceOf } from './slots.ts'
+import { id, text } from './values.ts'
 
 export function checkStoredEvent(event: SessionEvent, format: Format): void {
   const { type } = event

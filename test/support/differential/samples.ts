@@ -340,11 +340,10 @@ const OF_V0 = [
 const OF_V2 = [
   called({ stream: [] }),
   ...each('assistant/attempt', { ...AT, stream: [] }),
-  ...each('session-log-deepseek/delivery-accepted', {
-    sessionId: 's',
-    throughSeq: 1,
-    sessionFormatVersion: 2,
-  }),
+  ...each(
+    'session-log-deepseek/delivery-accepted',
+    ...[0, 1, 2, 5].map((sessionFormatVersion) => ({ sessionId: 's', throughSeq: 1, sessionFormatVersion })),
+  ),
   ...each('feedback/message-delete', { sessionId: 's', messageId: 'm' }),
   ...each('feedback/message-put', {
     sessionId: 's',

@@ -34,7 +34,7 @@ describe('subagent entries of version 3', () => {
     ['a child with no name', [{ ...child, name: undefined }], ['R3']],
     ['a one-shot child', [{ ...child, mode: 'one-shot' }], ['R3']],
     ['a bare name of another version', [{ ...name, version: 2 }], ['R3']],
-    ['a bare name for a listed child', [{ ...child, version: 0 }, name], ['R3']],
+    ['a bare name for a listed child', [{ ...child, version: 0, name: undefined }, name], ['R3']],
   ])('%s', async ([, entries, rules]) => {
     const rows = entries.map((entry, seq) => event(seq, 'subagent/catalog', entry))
     expect(await rulesOf(4, ...rows)).toEqual(rules)

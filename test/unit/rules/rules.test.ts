@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { formatOf, stamp } from '../../../src/log/index.ts'
 import { Rule } from '../../../src/log/rules/ids.ts'
-import { faultOf } from '../../../src/log/rules/log-rules.ts'
+import { faultOf } from '../../../src/log/rules/fault-of.ts'
 import { Fold } from '../../../src/surface-fold/fold.ts'
 import { story } from '../../../src/testing/index.ts'
 import { recordedLogs, rowsOf, vectors } from '../../support/differential/logs.ts'

@@ -1,16 +1,13 @@
-import type { SessionEvent, SessionHeader } from '../events.ts'
-import { type Format, NEWEST_VERSION, formatOf, replaceOp, replacedRange } from '../formats.ts'
-import { type JsonObject, hasExactly, isList, isObject, items, members } from '../json.ts'
-import { isMessage, producerOf } from '../messages.ts'
-import { type Problem, fail, show } from '../problem.ts'
-import { UNNAMED_COMPACTION } from './compactions.ts'
-import { Rule } from './ids.ts'
-import { LogRules } from './log-rules.ts'
-import { policyOf } from './retries.ts'
-import { messageListKey } from './slots.ts'
-import type { Turns } from './turns.ts'
-
-export const V4 = formatOf({ version: NEWEST_VERSION })
+import type { SessionEvent } from '../../events.ts'
+import { type Format, V4, replaceOp, replacedRange } from '../../formats.ts'
+import { type JsonObject, hasExactly, isList, isObject, items, members } from '../../json.ts'
+import { isMessage, producerOf } from '../../messages.ts'
+import { fail, show } from '../../problem.ts'
+import { Rule } from '../ids.ts'
+import { UNNAMED_COMPACTION } from '../relations/compactions.ts'
+import { policyOf } from '../relations/retries.ts'
+import { messageListKey } from '../slots.ts'
+import type { Turns } from '../turns.ts'
 
 /** DSH's upgrade of a log to v4, as far as the rules look. Events keep their seqs, which DSH would renumber. */
 export class Upgrade {
@@ -131,24 +128,5 @@ function withoutPrompt({ config, tools, adapterDefaults }: JsonObject): JsonObje
     config,
     ...(items(tools).length > 0 && { tools }),
     ...(!hasExactly(adapterDefaults) && { adapterDefaults }),
-  }
-}
-
-export { checkUpgrade } from './log-rules.ts'
-
-/** Superseded by the option `upgrade` of the load rules. */
-export class UpgradeCheck {
-  readonly #rules: LogRules
-
-  constructor(header: SessionHeader) {
-    this.#rules = new LogRules(header, { upgrade: true })
-  }
-
-  accept(event: SessionEvent, line?: number): void {
-    this.#rules.accept(event, line)
-  }
-
-  finish(): Problem[] {
-    return this.#rules.upgradeProblems()
   }
 }

@@ -1,7 +1,7 @@
 /** R4: the fields that a relationship is built from must have their type. */
-import { type JsonObject, isCount, isList, isObject, isText } from '../json.ts'
-import { fail, show } from '../problem.ts'
-import { Rule } from './ids.ts'
+import { type JsonObject, isCount, isList, isObject, isText } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
+import { Rule } from '../ids.ts'
 
 export function needObject(value: unknown, name: string): JsonObject {
   return isObject(value) ? value : refuse(name, 'an object', value)

@@ -1,34 +1,31 @@
 /** What DSH's upgrade demands of the header, and of each event on its own. */
-import type { SessionEvent, SessionHeader } from '../events.ts'
-import type { Format } from '../formats.ts'
-import { members } from '../json.ts'
-import { fail, show } from '../problem.ts'
+import type { SessionEvent, SessionHeader } from '../../events.ts'
+import type { Format } from '../../formats.ts'
+import { members } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
 import {
   type Demand,
-  absent,
   anyObject,
   anything,
   both,
   by,
-  count,
   given,
   having,
-  id,
   listOf,
   need,
   oneOf,
   only,
-  positive,
   refuse,
-  string,
-} from './demands.ts'
-import { Rule } from './ids.ts'
-import { measurableBlock } from './state.ts'
+} from '../demands.ts'
+import { Rule } from '../ids.ts'
+import { measurableBlock } from '../state-values.ts'
+import { absent, count, id, positive, string } from '../values.ts'
+import { CLOSED_DATA } from './data.ts'
+import { block, blockType, pluginSource } from './messages.ts'
 import { checkReplyAgainst, chunkOf, chunksIn, streamOf } from './streams.ts'
-import { block, blockType, pluginSource } from './upgrade-messages.ts'
-import { DATA_BEFORE_V2, DATA_OF_V2 } from './upgrade-data.ts'
 
-const HEADER = only({
+/** Later formats close their header as it is decoded. */
+const EARLY_HEADER = only({
   version: anything,
   id,
   createdAt: count,
@@ -38,8 +35,8 @@ const HEADER = only({
   'origin?': oneOf('subagent'),
   'agentPreset?': string,
   'seedLength?': count,
-  'isSeeded?': anything,
 })
+const HEADER = having({ id })
 
 const CHUNK_EVENT = having({
   chunk: chunkOf(
@@ -63,6 +60,9 @@ const openStream = streamOf(chunkOf(openBlock, string))
 const systemBlock = by('type', { text: block, reasoning: block, image: block, 'tool-call': block }, openBlock)
 const wrapper = having({ content: listOf(both(openBlock, measurableBlock)) })
 
+const notDeferred = having({ deferLoading: absent })
+const openTools = having({ tools: listOf((tool) => notDeferred(members(tool))) })
+
 const DATA_OF_V3 = new Map(
   Object.entries<Demand>({
     'user/message': openMessage,
@@ -83,18 +83,12 @@ const DATA_OF_V3 = new Map(
     'agent/inbox/spliced': having({ inserted: listOf(openMessage) }),
     'session/title-llm-request': having({ messages: listOf(openMessage) }),
     'compaction/summary': having({ summary: openBlocks, 'rawOutput?': openBlocks }),
-    'request/header': having({
-      header: given(
-        ({ tools }) =>
-          Array.isArray(tools) && having({ tools: listOf((tool) => NOT_DEFERRED(members(tool))) }),
-      ),
-    }),
+    'request/header': having({ header: given(({ tools }) => Array.isArray(tools) && openTools) }),
   }),
 )
-const NOT_DEFERRED = having({ deferLoading: absent })
 
-export function checkUpgradeHeader(header: SessionHeader): void {
-  const misfit = HEADER(header)
+export function checkUpgradeHeader(header: SessionHeader, { marksSeed }: Format): void {
+  const misfit = (marksSeed ? HEADER : EARLY_HEADER)(header)
   if (misfit) refuse('the header', misfit, Rule.upgradeValues, Rule.upgradeKeys)
 }
 
@@ -103,7 +97,7 @@ export function checkUpgradePayload(event: SessionEvent, format: Format): void {
   const { version, hasChunkEvents } = format
   if (version > 3) return
   if (hasChunkEvents && type === 'assistant/chunk') return needData(CHUNK_EVENT, event)
-  const demand = (hasChunkEvents ? DATA_BEFORE_V2 : version < 3 ? DATA_OF_V2 : DATA_OF_V3).get(type)
+  const demand = (CLOSED_DATA[version] ?? DATA_OF_V3).get(type)
   if (version < 3 && !demand)
     fail(Rule.upgradeType, `the event type ${show(type)} is not DSH's own, and ignorable does not excuse it`)
   if (!format.knownTypes.has(type) && !event.ignorable)

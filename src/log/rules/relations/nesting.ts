@@ -1,11 +1,11 @@
 /** Turns hold steps, and a step holds its tool calls from announcement to result. Each check sees the turns before its event. */
-import type { SessionEvent } from '../events.ts'
-import { type JsonObject, isList, isObject, members } from '../json.ts'
-import { fail, show } from '../problem.ts'
-import { isNotStartedCloser } from './closers.ts'
+import type { SessionEvent } from '../../events.ts'
+import { type JsonObject, isList, isObject, members } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
+import { isNotStartedCloser } from '../closers.ts'
+import { Rule } from '../ids.ts'
+import type { Turns } from '../turns.ts'
 import { needText } from './fields.ts'
-import { Rule } from './ids.ts'
-import type { Turns } from './turns.ts'
 
 export function needTurn(open: Turns, name: string): void {
   if (open.turn === undefined) fail(Rule.inOpenTurn, `${name} stands outside any turn`)

@@ -1,10 +1,10 @@
-import type { SessionEvent } from '../events.ts'
-import { type JsonObject, isObject, items, members } from '../json.ts'
-import { fail, show } from '../problem.ts'
+import type { SessionEvent } from '../../events.ts'
+import { type JsonObject, isObject, items, members } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
+import { Rule } from '../ids.ts'
+import { sourceOf } from '../slots.ts'
 import { needEarlier, needList, needObject, needText } from './fields.ts'
 import { Overlay } from './overlay.ts'
-import { sourceOf } from './slots.ts'
-import { Rule } from './ids.ts'
 
 /** Whether each tool of a request is defined once and in full. */
 type ToolTable = ReadonlyMap<unknown, boolean>

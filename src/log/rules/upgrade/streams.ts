@@ -1,22 +1,9 @@
 /** Before DSH 0.2 stores an upgraded log, it builds each reply anew from its stream, and compares the two. */
-import { type JsonObject, asString, isList, isText, items, members, sameJson } from '../json.ts'
-import { fail } from '../problem.ts'
-import {
-  type Demand,
-  anything,
-  both,
-  by,
-  count,
-  given,
-  having,
-  integer,
-  is,
-  listOf,
-  only,
-  string,
-  text,
-} from './demands.ts'
-import { Rule } from './ids.ts'
+import { type JsonObject, asString, isList, isText, items, members, sameJson } from '../../json.ts'
+import { fail } from '../../problem.ts'
+import { type Demand, anything, both, by, given, having, is, listOf, only } from '../demands.ts'
+import { Rule } from '../ids.ts'
+import { count, integer, string, text } from '../values.ts'
 
 /** A chunk of a stream, given what is demanded of a block and of its type. */
 export function chunkOf(block: Demand, blockType: Demand, delta: Demand = anything): Demand {

@@ -1,9 +1,9 @@
 /** One compaction at a time, from start through summary to end, within one turn or none. */
-import type { JsonObject } from '../json.ts'
-import { fail, show } from '../problem.ts'
+import type { JsonObject } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
+import { Rule } from '../ids.ts'
+import type { OpenCompaction, Turns } from '../turns.ts'
 import { needText } from './fields.ts'
-import { Rule } from './ids.ts'
-import type { OpenCompaction, Turns } from './turns.ts'
 
 /** Stands for the id that the upgrade makes up for a compaction that began with none. */
 export const UNNAMED_COMPACTION = 'unnamed'

@@ -1,11 +1,11 @@
-import { type PackedRow, packedEventCount } from '../codec/packed-rows.ts'
-import type { SessionEvent } from '../events.ts'
-import { type JsonObject, isCount, members } from '../json.ts'
-import { type Problem, fail } from '../problem.ts'
-import { Rule } from './ids.ts'
-import { needStep } from './nesting.ts'
+import { type PackedRow, packedEventCount } from '../../codec/packed-rows.ts'
+import type { SessionEvent } from '../../events.ts'
+import { type JsonObject, isCount, members } from '../../json.ts'
+import { type Problem, fail } from '../../problem.ts'
+import { Rule } from '../ids.ts'
+import { needStep } from '../relations/nesting.ts'
+import type { Turns } from '../turns.ts'
 import { checkReplyAgainst, joined } from './streams.ts'
-import type { Turns } from './turns.ts'
 
 /** Chunks with consecutive seqs. */
 interface Run {

@@ -1,23 +1,12 @@
-import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
-import { NEWEST_VERSION } from '../formats.ts'
-import { isCount, isList, isObject, isText, members } from '../json.ts'
-import { type Problem, fail, placeOf, show, toProblem } from '../problem.ts'
-import {
-  type Demand,
-  anything,
-  both,
-  by,
-  count,
-  given,
-  having,
-  need,
-  oneOf,
-  only,
-  string,
-} from './demands.ts'
-import { Rule } from './ids.ts'
+import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../../events.ts'
+import { NEWEST_VERSION } from '../../formats.ts'
+import { isCount, isList, isObject, isText, members } from '../../json.ts'
+import { type Problem, fail, placeOf, problemIn, show } from '../../problem.ts'
+import { type Demand, anything, both, by, given, having, need, oneOf, only } from '../demands.ts'
+import { Rule } from '../ids.ts'
+import { messageListKey, messageSlots, sourceOf } from '../slots.ts'
+import { count, string } from '../values.ts'
 import { Overlay } from './overlay.ts'
-import { messageListKey, messageSlots, sourceOf } from './slots.ts'
 
 /** Every message names its producer, and upload receipts and subagent entries belong to this session. */
 export class Ownership {
@@ -56,9 +45,10 @@ export class Ownership {
     if (!isObject(data)) fail(Rule.uploadReceipt, 'the data of an upload receipt must be an object')
     const { sessionFormatVersion = 0, throughSeq, sessionId } = data
     if (!isCount(sessionFormatVersion)) fail(Rule.uploadReceipt, 'an upload receipt names no format version')
-    if (sessionFormatVersion === version + 1 && version < NEWEST_VERSION)
-      fail(Rule.uploadReceipt, 'an upload receipt names the format that the log is upgraded to')
-    if (sessionFormatVersion !== version) return
+    if (sessionFormatVersion < version || sessionFormatVersion > NEWEST_VERSION) return
+    // The step from v1 lets a receipt for v2 through, and the next step takes it for the log's own.
+    if (sessionFormatVersion > Math.max(version, 2))
+      fail(Rule.uploadReceipt, 'an upload receipt names a format that the log is upgraded to')
     if (!isCount(throughSeq) || throughSeq >= seq)
       fail(Rule.uploadReceipt, 'an upload receipt must cover earlier events')
     if (!isText(sessionId)) fail(Rule.uploadReceipt, 'an upload receipt names no session')
@@ -79,11 +69,8 @@ export class Ownership {
   }
 
   #unlessInherited(event: SessionEvent, line: number | undefined, check: () => void): void {
-    try {
-      check()
-    } catch (error) {
-      this.unexcused.push(toProblem(error, placeOf(event, line)))
-    }
+    const problem = problemIn(check, placeOf(event, line))
+    if (problem) this.unexcused.push(problem)
   }
 }
 

@@ -1,9 +1,9 @@
-import type { JsonObject } from '../json.ts'
-import { fail, show } from '../problem.ts'
+import type { JsonObject } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
+import { Rule } from '../ids.ts'
+import type { Turns } from '../turns.ts'
 import { needCount, needText } from './fields.ts'
-import { Rule } from './ids.ts'
 import { Overlay } from './overlay.ts'
-import type { Turns } from './turns.ts'
 
 /** The retries of one step under one policy form a chain that counts from 1. */
 export class Retries {

@@ -2,41 +2,21 @@
 import {
   type Demand,
   type Fields,
-  absent,
   anything,
-  boolean,
   both,
   by,
-  count,
   given,
   having,
-  id,
   is,
   listOf,
   oneOf,
   only,
   orNull,
-  positive,
   some,
-  string,
-  text,
   under,
-} from './demands.ts'
-import { Rule } from './ids.ts'
-
-const SIZE = { width: positive, height: positive }
-
-export function imageAttachment(object: (fields: Fields) => Demand): Demand {
-  const mediaType = oneOf('image/png', 'image/jpeg', 'image/webp', 'image/gif')
-  return object({
-    attachmentId: id,
-    mediaType,
-    bytes: count,
-    ...SIZE,
-    'name?': string,
-    'originalDimensions?': object(SIZE),
-  })
-}
+} from '../demands.ts'
+import { Rule } from '../ids.ts'
+import { absent, boolean, count, id, imageAttachment, positive, string, text } from '../values.ts'
 
 /** The cases of a union, each closed. A value that is none of them is not DSH's own. */
 function ownKinds(key: string, cases: Record<string, Fields | Demand>): Demand {

@@ -1,7 +1,7 @@
-import { type JsonObject, sameJson } from '../json.ts'
-import { fail, show } from '../problem.ts'
+import { type JsonObject, sameJson } from '../../json.ts'
+import { fail, show } from '../../problem.ts'
+import { Rule } from '../ids.ts'
 import { needText } from './fields.ts'
-import { Rule } from './ids.ts'
 import { Overlay } from './overlay.ts'
 
 interface SubCall {

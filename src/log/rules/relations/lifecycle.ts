@@ -1,15 +1,15 @@
-import type { SessionEvent } from '../events.ts'
-import { type JsonObject, members } from '../json.ts'
-import { type Problem, placeOf } from '../problem.ts'
+import type { SessionEvent } from '../../events.ts'
+import { type JsonObject, members } from '../../json.ts'
+import { type Problem, placeOf } from '../../problem.ts'
+import { Rule } from '../ids.ts'
+import { sourceOf } from '../slots.ts'
+import type { Turns } from '../turns.ts'
 import { Citations } from './citations.ts'
 import { checkCompactionEnd, checkCompactionStart, checkSummary, needCompaction } from './compactions.ts'
 import { needObject } from './fields.ts'
-import { Rule } from './ids.ts'
 import * as nesting from './nesting.ts'
 import { Retries } from './retries.ts'
-import { sourceOf } from './slots.ts'
 import { SubCalls } from './sub-calls.ts'
-import type { Turns } from './turns.ts'
 
 /** The rules that need the surface, which is not this layer's to know. */
 export type SurfaceCheck = (event: SessionEvent, data: JsonObject) => void
