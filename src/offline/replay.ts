@@ -32,13 +32,13 @@ export async function replayLog(name: string | LocatedLog, options: ReplayOption
     // Which recalls are in force follows from the messages alone.
     observe: () => (event, change) => change && event.seq <= at && visibility.add(event),
   })
-  const { header, eventCount, surface } = loaded
+  const { header, eventCount, nodes } = loaded
   return {
     ...reading,
     format: header.version,
     events: eventCount,
-    nodes: surface.nodes,
-    messages: deriveMessages(surface),
+    nodes,
+    messages: deriveMessages(loaded),
     recalls: visibility.notices.map(({ seq, time, kind, writer, target, removed, restored }) => ({
       seq,
       time,

@@ -30,7 +30,7 @@ export class Attempts {
   readonly #nodes = new Map<number, Node>()
   readonly #children = new Map<Node | undefined, Node[]>()
   /** For points that are no prompts, the last prompt before them, once it has been asked for. */
-  readonly #over = new WeakMap<Point, Node | undefined>()
+  readonly #over = new Map<Point, Node | undefined>()
 
   constructor(tree: Tree) {
     this.#tree = tree

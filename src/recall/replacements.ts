@@ -48,6 +48,8 @@ export class Replacements {
   progress: Progress | undefined
   readonly #bySeq = new Map<number, Replacement>()
   readonly #seqsById = new Map<string, number>()
+  /** Messages enter the index only when an id is looked up, which most readers never do. */
+  readonly #unindexed = { ids: [] as string[], seqs: [] as number[] }
   readonly #copies = new Map<number, Extent & { readonly original: number }>()
   /** The surface's last node. */
   #tail: number | undefined
@@ -60,13 +62,13 @@ export class Replacements {
     const range = replacedRange(event)
     if (!range) {
       this.#tail = seq
-      if (originalId(message.id) === message.id) this.#seqsById.set(message.id, seq)
+      if (originalId(message.id) === message.id) this.#name(seq, message)
       else this.#addCopy(seq, message)
       return undefined
     }
     const replacement = this.#classify(event, range, message)
     this.#bySeq.set(seq, replacement)
-    if (replacement.kind !== 'rewrite') this.#seqsById.set(message.id, seq)
+    if (replacement.kind !== 'rewrite') this.#name(seq, message)
     if (range.end === this.#tail || isTombstone(replacement)) this.#tail = seq
     if (isTombstone(replacement))
       this.progress = {
@@ -87,6 +89,8 @@ export class Replacements {
 
   /** The seq of the message with this id. A copy's id means its original. */
   seqOfMessage(id: string): number | undefined {
+    const ids = this.#unindexed.ids.splice(0)
+    this.#unindexed.seqs.splice(0).forEach((seq, index) => this.#seqsById.set(ids[index] as string, seq))
     return this.#seqsById.get(originalId(id))
   }
 
@@ -100,6 +104,11 @@ export class Replacements {
     const original = this.originalOf(seq)
     const replacement = this.get(original)
     return replacement?.kind === 'edit' ? replacement.first : original
+  }
+
+  #name(seq: number, { id }: Message): void {
+    this.#unindexed.ids.push(id)
+    this.#unindexed.seqs.push(seq)
   }
 
   #addCopy(seq: number, { id }: Message): void {
