@@ -1,14 +1,14 @@
 import { statSync } from 'node:fs'
 import type { LogSpec, StoredLog } from './logs.ts'
-import { cost, megabytes, size, table, times, whole } from './report.ts'
+import { heading, megabytes, table, whole } from './report.ts'
 import type { Workbench } from './workbench.ts'
 
 /** The larger size of each shape. The smaller is a tenth of it. */
 const COUNTS: Partial<Record<LogSpec['shape'], number>> = {
-  ordinary: 200_000,
+  ordinary: 1_000_000,
   compactions: 8000,
   undos: 20_000,
-  'recalls past compactions': 1000,
+  'recalls past compactions': 2000,
   'pruned results': 20_000,
 }
 
@@ -27,32 +27,26 @@ const COMMANDS: Record<string, (log: StoredLog) => string[]> = {
 
 /** Every command on each shape of log at two sizes, once. A linear command takes at most ten times as long. */
 export async function growth(bench: Workbench): Promise<void> {
-  const specs = Object.entries(COUNTS).flatMap(([shape, count]) =>
-    [count, count / 10].map((each): LogSpec => {
-      const scaled = each * bench.settings.scale
-      return {
-        id: `${shape.replaceAll(' ', '-')}-${scaled}`,
-        version: 4,
-        shape,
-        count: scaled,
-        streamed: true,
-      }
-    }),
+  const { scale, shapes = Object.keys(COUNTS) } = bench.settings
+  const specOf = (shape, count): LogSpec => ({ version: 4, shape, count })
+  const logs = await bench.logs(
+    shapes.flatMap((shape) => [scale, scale / 10].map((factor) => specOf(shape, COUNTS[shape] * factor))),
   )
-  const logs = await bench.logs(specs)
+  heading('Ten times the size')
+  const row = table('Log', ...Object.keys(COMMANDS).map((name) => `\`${name}\``), 'Size of the HTML')
   while (logs.length > 0) {
     const [large, small] = logs.splice(0, 2)
+    let html = ''
+    const cells = Object.values(COMMANDS).map((args) => {
+      const [before, after] = [small, large].map((log) => {
+        const cost = bench.ours(args(log), { input: 'The last word' })()
+        return { ...cost, bytes: statSync(bench.outputOf('ours')).size }
+      })
+      const ratio = (key) => `${(after[key] / before[key]).toFixed(1)}×`
+      if (args(large).includes('html')) html = `${megabytes(after.bytes)}, ${ratio('bytes')}`
+      return `${(after.ms / 1000).toFixed(1)} s, ${whole(after.peakMib)} MiB, ${ratio('cpuMs')}`
+    })
     const what = large.shape === 'ordinary' ? 'events' : large.shape
-    const title = `${whole(large.count)} ${what}: ${size(large)}`
-    const row = table(title, 'Command', 'Cost', 'CPU time against a tenth of the size', 'Output')
-    for (const [name, args] of Object.entries(COMMANDS)) {
-      const [before, after] = [small, large].map((log) => bench.ours(args(log), 'The last word')())
-      row(
-        `\`${name}\``,
-        cost(after),
-        times(after.cpuMs / before.cpuMs),
-        megabytes(statSync(bench.outputOf('ours')).size),
-      )
-    }
+    row(`${whole(large.count)} ${what}, ${megabytes(large.plainBytes)} plain`, ...cells, html)
   }
 }

@@ -1,20 +1,18 @@
 import { join } from 'node:path'
 import { copyLog } from './logs.ts'
 import { compare } from './measure.ts'
-import { cost, table, whole } from './report.ts'
+import { cost, heading, table, whole } from './report.ts'
 import type { Workbench } from './workbench.ts'
 
 const SESSIONS = 500
 
 /** Most sessions are short, and a few are long. */
-export async function home(bench: Workbench): Promise<void> {
+export async function makeHome(bench: Workbench) {
   const [long, middling, short] = await bench.logs(
     [20_000, 4000, 600].map((count) => ({
-      id: `session-${count}`,
       version: 4,
       shape: 'ordinary',
       count,
-      streamed: true,
     })),
   )
   const folder = join(bench.folder, 'home')
@@ -24,6 +22,11 @@ export async function home(bench: Workbench): Promise<void> {
     await copyLog(log, folder, `session-${index}`, `/project-${index % 20}`)
     events += log.events
   }
+  return { folder, events }
+}
+
+export async function home(bench: Workbench): Promise<void> {
+  const { folder, events } = await makeHome(bench)
   const command = (...args: string[]) => bench.ours([...args, '--json', '--home', folder])
   const costs = compare(
     {
@@ -35,7 +38,18 @@ export async function home(bench: Workbench): Promise<void> {
     },
     Math.min(3, bench.settings.rounds),
   )
-  const row = table(`${SESSIONS} sessions, ${whole(events)} events`, 'Work', 'Cost', "Share of verify's time")
+  heading('A whole home')
+  const row = table(
+    `${SESSIONS} sessions, ${whole(events)} events`,
+    'Cost',
+    "Share of verify's time",
+    'Cores in use',
+  )
   for (const [name, each] of Object.entries(costs))
-    row(name, cost(each), `${whole((100 * each.ms) / costs['`verify`'].ms)}%`)
+    row(
+      name,
+      cost(each),
+      `${whole((100 * each.ms) / costs['`verify`'].ms)}%`,
+      (each.cpuMs / each.ms).toFixed(1),
+    )
 }

@@ -2,17 +2,18 @@ import { Dsh } from '../test/support/dsh/dsh.ts'
 import { prepare } from '../test/support/dsh/install.ts'
 import { copyLog } from './logs.ts'
 import { median } from './measure.ts'
-import { table, whole } from './report.ts'
+import { heading, table, whole } from './report.ts'
 import type { Workbench } from './workbench.ts'
 
 const ROUNDS = 11
+/** The last one reaches past a compaction. */
+const TURNS = [2, 20, 150]
 
 /** `POST /recall` in a real DSH 0.2, from sending the request to reading the reply, so with the flush to disk. */
 export async function live(bench: Workbench): Promise<void> {
-  const logs = await bench.logs([
-    { id: 'live', version: 4, shape: 'ordinary', count: 1000, streamed: true },
-    { id: 'v4', version: 4, shape: 'ordinary', count: 100_000, streamed: true },
-  ])
+  const logs = await bench.logs(
+    [1000, 10_000, 100_000].map((count) => ({ version: 4, shape: 'ordinary', count })),
+  )
   const beforeBoot = ({ home, project }: Dsh) =>
     Promise.all(logs.map((log) => copyLog(log, home, log.id, project)))
   const dsh = new Dsh({ template: (await prepare()).template, beforeBoot })
@@ -25,22 +26,30 @@ export async function live(bench: Workbench): Promise<void> {
   try {
     await dsh.start()
     const sessions = []
-    for (const log of logs) sessions.push({ log, first: await timed('/recall/prompts', log.id), samples: [] })
+    for (const log of logs) {
+      const first = await timed('/recall/prompts', log.id)
+      const depths = TURNS.filter((turns) => turns <= first.value.length)
+      sessions.push({ log, first, work: depths.map((turns) => ({ turns, recalls: [], undos: [] })) })
+    }
     for (let round = 0; round < ROUNDS; round++) {
-      for (const { log, first, samples } of sessions) {
-        for (const turns of [1, 20]) {
-          samples.push((await timed('/recall', log.id, { messageId: first.value[turns].id })).ms)
-          samples.push((await timed('/recall', log.id, { undo: true })).ms)
+      for (const { log, first, work } of sessions) {
+        for (const { turns, recalls, undos } of work) {
+          recalls.push((await timed('/recall', log.id, { messageId: first.value[turns - 1].id })).ms)
+          undos.push((await timed('/recall', log.id, { undo: true })).ms)
         }
       }
     }
-    const work = ['Recall 2 turns', 'Bring them back', 'Recall 21 turns', 'Bring them back']
-    const row = table('A live session', 'Events', 'First request, with opening it', ...work)
-    for (const { log, first, samples } of sessions) {
-      const medians = work.map((_, kind) =>
-        median(samples.filter((_, index) => index % work.length === kind)),
+    heading('A live session')
+    const row = table(
+      'Events',
+      'First request, with opening it',
+      ...TURNS.map((turns) => `Recall ${turns} turns / undo`),
+    )
+    for (const { log, first, work } of sessions) {
+      const cells = work.map(
+        ({ recalls, undos }) => `${median(recalls).toFixed(1)} / ${median(undos).toFixed(1)} ms`,
       )
-      row(whole(log.count), `${whole(first.ms)} ms`, ...medians.map((ms) => `${ms.toFixed(1)} ms`))
+      row(whole(log.count), `${whole(first.ms)} ms`, ...TURNS.map((_, index) => cells[index] ?? 'Too short'))
     }
   } finally {
     await dsh.dispose()

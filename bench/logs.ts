@@ -18,17 +18,14 @@ import { type Story, story } from '../src/testing/index.ts'
 import { seededRandom } from '../test/support/random.ts'
 
 export interface LogSpec {
-  readonly id: string
   readonly version: 0 | 4
   readonly shape: keyof typeof SHAPES
   /** How many events, or of whatever else the shape is named for. */
   readonly count: number
-  /** The model's replies are recorded as a stream of deltas, as DSH records them. */
-  readonly streamed?: boolean
-  readonly cwd?: string
 }
 
 export interface StoredLog extends LogSpec {
+  readonly id: string
   readonly home: string
   readonly file: string
   readonly events: number
@@ -48,11 +45,24 @@ const WORDS =
     /\s+/,
   )
 
+/** It is also the seed. */
+export const idOf = ({ version, shape, count }: LogSpec) =>
+  `v${version}-${shape.replaceAll(' ', '-')}-${count}`
+
 export function writeLog(home: string, spec: LogSpec): StoredLog {
   const { header, events, batches } = plainLog(spec)
   const file = placeOf(home, header)
   const descriptor = openSync(file, 'w')
-  const log = { ...spec, home, file, events, frames: batches.length, plainBytes: 0, storedBytes: 0 }
+  const log = {
+    ...spec,
+    id: header.id,
+    home,
+    file,
+    events,
+    frames: batches.length,
+    plainBytes: 0,
+    storedBytes: 0,
+  }
   for (const batch of batches) {
     log.plainBytes += Buffer.byteLength(batch)
     log.storedBytes += writeSync(descriptor, compressFrame(batch))
@@ -128,8 +138,10 @@ const SHAPES = {
   },
 } satisfies Record<string, (session: Story, count: number, text: Text, random: Random) => void>
 
-function tell({ id, cwd, version, shape, count, streamed }: LogSpec): Story {
-  const session = story(version, { id, cwd, deltaLength: streamed ? 4 : 0 })
+function tell(spec: LogSpec): Story {
+  const { version, shape, count } = spec
+  const id = idOf(spec)
+  const session = story(version, { id, deltaLength: 4 })
   const random = seededRandom(id)
   const text = (words: number) =>
     Array.from({ length: 1 + random(2 * words) }, () => WORDS[random(WORDS.length)]).join(' ')

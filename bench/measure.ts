@@ -9,13 +9,23 @@ export interface Cost {
   readonly peakMib: number
 }
 
+export interface Run {
+  readonly input?: string
+  /** The exit status that is expected. Any other one ends the benchmark. */
+  readonly status?: number
+}
+
 const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
   import { writeSync } from 'node:fs'
   import { isMainThread } from 'node:worker_threads'
   if (isMainThread) process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())))`)}`
 
 /** Runs `node` with these arguments. Its output goes to a file, so that no reader slows it down. */
-export function measure(args: readonly string[], outputFile: string, input = ''): Cost {
+export function measure(
+  args: readonly string[],
+  outputFile: string,
+  { input = '', status = 0 }: Run = {},
+): Cost & { stderr: string } {
   const output = openSync(outputFile, 'w')
   const start = performance.now()
   // On Linux a child starts with its parent's peak memory on record, which a shell's own fork leaves behind.
@@ -23,9 +33,11 @@ export function measure(args: readonly string[], outputFile: string, input = '')
   const child = spawnSync('sh', command, { input, stdio: ['pipe', output, 'pipe', 'pipe'] })
   const ms = performance.now() - start
   closeSync(output)
-  if (child.status !== 0) throw new Error(`node ${args.join(' ')} failed:\n${child.stderr.toString()}`)
+  const stderr = child.stderr.toString()
+  if (child.status !== status)
+    throw new Error(`node ${args.join(' ')} exited with ${child.status}:\n${stderr}`)
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(child.output[3].toString())
-  return { ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, peakMib: maxRSS / 1024 }
+  return { ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, peakMib: maxRSS / 1024, stderr }
 }
 
 /** The median cost of each contender. They take turns, so that a busy moment on the machine hits all alike. */

@@ -2,19 +2,17 @@ import { deepStrictEqual } from 'node:assert'
 import { readFileSync } from 'node:fs'
 import type { LogSpec } from './logs.ts'
 import { compare, median } from './measure.ts'
-import { cost, size, table, times, whole } from './report.ts'
+import { cost, heading, size, table, times, whole } from './report.ts'
 import type { Workbench } from './workbench.ts'
 
-const LOGS: Record<string, LogSpec> = {
-  v4: { id: 'v4', version: 4, shape: 'ordinary', count: 100_000, streamed: true },
+export const LOGS: Record<string, LogSpec> = {
+  v4: { version: 4, shape: 'ordinary', count: 100_000 },
   'v4, never compacted': {
-    id: 'v4-uncompacted',
     version: 4,
     shape: 'uncompacted',
     count: 100_000,
-    streamed: true,
   },
-  'v0, with stream chunks': { id: 'v0', version: 0, shape: 'ordinary', count: 1_000_000, streamed: true },
+  'v0, with stream chunks': { version: 0, shape: 'ordinary', count: 1_000_000 },
 }
 
 /** `replay --json` beside the floor, and on v4 beside DSH 0.2's own resume. */
@@ -22,7 +20,8 @@ export async function speed(bench: Workbench): Promise<void> {
   const logs = await bench.logs(Object.values(LOGS))
   const output = (name) => JSON.parse(readFileSync(bench.outputOf(name), 'utf8'))
   const columns = ['Log', 'Size', 'Floor', '`replay --json`', 'DSH 0.2', 'Of that, start-up', 'Against DSH']
-  const row = table('Opening one log', ...columns)
+  heading('Opening one log')
+  const row = table(...columns)
   for (const [index, name] of Object.keys(LOGS).entries()) {
     const log = logs[index]
     const startUps: number[] = []
@@ -44,9 +43,9 @@ export async function speed(bench: Workbench): Promise<void> {
         output('dsh').ids,
       )
       const memory = whole((100 * ours.peakMib) / dsh.peakMib)
-      const against = `${times(dsh.ms / ours.ms)} as fast (${times(dsh.cpuMs / ours.cpuMs)} in CPU), in ${memory}% of the memory`
+      const against = `${times(dsh.ms / ours.ms)} as fast (${times(dsh.cpuMs / ours.cpuMs)} by CPU time), in ${memory}% of the memory`
       cells.push(cost(dsh), `${whole(median(startUps))} ms`, against)
     }
-    row(...cells)
+    row(...columns.map((_, column) => cells[column] ?? 'Not run'))
   }
 }
