@@ -20,6 +20,7 @@ export {
 export { LogError, type Place, type Problem, describeProblem } from './problem.ts'
 export { type LogSource, type ReadOptions, type ReadResult, readHeader, readLog } from './codec/read.ts'
 export { type SeqMap, renumber } from './renumber.ts'
+export type { Result } from './result.ts'
 export { decodeRow, encodeRows, parseRow } from './codec/rows.ts'
 export { checkUpgrade } from './rules/log-rules.ts'
 export { decodeSeqs, encodeSeqs } from './codec/seq-ranges.ts'

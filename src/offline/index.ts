@@ -1,3 +1,4 @@
+export type { WholeLimits } from '../log/codec/read.ts'
 export type { Trace } from '../repair/erase-rows.ts'
 export type { SecretRefusal } from '../repair/erase-secret.ts'
 export type { Change, ChangeKind } from './conversation/conversation.ts'
@@ -30,7 +31,7 @@ export { type Recall, type Replay, type ReplayOptions, replayLog } from './repla
 export { type Reading, isIncomplete } from './reading.ts'
 export type { SessionSummary } from './summary.ts'
 export type { ThreadOptions } from './threads.ts'
-export type { Finding, Verdict } from './verdict.ts'
+export type { Finding, Opening, Verdict } from './verdict.ts'
 export { type VerifyOptions, verifyLog, verifyLogs } from './verify-all.ts'
 export type { WriteOptions } from './write-access.ts'
 export {
