@@ -1,69 +1,147 @@
 /**
- * Races a recall against a prompt, `/compact` and `kill -9`. Whoever wins, the conversation must afterwards be
- * the old one or the new one. `RACE_ROUNDS` and `RACE_SEED` set the run.
+ * Races a recall or an undo against a prompt, `/compact`, a job's report and `kill -9`. Whoever wins, nothing is lost,
+ * the model has the old history or the new one, and DSH reopens the log. `RACE_ROUNDS` and `RACE_SEED` set the run.
  */
 import { setTimeout as pause } from 'node:timers/promises'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { gatedJob } from '../support/dsh/jobs.ts'
+import { call } from '../support/dsh/mock-model.ts'
+import { expectSound } from '../support/dsh/sound.ts'
+import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 
-const ROUNDS = Number(process.env.RACE_ROUNDS ?? 12)
+/** The number of races against each rival. */
+const ROUNDS = Number(process.env.RACE_ROUNDS ?? 6)
 const SEED = Number(process.env.RACE_SEED ?? 1)
-const RIVALS = ['prompt', 'compact', 'kill']
 
 const dsh = useDsh()
 
-/** How much later than its rival the recall is sent, in ms, and whether it asks to stop the agent. */
-const timing = fc.record({ lag: fc.integer({ min: -15, max: 15 }), stop: fc.boolean() })
-const timings = await fc.sample(timing, { seed: SEED, numRuns: ROUNDS, unbiased: true })
-const rounds = timings.map(({ lag, stop }, index) => {
-  const rival = RIVALS[index % RIVALS.length]
-  // A kill that comes first tests nothing, so it follows the request, at any point up to the reply.
-  return { index, rival, stop, lag: rival === 'kill' ? -4 * Math.abs(lag) : lag }
+const [SHORT, LONG] = ['apple', 'apple banana cherry']
+const ACTIONS = {
+  recall: { before: LONG, after: SHORT },
+  undo: { before: SHORT, after: LONG },
+}
+
+/** `lag` is how much later than its rival the request is sent, in ms. */
+async function rounds(min: number, max: number) {
+  const timing = fc.record({ lag: fc.integer({ min, max }), stop: fc.boolean() })
+  const timings = await fc.sample(timing, { seed: SEED, numRuns: ROUNDS, unbiased: true })
+  return timings.map((each, index) => ({ ...each, index, action: index % 2 ? 'undo' : 'recall' }))
+}
+
+const listFiles = call('glob', { pattern: '*.md' })
+
+/** A session that is ready for the round's request. The model answers each of `tools`' prompts with that call. */
+async function stage({ action, stop }, tools = {}) {
+  for (const [prompt, answer] of Object.entries({ banana: listFiles, ...tools })) dsh.model.on(prompt, answer)
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  const messageId = (await chat.message('banana')).data.id
+  const recall = () => chat.post('/recall', { messageId, stop })
+  const boundary = action === 'undo' && (await recall()).value.seq
+  await chat.stored()
+  return { chat, request: boundary ? () => chat.undo({ boundary, stop }) : recall, ...ACTIONS[action] }
+}
+
+async function race(lag: number, request, rival) {
+  const [reply] = await Promise.all([
+    pause(Math.max(lag, 0)).then(request),
+    pause(Math.max(-lag, 0)).then(rival),
+  ])
+  expect(outcomeOf(reply)).toMatch(/^(saved|agent-busy \w+)$/)
+  return reply
+}
+
+const outcomeOf = ({ ok, value, error }) =>
+  ok ? (value.saved ? 'saved' : 'unsaved') : `${error.code} ${error.details?.reason}`
+
+/** Goes on with the session as a user would, and gives what the model then got. */
+async function goOn(chat) {
+  await chat.idle()
+  const { text } = await chat.say('elder')
+  await chat.compact()
+  await expectSound(chat)
+  return {
+    text,
+    known: ['apple', 'banana', 'cherry', 'damson'].filter((word) => text.includes(word)).join(' '),
+  }
+}
+
+test.for(await rounds(-15, 25))('$index: $action, $lag ms behind a prompt', async (round, { annotate }) => {
+  const { chat, request, before, after } = await stage(round)
+
+  const reply = await race(round.lag, request, () => chat.send('damson'))
+
+  const { known } = await goOn(chat)
+  await annotate(`prompt, ${round.action}, ${outcomeOf(reply)}: ${known}`)
+  // If the prompt's turn came first, it left with the others. A stop can end that turn before the prompt is a message.
+  const holding = (await chat.events()).filter(({ data }) => JSON.stringify(data).includes('damson'))
+  const message = holding.find(({ type }) => type === 'user/message')
+  if (!round.stop) expect(message).toBeDefined()
+  const { seq } = message ?? holding[0]
+  if (reply.ok) expect(known).toBe(seq < reply.value.seq ? after : `${after} damson`)
+  else expect(known).toBe(`${before} damson`)
 })
 
-const run = {
-  prompt: (chat) => chat.send('cherry'),
-  compact: (chat) => chat.command('/compact'),
-  kill: () => dsh.stop('SIGKILL'),
-}
+test.for(await rounds(-15, 40))('$index: $action, $lag ms behind /compact', async (round, { annotate }) => {
+  const { chat, request, before, after } = await stage(round)
 
-/** For each rival and reply, what the model may know afterwards. */
-const MAY_KNOW = {
-  // A turn that has ended, or that the recall stopped, goes with the recall.
-  prompt: { saved: ['apple', 'apple cherry'], 'agent-busy': ['apple banana cherry'] },
-  compact: { saved: ['apple'], 'agent-busy': ['apple banana'] },
-  kill: { saved: ['apple'], unanswered: ['apple', 'apple banana'] },
-}
+  const reply = await race(round.lag, request, () => chat.command('/compact'))
 
-test.for(rounds)(
-  'round $index: against $rival, $lag ms behind',
-  async ({ rival, lag, stop }, { annotate }) => {
-    const chat = await dsh.conversation('apple', 'banana')
-    const body = { messageId: (await chat.message('banana')).data.id, stop }
-    await chat.stored()
+  const { known } = await goOn(chat)
+  await annotate(`compact, ${round.action}, ${outcomeOf(reply)}: ${known}`)
+  expect(known).toBe(reply.ok ? after : before)
+})
 
-    const [reply] = await Promise.all([
-      pause(Math.max(lag, 0))
-        .then(() => chat.post('/recall', body))
+test.for(await rounds(-10, 80))(
+  "$index: $action, $lag ms behind a job's end",
+  async (round, { annotate }) => {
+    const job = gatedJob(dsh, 'ripe')
+    const starter = round.index % 4 < 2 ? 'banana' : 'apple'
+    const { chat, request, before, after } = await stage(round, { [starter]: job.call })
+
+    const reply = await race(round.lag, request, job.finish)
+
+    await until('the job to end', async () =>
+      (await chat.events()).some(({ type }) => type === 'job/settled'),
+    )
+    const { known, text } = await goOn(chat)
+    await annotate(`job, ${round.action}, ${outcomeOf(reply)}: ${known}`)
+    expect(known).toBe(reply.ok ? after : before)
+    // The job of a turn that is away says nothing. That of a turn which never left has been heard.
+    if (!known.includes(starter)) expect(text).not.toContain('ripe')
+    const isReport = ({ type, data }) => type === 'user/message' && JSON.stringify(data).includes('ripe')
+    if (starter === 'apple') expect((await chat.events()).some(isReport)).toBe(true)
+  },
+)
+
+/** One kill serves several sessions, since a restart takes seconds. */
+const kills = Object.values(Object.groupBy(await rounds(0, 30), ({ index }) => Math.floor(index / 6)))
+
+test.for(kills.map((batch) => ({ batch })))(
+  'kill %#: kill -9 amid requests',
+  async ({ batch }, { annotate }) => {
+    const staged = []
+    for (const round of batch) staged.push({ ...round, ...(await stage(round)) })
+
+    const sending = staged.map(({ lag, request }) =>
+      pause(lag)
+        .then(request)
         .catch(() => undefined),
-      pause(Math.max(-lag, 0)).then(() => run[rival](chat)),
-    ])
-    if (rival === 'kill') await dsh.start()
-    await chat.idle()
+    )
+    // The first reply finds the others at every stage, however fast the machine is.
+    await Promise.race(sending)
+    await dsh.stop('SIGKILL')
+    const replies = await Promise.all(sending)
+    await dsh.start()
 
-    const outcome = reply ? (reply.error?.code ?? (reply.value.saved && 'saved')) : 'unanswered'
-    const { text } = await chat.say('damson')
-    const known = ['apple', 'banana', 'cherry'].filter((word) => text.includes(word)).join(' ')
-    await annotate(`${rival}, ${outcome}: ${known}`)
-    expect(MAY_KNOW[rival][outcome]).toContain(known)
-    const tombstones = await chat.tombstones()
-    expect(tombstones).toHaveLength(known.includes('banana') ? 0 : 1)
-    // The rival's prompt is known unless its turn began before the tombstone.
-    const thirdTurn = (await chat.events()).filter(({ type }) => type === 'turn/start')[2]
-    expect(known.includes('cherry')).toBe(rival === 'prompt' && thirdTurn.seq > (tombstones[0]?.seq ?? 0))
-
-    await chat.compact()
-    expect((await chat.stored()).problems).toEqual([])
+    for (const [index, { action, chat, request, after }] of staged.entries()) {
+      const reply = replies[index]
+      // A request that got no reply may have been written wholly, partly or not at all. Repeating it settles that.
+      const outcome = reply ? outcomeOf(reply) : `unanswered, then ${outcomeOf(await request())}`
+      await annotate(`kill, ${action}, ${outcome}`)
+      expect(outcome).toMatch(/^saved$|then (saved|recall-rejected (already-\w+|nothing-to-undo))$/)
+      expect((await goOn(chat)).known).toBe(after)
+    }
   },
 )
