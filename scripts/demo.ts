@@ -21,7 +21,8 @@ try {
   console.log(`
   ${dsh.printedUrl}
 
-Open "${title}" in the sidebar, and click the arrow under one of your messages.
+Open "${title}" in the sidebar. Under each of your messages are buttons that recall it and edit it.
+The last one has been edited: its arrows move between the two attempts.
 Then send anything: the scripted model answers with the messages that it still knows.
 Ctrl+C stops DSH and removes its scratch home.`)
   await stopped.promise

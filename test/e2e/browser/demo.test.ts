@@ -34,6 +34,8 @@ test('the demo serves a conversation to recall, and Ctrl+C leaves nothing behind
   const tab = new Tab(page, collectErrors(page))
   await page.goto(url)
   await tab.switchTo(/Open "(.*?)"/.exec(output)[1])
+  await tab.button('Next attempt').click()
+  await tab.row('Windows').waitFor()
   await tab.recall('Rewrite it in Perl')
   await tab.send('Keep it in shell.')
   await expect.poll(() => tab.chatText()).toMatch(/from you:\s+Write a shell script[^\n]*\s+Keep it in shell/)

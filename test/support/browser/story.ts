@@ -1,7 +1,6 @@
 /** The conversation of the demo and of the pictures in the docs. */
 import { glob, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { CARRY_OPENING } from '../../../src/recall/tombstone.ts'
 import type { Dsh } from '../dsh/dsh.ts'
 import { call, echo } from '../dsh/mock-model.ts'
 import type { ModelRequest } from '../dsh/model-request.ts'
@@ -26,12 +25,19 @@ const TURNS = [
   ['Does it need any modules?', 'No, it runs on a plain Perl 5.'],
 ] as const
 
+/** The last message is edited to this, and then its first attempt is brought back. */
+const EDIT = ['Does it run on Windows?', 'Yes, with Strawberry Perl.'] as const
+
 export async function stageStory(dsh: Dsh) {
   // DSH lets no session overwrite a file that it has not read.
   for await (const file of glob(join(dsh.project, 'greet.*'))) await rm(file)
   dsh.model.otherwise = improvise
-  for (const [prompt, ...steps] of TURNS) dsh.model.on(prompt, ...steps)
+  for (const [prompt, ...steps] of [...TURNS, EDIT]) dsh.model.on(prompt, ...steps)
   const chat = await dsh.conversation(...TURNS.map(([prompt]) => prompt))
+  const [lastPrompt] = TURNS.at(-1)
+  for (const { error } of [await chat.resend(lastPrompt, EDIT[0]), await chat.switchTo(lastPrompt)]) {
+    if (error) throw new Error(`Could not stage the story: ${error.message}`)
+  }
   await chat.call('rename', { title: TITLE })
   return { chat, title: TITLE }
 }
@@ -40,10 +46,5 @@ export async function stageStory(dsh: Dsh) {
 function improvise(request: ModelRequest) {
   if (request.kind !== 'chat') return echo(request)
   const list = request.prompts.map((prompt, index) => `${index + 1}. ${prompt.replaceAll('\n', ' ')}`)
-  const isQuoted = request.text.includes(CARRY_OPENING)
-  return [
-    'I am a scripted model. These are the messages that I have from you:',
-    list.join('\n'),
-    ...(isQuoted ? ['I also have earlier messages as a quoted transcript.'] : []),
-  ].join('\n\n')
+  return `I am a scripted model. These are the messages that I have from you:\n\n${list.join('\n')}`
 }
