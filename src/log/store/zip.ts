@@ -13,7 +13,7 @@ const MOST_ENTRIES = 200_000
 export interface ZipEntry {
   readonly name: string
   readonly storedBytes: number
-  readonly record: Partial<Entry>
+  readonly record: object
 }
 
 export async function listZip(file: string, _fileBytes?: number): Promise<ZipEntry[]> {
