@@ -11,3 +11,14 @@ export function codeBlocks(language: string) {
       [...readFileSync(join(PROJECT, page), 'utf8').matchAll(fence)].map(([, code]) => ({ page, code })),
     )
 }
+
+/** The one command that starts like this, wherever the manual gives it. */
+export function commandLine(start: string) {
+  const lines = codeBlocks('sh').flatMap(({ code }) => code.split(/\n| && /))
+  const found = new Set(
+    lines.filter((line) => line.startsWith(start)).map((line) => line.replace(/ +#.*/, '')),
+  )
+  if (found.size !== 1)
+    throw new Error(`The manual has ${found.size} ways to "${start}": ${[...found].join('; ')}`)
+  return [...found][0]
+}

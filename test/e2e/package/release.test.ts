@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { appendFile, cp, mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -7,9 +7,10 @@ import { encodeLog } from '../../../src/log/index.ts'
 import { sessionPath } from '../../../src/log/store/names.ts'
 import { story } from '../../../src/testing/index.ts'
 import { Dsh } from '../../support/dsh/dsh.ts'
-import { DSH_BIN, PROJECT, addPlugin, run } from '../../support/dsh/install.ts'
+import { DSH_ENV, PROJECT, addPlugin, run } from '../../support/dsh/install.ts'
+import { dshScript, installDsh } from '../../support/dsh/runtime.ts'
 import { SAVED } from '../../support/replies.ts'
-import { codeBlocks } from './manual.ts'
+import { codeBlocks, commandLine } from './manual.ts'
 import { BUILD_TIMEOUT, newProject, useRelease } from './stranger.ts'
 
 const release = useRelease()
@@ -24,7 +25,7 @@ const ENTRIES = {
 /** The session that the manual's examples speak of, in a home and as a file in the current folder. */
 async function furnish(cwd: string) {
   const { header, events } = story(4, { id: 'session-3b6674c3' }).turn('one').turn('two').turn('three')
-  const env = { DSH_HOME: join(cwd, 'home') }
+  const env = { DSH_HOME: join(cwd, 'home'), DSH_PACKAGES: await installDsh() }
   const folder = join(env.DSH_HOME, 'sessions', sessionPath(header))
   await rm(env.DSH_HOME, { recursive: true, force: true })
   await mkdir(folder, { recursive: true })
@@ -49,26 +50,37 @@ async function expectCommandAndTypes(cwd: string) {
   expect(await run('node', ['uses.ts'], { cwd })).toBe('function undefined\n'.repeat(uses.length))
 }
 
-async function expectRecallThatOutlivesRemoval(install: (home: string) => Promise<unknown>) {
-  const dsh = new Dsh({ beforeBoot: ({ home }) => install(home) })
+/** Runs a line in the clone, in a shell whose `dsh` is this one. */
+async function typeIn({ home }: Dsh, line: string) {
+  const env = { ...DSH_ENV, DSH_HOME: home, DSH_SCRIPT: await dshScript() }
+  return run('sh', ['-ec', `dsh() { node "$DSH_SCRIPT" "$@"; }\n${line}`], { cwd: release.clone, env })
+}
+
+async function expectRecallThatOutlivesRemoval(install: (dsh: Dsh) => Promise<unknown>) {
+  const dsh = new Dsh({ beforeBoot: install })
   onTestFinished(() => dsh.dispose())
   await dsh.start()
-  expect((await fetch(`${dsh.url}/plugins/dsh-recall-kit/client.js`)).status).toBe(200)
+  expect(await (await dsh.fetch('/')).text()).toContain('dsh-recall-kit/client.js')
   const chat = await dsh.conversation('apple', 'banana', 'cherry')
   expect(await chat.recall('cherry')).toMatchObject(SAVED)
 
   await dsh.stop()
-  await run(DSH_BIN, ['plugin', '--profile', 'web', 'remove', manifest.name], { env: { DSH_HOME: dsh.home } })
+  await typeIn(dsh, commandLine('dsh plugin --profile web remove'))
   await dsh.start()
   expect((await chat.say('damson')).prompts).toEqual(['apple', 'banana', 'damson'])
   await chat.compact()
 }
 
 describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
+  test('is built with no warning', () => {
+    expect(release.printed).toBe(`${release.tarball}\n`)
+  })
+
   test('holds only what users need, and publint has nothing to say', async () => {
     const names = (await run('tar', ['-tzf', release.tarball])).trim().split('\n')
     const isBuilt = (name) => /^package\/dist\/[\w-]+\.(?:js|d\.ts)$/.test(name)
-    expect(names.filter((name) => !isBuilt(name)).sort()).toEqual(
+    const isManual = (name) => /^package\/(?:docs\/.*\.(?:md|png)|examples\/.*\.mjs)$/.test(name)
+    expect(names.filter((name) => !isBuilt(name) && !isManual(name)).sort()).toEqual(
       [
         'CHANGELOG.md',
         'LICENSE',
@@ -86,8 +98,29 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
     )
   })
 
-  test('gives DSH a working recall', () =>
-    expectRecallThatOutlivesRemoval((home) => addPlugin(home, release.tarball)))
+  test('holds every file that its READMEs link to', async () => {
+    const names = (await run('tar', ['-tzf', release.tarball])).split('\n')
+    const text = ['README.md', 'README.zh.md'].map((name) => readFileSync(join(PROJECT, name), 'utf8')).join()
+    const links = Array.from(text.matchAll(/(?:\]\(|src=")(?!https?:)([^)"#]+)/g), ([, path]) => path)
+    expect(links).toContain('docs/install.md')
+    expect(links.filter((path) => !names.includes(`package/${path}`))).toEqual([])
+  })
+
+  test("gives DSH a working recall, and the manual's command replaces it with a rebuild of the same version", () =>
+    expectRecallThatOutlivesRemoval(async (dsh) => {
+      await addPlugin(dsh.home, release.tarball)
+      await appendFile(join(release.clone, 'src/plugin/host/index.ts'), 'export const rebuilt = true\n')
+      await typeIn(dsh, commandLine('dsh plugin --profile web add'))
+      const installed = join(dsh.home, 'profiles/web/node_modules', manifest.name)
+      expect(readFileSync(join(installed, 'dist/index.js'), 'utf8')).toContain('rebuilt = true')
+    }))
+
+  test('gives the command to a global install', async () => {
+    const prefix = join(release.folder, 'global')
+    const line = commandLine('npm install --global').replace('$(npm run -s tarball)', release.tarball)
+    await run('sh', ['-ec', line], { cwd: release.folder, env: { npm_config_prefix: prefix } })
+    expect(await run(join(prefix, 'bin/dsh-recall'), ['--version'])).toBe(`${manifest.version}\n`)
+  })
 
   test("gives npm the command and each typed entry, and the manual's examples run", async () => {
     const cwd = await newProject(join(release.folder, 'from-tarball'), release.tarball)
@@ -109,7 +142,7 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
 
 describe('a git URL', { timeout: BUILD_TIMEOUT }, () => {
   test('gives DSH a working recall, once the build is allowed as the manual says', () =>
-    expectRecallThatOutlivesRemoval(async (home) => {
+    expectRecallThatOutlivesRemoval(async ({ home }) => {
       const refusal = await addPlugin(home, release.gitUrl).catch(({ message }) => message)
       const [key] = /dsh-recall-kit@git\+\S+#[\da-f]+/.exec(refusal)
       await appendFile(join(home, 'profiles/web/pnpm-workspace.yaml'), `\nallowBuilds:\n  '${key}': true\n`)

@@ -10,11 +10,11 @@ import { PROJECT, run } from '../../support/dsh/install.ts'
 /** An install from git builds the package, with all its tools. */
 export const BUILD_TIMEOUT = 10 * 60_000
 
-const SOURCES = ['src', 'package.json', 'package-lock.json', 'tsconfig.json', 'tsup.config.ts']
+const SOURCES = ['src', 'package.json', 'package-lock.json', 'tsconfig.json', 'tsup.config.ts', 'scripts']
 const SHIPPED = ['README.md', 'README.zh.md', 'LICENSE', ...manifest.files.filter((name) => name !== 'dist')]
 
 export function useRelease() {
-  const release = { folder: '', tarball: '', gitUrl: '' }
+  const release = { folder: '', clone: '', printed: '', tarball: '', gitUrl: '' }
   beforeAll(async () => {
     const folder = await realpath(await mkdtemp(join(tmpdir(), 'dsh-recall-release-')))
     const cwd = join(folder, 'repository')
@@ -27,9 +27,9 @@ export function useRelease() {
     await git('commit', '--no-gpg-sign', '--message', 'Release')
 
     await symlink(await realpath(join(PROJECT, 'node_modules')), join(cwd, 'node_modules'), 'junction')
-    await run('npm', ['pack', '--pack-destination', folder], { cwd })
-    const tarball = join(folder, `${manifest.name}-${manifest.version}.tgz`)
-    Object.assign(release, { folder, tarball, gitUrl: `git+${pathToFileURL(cwd).href}` })
+    const printed = await run('sh', ['-c', 'npm run -s tarball 2>&1'], { cwd })
+    const tarball = printed.trim().split('\n').at(-1)
+    Object.assign(release, { folder, clone: cwd, printed, tarball, gitUrl: `git+${pathToFileURL(cwd).href}` })
   }, BUILD_TIMEOUT)
   afterAll(() => rm(release.folder, { recursive: true, force: true }))
   return release
