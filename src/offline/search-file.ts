@@ -37,7 +37,8 @@ export interface SearchResult {
   readonly problem?: Problem
 }
 
-const SNIPPET = { before: 20, length: 160 }
+/** Little comes before the match, so that a narrow column still shows it, also among wide characters. */
+const SNIPPET = { before: 12, length: 160 }
 
 export async function searchFile(
   log: LocatedLog,

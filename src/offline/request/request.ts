@@ -1,4 +1,4 @@
-import { dirname } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Message } from '../../log/events.ts'
 import type { JsonObject } from '../../log/json.ts'
 import { toolCallsOf } from '../../log/messages.ts'
@@ -48,7 +48,7 @@ export async function replayRequest(
     },
   })
   const messages = deriveMessages(loaded.surface)
-  const attachments = new Attachments(dirname(rootOf(home)))
+  const attachments = new Attachments(homeAround(reading.log) ?? dirname(rootOf(home)))
   const body = settings.header && WRITERS[format](messages, settings.header, settings, attachments)
   return {
     ...reading,
@@ -56,6 +56,12 @@ export async function replayRequest(
     body: body && Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)),
     caveats: [...attachments.caveats, ...unansweredIn(messages)],
   }
+}
+
+/** A log that is named by its path may lie in another home than the default one. */
+function homeAround({ session }: LocatedLog): string | undefined {
+  const root = session && dirname(dirname(session.folder))
+  return session?.home ?? (root !== undefined && basename(root) === 'sessions' ? dirname(root) : undefined)
 }
 
 function unansweredIn(messages: readonly Message[]): string[] {

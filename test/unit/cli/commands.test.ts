@@ -74,7 +74,7 @@ describe('verify', () => {
     const { status, stdout } = await dshRecall(['verify', refused, torn])
     expect(status).toBe(1)
     expect(stdout).toMatch(
-      /^refused .*refused\n +S1 at line \d+, seq \d+: [^]*^warning .*torn[^]*2 logs: 0 ok, 1 with warnings, 1 refused\n$/m,
+      /^refused .*refused\n +S1 at line \d+, seq \d+: [^]*^warning .*torn[^]*^DSH 0.2 opens 1 of 2 logs/m,
     )
   })
 

@@ -37,7 +37,7 @@ test.for([
   [['a.b', '--role', 'assistant'], []],
   [['PORT', '--case-sensitive'], []],
   [['caf\u00e9'], ['caf\u00e9']],
-  [['"C:\\temp"'], ['bash {"command":"dir "C:\\temp""}']],
+  [['"C:\\temp"'], ['…mmand":"dir "C:\\temp""}']],
 ])('%j finds %j', async ([args, expected]) => {
   const session = story()
     .turn('结账为什么超时？', { reply: 'ok 😎' })
