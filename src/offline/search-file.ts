@@ -1,11 +1,13 @@
 import { basename, dirname } from 'node:path'
+import { readLog } from '../log/codec/read.ts'
+import type { SessionEvent } from '../log/events.ts'
 import type { Problem } from '../log/problem.ts'
 import { idOfFolder } from '../log/store/names.ts'
+import { typed } from '../log/typed.ts'
 import { isSpoken } from './conversation/conversation.ts'
-import { readConversation } from './conversation/read.ts'
-import type { LocatedLog } from './locate.ts'
+import { ConversationReader } from './conversation/read.ts'
+import { type LocatedLog, openLog } from './locate.ts'
 import { type Said, describePart } from './parts.ts'
-import { isIncomplete } from './reading.ts'
 import { whyUnreadable } from './verdict.ts'
 
 export interface Query {
@@ -37,6 +39,8 @@ export interface SearchResult {
   readonly problem?: Problem
 }
 
+/** Besides the messages, these say what is visible and what the session is called. */
+const READ_TOO = new Set(['turn/start', 'turn/end', 'session/title'])
 /** Little comes before the match, so that a narrow column still shows it, also among wide characters. */
 const SNIPPET = { before: 12, length: 160 }
 
@@ -50,7 +54,17 @@ export async function searchFile(
     return text === undefined ? undefined : { role: said.role, parts: [{ type: 'text', text }] }
   }
   try {
-    const { conversation, ...reading } = await readConversation(log, { includeRecalled, keep })
+    const reader = new ConversationReader({ includeRecalled, keep })
+    const take = (event: SessionEvent): void => {
+      if (event.surfaceOp || READ_TOO.has(event.type)) reader.observe(typed(event))
+    }
+    // Whether DSH would open the log is no matter here, so the fold and its rules are left out.
+    const { header, problems } = await readLog(await openLog(log), () => take, {
+      salvage: true,
+      skipStreams: true,
+      unpack: false,
+    })
+    const conversation = reader.finish(header)
     const matches = conversation.entries.filter(isSpoken).flatMap(({ seq, id, time, role, visible, said }) =>
       (said?.parts ?? []).map((part) => ({
         seq,
@@ -61,8 +75,8 @@ export async function searchFile(
         snippet: describePart(part),
       })),
     )
-    const problem = isIncomplete(reading) && { problem: reading.problems.find(({ lost }) => lost) }
-    return { sessionId: conversation.header.id, file, title: conversation.title, matches, ...problem }
+    const problem = problems.find(({ lost }) => lost)
+    return { sessionId: header.id, file, title: conversation.title, matches, ...(problem && { problem }) }
   } catch (error) {
     const sessionId = idOfFolder(basename(dirname(file)))
     return { sessionId, file, title: null, matches: [], problem: whyUnreadable(error) }

@@ -1,5 +1,5 @@
 import type { Message, SessionHeader } from '../../log/events.ts'
-import { producerOf } from '../../log/messages.ts'
+import { messageOf, producerOf } from '../../log/messages.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
 import { type Replacement, isTombstone } from '../../recall/replacements.ts'
 import { hasTranscript, isOurs, originalId } from '../../recall/tombstone.ts'
@@ -36,9 +36,10 @@ export async function readConversation(
   options: ConversationOptions,
 ): Promise<Reading & { readonly conversation: Conversation }> {
   const log = await locateLog(name, options)
-  const reader = new Reader(options)
+  const reader = new ConversationReader(options)
   const { header, ok, problems } = await checkLog(await openLog(log), {
     salvage: true,
+    skipStreams: true,
     observe: () => reader.observe,
   })
   return { log, ok, problems, conversation: reader.finish(header) }
@@ -50,7 +51,8 @@ interface Draft extends Omit<Entry, 'visible'> {
   readonly told: 'always' | 'if-visible' | 'if-asked'
 }
 
-class Reader {
+/** Watches a log go by. Without the fold's changes it gives no stays, and no counts of what was replaced. */
+export class ConversationReader {
   readonly #options: ConversationOptions
   readonly #visibility = new Visibility()
   readonly #drafts: Draft[] = []
@@ -65,20 +67,20 @@ class Reader {
     this.#options = options
   }
 
-  readonly observe = (event: TypedEvent, change: SurfaceChange | undefined): void => {
+  readonly observe = (event: TypedEvent, change?: SurfaceChange): void => {
     this.#visibility.add(event)
     if (event.type === 'turn/start') this.#turns.push(startTurn(event))
     const turn = this.#turns.at(-1)
     if (turn && !turn.end) addToTurn(turn, event)
     if (event.type === 'session/title') this.#titles.push(event.data)
     if (event.type === 'image/offload') this.#addOffloads(event.seq, event.data.targets)
-    if (!change || change.kind === 'project') return
+    const message = event.surfaceOp && messageOf(event)
+    const shadowed = change?.kind === 'replace' ? change.shadowed : []
+    const original = this.#visibility.replacements.originalOf(event.seq)
+    if (message && original === event.seq) this.#addEntry(event, message, shadowed)
+    if (!change || change.kind === 'project' || this.#options.keep) return
 
     const { node } = change
-    const shadowed = change.kind === 'replace' ? change.shadowed : []
-    const original = this.#visibility.replacements.originalOf(node.seq)
-    if (original === node.seq) this.#addEntry(event, node.message, shadowed)
-    if (this.#options.keep) return
     for (const { seq } of shadowed) (this.#stays.get(seq) as Stay).until = node.seq
     const entry = this.#rewrites.get(original) ?? original
     const from =
