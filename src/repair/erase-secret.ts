@@ -46,7 +46,7 @@ const ARMOUR = /^-----.*-----$/
 
 /** Its text is private, so that nothing prints it by accident. */
 export class Secret {
-  /** The text as it was given, as a title would hold it, and each of its lines. */
+  /** The text as it was given, as a title would hold it, and each of its lines; accents joined or apart. */
   readonly #forms: readonly string[]
   readonly #filler: string
 
@@ -54,7 +54,8 @@ export class Secret {
     const lines = text.split('\n').map((line) => line.trim())
     const forms = [text, text.replaceAll('\n', '\r\n'), text.replace(/\s+/g, ' ')]
     const telling = lines.filter((line) => line.length >= SECRET_LENGTH.least && !ARMOUR.test(line))
-    this.#forms = [...new Set([...forms, ...telling])]
+    const spellings = (form: string): string[] => [form, form.normalize('NFC'), form.normalize('NFD')]
+    this.#forms = [...new Set([...forms, ...telling].flatMap(spellings))]
     this.#filler = ['*', '#'].find((filler) => !text.includes(filler)) ?? '█'
   }
 
@@ -68,6 +69,7 @@ export class Secret {
     if (/[\0\uFFFD]/.test(text) || !text.isWellFormed()) return refuse('not-text', 'is not UTF-8 text')
     if (text.length > SECRET_LENGTH.most)
       return refuse('too-long', `is over the limit of ${SECRET_LENGTH.most} characters`)
+    if (text === '') return refuse('too-short', 'is empty')
     if (text.length < SECRET_LENGTH.least)
       return refuse(
         'too-short',

@@ -80,7 +80,7 @@ test('what cannot be cleaned is named, and fails the command', async () => {
 
 test.for([
   [['--all'], 'sk-1', 'too short'],
-  [['--all'], '', 'too short'],
+  [['--all'], '', 'is empty'],
   [['--all'], 'x'.repeat(50_000), 'over the limit'],
   [['--all'], Buffer.from(KEY, 'utf16le'), 'not UTF-8'],
   [[], KEY, '--all'],
@@ -106,6 +106,13 @@ test.for([
   store(leaky())
   await erase(['--all', '--write'], options)
   expect(filesHolding(KEY, home)).toEqual([])
+})
+
+test('an accent is found however it is stored', async () => {
+  const { store, erase } = setUp()
+  const file = store(story().turn('Caf\u00e9-4Fq9-Zr7L or Cafe\u0301-4Fq9-Zr7L'))
+  await erase(['--all', '--write'], { input: 'Caf\u00e9-4Fq9-Zr7L' })
+  expect(storedText(file)).not.toContain('Caf')
 })
 
 test('nothing changes while DSH has one of the sessions open, or may have', async () => {

@@ -32,7 +32,7 @@ test.for([
   [['超时'], ['结账为什么超时？']],
   [['-E', '^\\p{Script=Han}{2}为'], ['结账为什么超时？']],
   [['-E', '[😀-😎]'], ['ok 😎']],
-  [['-E', 'PORT\\-\\d+$'], ['Port-80 (a.b)\nport-81']],
+  [['-E', 'PORT\\-\\d+$'], ['…rt-80 (a.b)\nport-81']],
   [['(a.b)'], ['Port-80 (a.b)\nport-81']],
   [['a.b', '--role', 'assistant'], []],
   [['PORT', '--case-sensitive'], []],
