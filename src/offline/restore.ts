@@ -2,7 +2,7 @@ import { readFile, realpath } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { readEveryRow } from '../log/codec/read.ts'
 import type { SessionEvent } from '../log/events.ts'
-import { messageOf } from '../log/messages.ts'
+import { asString, members } from '../log/json.ts'
 import type { Result } from '../log/result.ts'
 import { filesIn } from '../log/store/home.ts'
 import { originalOf } from '../log/store/names.ts'
@@ -13,7 +13,7 @@ import { count } from './words.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from './write-access.ts'
 
 /** Of the messages that a repair makes, and those with which DSH closes a tool call. */
-const MINTED_ID = /^(?:(?:recall-)?repaired|interrupted-tool-result)-/
+const MINTED_ID = /^(?:(?:recall-)?repaired|(?:interrupted|forked)-tool-result)-/
 
 export interface RestoreOptions extends HomeOptions, WriteOptions {
   /** Without it, nothing is changed. */
@@ -88,13 +88,16 @@ async function eventsIn(path: string): Promise<readonly SessionEvent[]> {
  */
 function laterEvents(now: readonly SessionEvent[], before: readonly SessionEvent[]): number {
   const times = new Set(before.map(({ time }) => time))
-  const ids = new Set(before.map((event) => messageOf(event)?.id))
+  const ids = new Set(before.map(idOf))
   // A clock that was set back can repeat a time.
-  const isNewMessage = (event: SessionEvent): boolean => {
-    const id = event.surfaceOp && messageOf(event)?.id
-    return id !== undefined && !ids.has(id) && !MINTED_ID.test(id)
-  }
+  const isNewMessage = (event: SessionEvent): boolean =>
+    event.surfaceOp !== undefined && !ids.has(idOf(event)) && !MINTED_ID.test(idOf(event))
   return now.filter(
     (event) => (!times.has(event.time) && event.type !== 'session/end-seed') || isNewMessage(event),
   ).length
+}
+
+/** The id of an event's message, however malformed the rest of it is. */
+function idOf({ data }: SessionEvent): string {
+  return asString(members(members(data).message).id ?? members(data).id)
 }

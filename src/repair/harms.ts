@@ -24,6 +24,8 @@ import { openTurn } from './harms/open-turn.ts'
 import { otherSystem } from './harms/other-system.ts'
 import { partedCall } from './harms/parted-call.ts'
 import { ranges } from './harms/ranges.ts'
+import { rowKeys } from './harms/row-keys.ts'
+import { rowOrder } from './harms/row-order.ts'
 import { strayReply } from './harms/stray-reply.ts'
 import { stream } from './harms/stream.ts'
 import { surrogate } from './harms/surrogate.ts'
@@ -34,7 +36,9 @@ import { unknownType } from './harms/unknown-type.ts'
 
 /** In the order of their healing: which events there are, what each holds, where it stands, and what it refers to. */
 export const HARMS: readonly Harm[] = [
+  rowOrder,
   twoWriters,
+  rowKeys,
   unknownType,
   oldDescriptor,
   markerFrames,

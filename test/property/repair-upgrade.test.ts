@@ -18,11 +18,13 @@ async function findings({ header, events }: WholeLog) {
 
 const upgrades = async (log: WholeLog) => (await judge(log)).ok
 
-/** The upgrade adds the system prompt to the messages. */
+/** The upgrade adds the system prompt to the messages, and takes each tool result out of its wrapper. */
 function withoutSystem(log: WholeLog) {
   const { sent, stored, ...rest } = conversationOf(log)
   const isKept = ({ role }) => role !== 'system'
-  return { ...rest, sent: sent.filter(isKept), stored: stored.filter(isKept) }
+  const said = (message) =>
+    (message.content?.[0]?.type === 'tool-result' ? message.content[0] : message).content ?? message
+  return { ...rest, sent: sent.filter(isKept).map(said), stored: stored.filter(isKept).map(said) }
 }
 
 test('recalls and undos pass the upgrade, and mean the same afterwards', async () => {

@@ -61,6 +61,12 @@ const KINDS: Record<string, Kind> = {
     versions: [0],
     harm: add({ type: 'permission/preset', data: { preset: 'workspace-write', origin: 'default' } }),
   },
+  'an unknown key in a row': { harm: change(isPrompt, (_, event) => (event.origin = 'import')) },
+  'a message with no source': { harm: change(isPrompt, (data) => delete data.source) },
+  'a malformed stream': {
+    versions: [3],
+    harm: change(ofType('assistant/message'), (data) => (data.stream[0] = false)),
+  },
   'a message before the first step': { moves: true, harm: (log) => insert(log, 0, [noteOf(log)]) },
   'a message and no turn': {
     moves: true,

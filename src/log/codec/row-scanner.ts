@@ -21,7 +21,7 @@ export interface ScanOptions {
   readonly unpack?: boolean
   /** Gets the packed rows that are not unpacked. */
   readonly onPackedRow?: (row: PackedRow, line: number) => void
-  /** With `salvage`: hand on each row that can be decoded, whatever its seq and wherever it stands. */
+  /** With `salvage`: hand on each row that can be decoded, whatever its seq and its other keys, and wherever it stands. */
   readonly everyRow?: boolean
 }
 
@@ -182,7 +182,8 @@ export class RowScanner {
     let decoded: SessionEvent | PackedRow
     try {
       decoded =
-        (this.#format.hasChunkEvents && asPackedRow(row)) || decodeRow(row, this.#format, this.#budget)
+        (this.#format.hasChunkEvents && asPackedRow(row)) ||
+        decodeRow(row, this.#format, this.#budget, this.#options.everyRow)
       this.#checkSeq('seq0' in decoded ? decoded.seq0 : decoded.seq, line)
     } catch (error) {
       // The first formats check an event's envelope only when they rebuild the session, where nothing is dropped.

@@ -17,7 +17,12 @@ const TYPE_NAMES = new Map(
   ]),
 )
 const REQUIRED_KEYS = ['type', 'seq', 'time', 'data']
-const ENVELOPE_KEYS = new Set([...REQUIRED_KEYS, 'surfaceOp', 'sourceEventSeqs', 'ignorable'])
+export const ENVELOPE_KEYS: ReadonlySet<string> = new Set([
+  ...REQUIRED_KEYS,
+  'surfaceOp',
+  'sourceEventSeqs',
+  'ignorable',
+])
 
 /** D1, and the part of D2 that says a row is an object. */
 export function parseRow(line: string): JsonObject {
@@ -29,11 +34,17 @@ export function parseRow(line: string): JsonObject {
 }
 
 /** Checks a row's envelope and expands its seq ranges (D2 to D6). That seqs run on is the caller's to check. */
-export function decodeRow(row: JsonObject, format: Format, budget?: SeqBudget): SessionEvent {
+export function decodeRow(
+  row: JsonObject,
+  format: Format,
+  budget?: SeqBudget,
+  takesAnyKey = false,
+): SessionEvent {
   for (const key of REQUIRED_KEYS)
     if (row[key] === undefined) fail(Rule.envelopeKeys, `the row has no ${key}`)
   for (const key in row)
-    if (!ENVELOPE_KEYS.has(key)) fail(Rule.envelopeKeys, `the row has the unknown key ${show(key)}`)
+    if (!ENVELOPE_KEYS.has(key) && !takesAnyKey)
+      fail(Rule.envelopeKeys, `the row has the unknown key ${show(key)}`)
 
   const { type, seq, time, ignorable, sourceEventSeqs } = row
   if (typeof type !== 'string') fail(Rule.envelopeValues, `type must be a string, but is ${show(type)}`)

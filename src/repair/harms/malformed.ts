@@ -73,6 +73,8 @@ function withSoundEnvelope(event: SessionEvent, format: Format): SessionEvent {
 function withNeutralValue(event: SessionEvent, { path, fault, fallback }: Problem): SessionEvent | undefined {
   if (!path) return undefined
   if (fault === 'extra') return withValue(event, path, undefined)
+  // The model gets the reply, never its stream.
+  if (path[1] === 'stream') return withData(event, { stream: [] })
   if (fallback === undefined || SETTING.test(event.type)) return undefined
   const isDone = event.type === 'todo/write' && path.at(-1) === 'status' && valueAt(event, path) === 'done'
   return withValue(event, path, isDone ? 'completed' : fallback)

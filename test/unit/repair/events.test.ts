@@ -144,6 +144,11 @@ describe.each([0, 3, 4])('format v%i', (version) => {
       })
     })
 
+    test('rows that have overtaken each other go back to their places', async () => {
+      const events = clean.events.with(1, clean.events[2]).with(2, clean.events[1])
+      expect(await repaired({ header, events })).toMatchObject({ kinds: ['row-order'], events: clean.events })
+    })
+
     test('missing events are not papered over', async () => {
       const result = await repaired({ header, events: clean.events.toSpliced(1, 1) })
       expect(result).toMatchObject({

@@ -79,7 +79,7 @@ test.for(Object.entries(FIELD_LOGS))('the advice on %s can be followed to its en
   const { stdout } = await dshRecall(['verify', id, '--home', home])
   const followed = await follow(stdout)
   expect(followed).toHaveLength(EXPECTED[name].length > 0 ? 1 : 0)
-  if (name === 'two-writers-recall-v0') return expect(followed[0].stdout).toContain('KEPT by writer A')
+  if (name === 'two-writers-recall-v0') return expect(followed[0].stdout).toContain('# first')
   for (const { status, stderr } of followed) expect([status, stderr]).toEqual([0, ''])
   expect(await dshRecall(['verify', '--strict', '--home', home])).toMatchObject({ status: 0 })
 })

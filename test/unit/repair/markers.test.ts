@@ -191,7 +191,7 @@ describe('an edited reply', () => {
       .fork()
     const result = await repaired(log)
 
-    expect(result).toMatchObject({ found: ['R5'], kinds: ['stray-reply', 'turn-numbers'], left: [] })
+    expect(result).toMatchObject({ found: ['R5', 'H1'], kinds: ['stray-reply', 'turn-numbers'], left: [] })
     expect(result.events).toHaveLength(log.events.length + 4)
     expect(turnsOf(result)).toEqual([1, 2, 3, 4, 5, 6, 7])
     expect(conversationOf(result)).toEqual(conversationOf(log))
@@ -243,8 +243,11 @@ describe('an edited reply', () => {
   })
 })
 
-test("an edited prompt stays an edit, although DSH's upgrade refuses its source", async () => {
-  expect(await repaired(threeTurns(0).edit('two', 'deux'))).toMatchObject({ kinds: [], left: ['M2'] })
+test("an edited prompt stays in force, although DSH's upgrade refuses a key of its source", async () => {
+  const edited = threeTurns(0).edit('two', 'deux')
+  const result = await repaired(edited)
+  expect(result).toMatchObject({ found: ['M2'], kinds: ['shape'], left: [] })
+  expect(conversationOf(result)).toEqual(conversationOf(edited))
 })
 
 test('a cut that parts a tool call from its result is reported and left, and a recall of that turn ends it', async () => {
