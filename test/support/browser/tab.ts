@@ -64,7 +64,8 @@ export class Tab {
   }
 
   chatText() {
-    return this.page.locator('[data-chat-flow]').innerText()
+    // DSH 0.2 nests another flow in a turn that called tools.
+    return this.page.locator('[data-chat-flow]').first().innerText()
   }
 
   async askToRecall(text: string) {
