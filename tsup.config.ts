@@ -1,23 +1,24 @@
 import { defineConfig } from 'tsup'
 
+/** The entries that other programs import, and that so need types. */
+const imported = {
+  index: 'src/plugin/host/index.ts',
+  log: 'src/log/index.ts',
+  'surface-fold': 'src/surface-fold/index.ts',
+  recall: 'src/repair/index.ts',
+  offline: 'src/offline/index.ts',
+  testing: 'src/testing/index.ts',
+}
+
 export default defineConfig([
   {
-    entry: {
-      index: 'src/plugin/host/index.ts',
-      log: 'src/log/index.ts',
-      'surface-fold': 'src/surface-fold/index.ts',
-      recall: 'src/repair/index.ts',
-      offline: 'src/offline/index.ts',
-      cli: 'src/cli/main.ts',
-      thread: 'src/offline/thread.ts',
-      testing: 'src/testing/index.ts',
-    },
+    entry: { ...imported, cli: 'src/cli/main.ts', thread: 'src/offline/thread.ts' },
     format: 'esm',
     target: 'node22',
     removeNodeProtocol: false,
     // The other build writes this file at the same time.
     clean: ['!client.js'],
-    dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
+    dts: { entry: imported, compilerOptions: { ignoreDeprecations: '6.0' } },
   },
   {
     // DSH's page loads one classic script, whose factory gets a `require` and returns the exports.

@@ -40,4 +40,6 @@ export {
   type RequestOptions,
   replayRequest,
 } from './request/request.ts'
+export type { Part, Said } from './parts.ts'
+export type { Query } from './search-file.ts'
 export { type Match, type SearchOptions, type SearchResult, searchLogs } from './search.ts'
