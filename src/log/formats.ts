@@ -13,6 +13,8 @@ export interface Format {
   readonly writable: boolean
   /** The loader runs the admission (A) and relationship (R) layers. */
   readonly checksRelationships: boolean
+  /** The system prompt is a message on the surface. Earlier, it is part of the request. */
+  readonly hasSystemMessages: boolean
   /** A writer holds `session.lock`. */
   readonly hasLock: boolean
   /** What the header's `origin` may be. */
@@ -34,6 +36,7 @@ const FORMATS = Array.from({ length: NEWEST_VERSION + 1 }, (_, version): Format 
   version,
   writable: version === 0 || version >= 3,
   checksRelationships: version >= 4,
+  hasSystemMessages: version >= 3,
   hasLock: version >= 2,
   origins: version < 4 ? ['subagent'] : ['subagent', 'side'],
   knownTypes: knownTypes(version),

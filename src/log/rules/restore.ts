@@ -5,13 +5,13 @@ import { members } from '../json.ts'
 import { fail } from '../problem.ts'
 import { anyList, given, having, need, oneOf, only } from './demands.ts'
 import { Rule } from './ids.ts'
-import { REQUEST_REASON, absent, text } from './values.ts'
+import { REQUEST_REASON, absent, place, text } from './values.ts'
 
 const MODEL = having({
   header: having({ config: having({ provider: text, model: text, 'reasoningEffort?': text }) }),
 })
 const REASON = having(REQUEST_REASON)
-const STREAM = having({ stream: anyList })
+const STREAM = having({ stream: anyList, turn: place, step: place })
 
 /** They mark as true what `config` sets. */
 const DEFAULTS = having({
@@ -26,14 +26,14 @@ const DEFAULTS = having({
   }),
 })
 
-export function checkRestoredEvent(event: SessionEvent, { checksRelationships }: Format): void {
+export function checkRestoredEvent(event: SessionEvent, { hasSystemMessages }: Format): void {
   const { type, seq } = event
   if (Object.is(seq, -0)) fail(Rule.seqOrder, 'the first seq must be 0, not -0')
   if (type === 'request/header') {
     need(Rule.requestModel, MODEL, event)
     need(Rule.adapterDefaults, DEFAULTS, event)
-    if (checksRelationships) need(Rule.requestReason, REASON, event)
-  } else if (checksRelationships && (type === 'assistant/message' || type === 'assistant/attempt')) {
+    if (hasSystemMessages) need(Rule.requestReason, REASON, event)
+  } else if (hasSystemMessages && (type === 'assistant/message' || type === 'assistant/attempt')) {
     need(Rule.replyStream, STREAM, event)
   }
 }

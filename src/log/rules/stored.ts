@@ -5,10 +5,11 @@ import type { Format } from '../formats.ts'
 import { type JsonObject, hasExactly, isCount, isList, isObject, items, members } from '../json.ts'
 import { messageSlot } from '../messages.ts'
 import { fail, show } from '../problem.ts'
-import { type Demand, anyList, having, oneOf, refuse, under } from './demands.ts'
+import { type Demand, anyList, having, need, oneOf, refuse, under } from './demands.ts'
 import { checkEarlyTurn } from './early-turns.ts'
 import { Rule, type RuleId } from './ids.ts'
 import { sourceOf } from './slots.ts'
+import { SYSTEM_MESSAGE_OF_V3 } from './upgrade/messages.ts'
 import { id, text } from './values.ts'
 
 export function checkStoredEvent(event: SessionEvent, format: Format): void {
@@ -92,8 +93,10 @@ const MESSAGES = new Map(
 function checkMessage(event: SessionEvent, role: string, format: Format): void {
   const { type } = event
   needOfMessage(Rule.messageShape, MESSAGES.get(role), event)
-  if (type === 'system/message' && !format.hasPluginKind)
-    needOfMessage(Rule.messageSource, NAMES_PROMPT, event)
+  if (type === 'system/message') {
+    if (format.hasPluginKind) need(Rule.systemMessage, SYSTEM_MESSAGE_OF_V3, event)
+    else needOfMessage(Rule.messageSource, NAMES_PROMPT, event)
+  }
   if (type === 'assistant/message') needOfMessage(Rule.messageSource, NAMES_MODEL, event)
   if (type !== 'tool/result') return
   needOfMessage(Rule.messageSource, NAMES_CALL, event)

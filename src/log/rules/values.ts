@@ -10,6 +10,8 @@ export const id = is('a string that is not empty', isText)
 export const boolean = is('true or false', (value) => typeof value === 'boolean', false)
 export const integer = is('a whole number', isInteger, 0)
 export const count = is('a whole number from 0', isCount, 0)
+/** A turn's or a step's number, or a seq: its place in the log decides what it has to be. */
+export const place = is('a whole number from 0', isCount)
 export const positive = is('a whole number from 1', isPositive, 1)
 
 export function between(least: number, most = Number.MAX_VALUE): Demand {

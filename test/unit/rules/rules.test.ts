@@ -1,29 +1,11 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { formatOf, stamp } from '../../../src/log/index.ts'
+import { replaceOp } from '../../../src/log/index.ts'
 import { Rule } from '../../../src/log/rules/ids.ts'
-import { faultOf } from '../../../src/log/rules/fault-of.ts'
 import { Fold } from '../../../src/surface-fold/fold.ts'
 import { story } from '../../../src/testing/index.ts'
 import { recordedLogs, rowsOf, vectors } from '../../support/differential/logs.ts'
-import { readFileSync } from 'node:fs'
-
-const event = (type, data) => ({ type, data })
-const rulesOf = ({ problems }) => problems.map(({ rule }) => rule)
-
-/** One turn, and then these events. */
-function after(version, ...drafts) {
-  const { header, events } = story(version).turn('one')
-  return new Fold(header, [...events, ...stamp(drafts, events.length, 1)])
-}
-
-/** One turn with a tool call, whose first event of a type is changed. */
-function changed(version, type, change) {
-  const { header, events } = structuredClone({ ...pick(story(version).turn('one', { tools: [{}] })) })
-  const target = events.find((each) => each.type === type)
-  change(target.data, target)
-  return { fold: new Fold(header, events), target, format: formatOf(header) }
-}
-const pick = ({ header, events }) => ({ header, events })
+import { after, changed, copyOf, event, rulesOf } from './logs.ts'
 
 test('each rule has an id of its own, and the manual names it', () => {
   const ids = Object.values(Rule)
@@ -79,131 +61,6 @@ describe('every problem', () => {
   })
 })
 
-test.for([
-  [
-    0,
-    'tool/call',
-    (data) => (data.origin = 1),
-    'M2',
-    ['origin'],
-    'extra',
-    undefined,
-    'tool/call has the extra key data.origin',
-  ],
-  [
-    0,
-    'tool/call',
-    (data) => (data['a\nb'] = 1),
-    'M2',
-    ['a\nb'],
-    'extra',
-    undefined,
-    'tool/call has the extra key data."a\\nb"',
-  ],
-  [
-    0,
-    'request/context',
-    (data) => delete data.model,
-    'M2',
-    ['model'],
-    'missing',
-    'unknown',
-    'request/context lacks data.model',
-  ],
-  [
-    0,
-    'request/context',
-    (data) => (data.contextWindow = 0),
-    'M11',
-    ['contextWindow'],
-    'extra',
-    1,
-    'must be a whole number from 1, but is 0',
-  ],
-  [
-    0,
-    'user/message',
-    (data) => (data.source = { kind: 'own' }),
-    'M8',
-    ['source', 'kind'],
-    'value',
-    undefined,
-    "must be one of DSH's own",
-  ],
-  [
-    0,
-    'user/message',
-    (data) => (data.source = { kind: 'plugin', plugin: 'p', own: 1 }),
-    'M3',
-    ['source', 'own'],
-    'extra',
-    undefined,
-    'extra key',
-  ],
-  [
-    3,
-    'tool/result',
-    (data) => (data.message.content[0].content[0].text = null),
-    'M11',
-    ['message', 'content', 0, 'content', 0, 'text'],
-    'value',
-    '',
-    'a string',
-  ],
-  [
-    4,
-    'user/message',
-    (data) => (data.content[0].text = null),
-    'P1',
-    ['content', 0, 'text'],
-    'value',
-    '',
-    'but is null',
-  ],
-  [4, 'user/message', (data) => delete data.id, 'S10', ['id'], 'missing', undefined, 'lacks data.id'],
-  [
-    4,
-    'assistant/message',
-    (data) => (data.message.id = ''),
-    'S10',
-    ['message', 'id'],
-    'value',
-    undefined,
-    'not empty',
-  ],
-  [
-    4,
-    'assistant/message',
-    (data) => delete data.stream,
-    'B5',
-    ['stream'],
-    'missing',
-    [],
-    'lacks data.stream',
-  ],
-  [4, 'request/context', (data) => (data.contextWindow = 0), 'P1', ['contextWindow'], 'extra', 1, 'from 1'],
-])(
-  'in v%i, a fault in %s names its spot (%#)',
-  ([version, type, change, rule, path, fault, fallback, words]) => {
-    const { fold, target, format } = changed(version, type, change)
-    for (const problem of [fold.problems.find(({ seq }) => seq === target.seq), faultOf(target, format)]) {
-      expect(problem).toMatchObject({
-        rule,
-        seq: target.seq,
-        path: ['data', ...path],
-        fault,
-        message: expect.stringContaining(words),
-      })
-      expect(problem.fallback).toEqual(fallback)
-    }
-  },
-)
-
-test.for([4, 3])('no recorded event of format v%i has a fault of its own', (version) => {
-  const events = recordedLogs(version).flatMap(({ text }) => rowsOf(text).slice(1))
-  expect(events.flatMap((each) => faultOf(each, formatOf({ version })) ?? [])).toEqual([])
-})
-
 describe("DSH 0.2's state", () => {
   const titled = (title) => event('session/title', { title, messageSeqs: [], source: { kind: 'user' } })
   const todos = event('todo/write', { todos: [{ content: 'c', status: 'done' }] })
@@ -234,7 +91,7 @@ describe("DSH 0.2's state", () => {
   })
 
   test('a price for another range is the fault of the price', () => {
-    const { header, events } = structuredClone(pick(story(4).turn('one').turn('two').recall('two')))
+    const { header, events } = copyOf(story(4).turn('one').turn('two').recall('two'))
     const price = events.find(({ type }) => type === 'compaction/prune')
     const { start } = price.data.shadowedRange
     Object.assign(price.data, { shadowedRange: { start, end: start }, shadowedSeqs: [start] })
@@ -306,16 +163,19 @@ describe('the upgrade', () => {
   })
 
   test.for([0, 3])('of v%i wants a reply to agree with its stream', (version) => {
-    const { header, events } = pick(story(version).turn('one'))
-    const rulesWith = (change) => {
-      const copy = JSON.parse(JSON.stringify(events))
-      change(copy.find(({ type }) => type === 'assistant/message').data)
-      return rulesOf(new Fold(header, copy))
-    }
+    const rulesWith = (change) => rulesOf(changed(version, 'assistant/message', change).fold)
     expect(rulesWith(() => {})).toEqual([])
-    expect(rulesWith(({ message }) => (message.content[0].text += '!'))).toEqual(['M12'])
+    expect(rulesWith(({ message }) => (message.content = []))).toEqual(['M12'])
     expect(rulesWith((reply) => (reply.usage = { inputTokens: 12_345, outputTokens: 1 }))).toEqual(['M12'])
     expect(rulesWith(({ message }) => (message.source.replayState = {}))).toEqual(['M12'])
+  })
+
+  test.for([
+    [0, { isSeeded: false }, 'M2'],
+    [0, { id: '' }, 'M11'],
+    [3, { id: '' }, 'M11'],
+  ])('of v%i refuses a header with %j', ([version, keys, rule]) => {
+    expect(new Fold({ ...story(version).header, ...keys }).problems).toMatchObject([{ rule, line: 1 }])
   })
 
   test('wants a fork to hold all that it inherited', () => {
@@ -325,5 +185,34 @@ describe('the upgrade', () => {
     expect(problemsAt(events.length + 1)).toMatchObject([
       { rule: 'D7', line: 1, path: ['seedLength'], fallback: events.length },
     ])
+  })
+})
+
+describe('the DSH of an older format refuses', () => {
+  const data = { id: 'u', role: 'user', content: [], source: { kind: 'user' } }
+  const errorsOf = ({ problems }) =>
+    rulesOf({ problems: problems.filter(({ severity }) => severity === 'error') })
+
+  test.for([0, 3])('a replacement that does not fit, in v%i', (version) => {
+    const { nodes, format, eventCount } = after(version)
+    const { seq } = nodes.toArray().at(-1)
+    const replacing = (end, cited) => ({
+      surfaceOp: replaceOp(format, { start: seq, end }),
+      sourceEventSeqs: [cited],
+    })
+    const first = (keys) => errorsOf(after(version, { ...event('user/message', data), ...keys }))[0]
+    expect(first(replacing(seq, seq))).toBeUndefined()
+    expect(first({})).toBe('S5')
+    expect(first(replacing(eventCount, seq))).toBe('S7')
+    expect(first(replacing(seq + 1, seq))).toBe('B7')
+    expect(first(replacing(seq, 0))).toBe('B8')
+  })
+
+  test.for([
+    ['request/header', (request) => (request.reason = 'whim'), 'B4'],
+    ['assistant/message', (reply) => (reply.turn = '1'), 'B5'],
+    ['system/message', ({ message }) => (message.own = 1), 'A12'],
+  ])('a malformed %s in v3', ([type, change, rule]) => {
+    expect(errorsOf(changed(3, type, change).fold)).toEqual([rule])
   })
 })

@@ -1,5 +1,5 @@
 /** What DSH's upgrade demands of the data of each event in formats v0 to v2. It takes no other type, and no other key. */
-import { asString, isCount, members } from '../../json.ts'
+import { asString, members } from '../../json.ts'
 import { show } from '../../problem.ts'
 import { INTERRUPTED_ID_PREFIX, NOT_STARTED, closerNumber } from '../closers.ts'
 import {
@@ -30,6 +30,7 @@ import {
   count,
   id,
   integer,
+  place,
   positive,
   string,
   text,
@@ -37,8 +38,6 @@ import {
 import { blocks, message } from './messages.ts'
 import { RECEIPT, RECORDS } from './records.ts'
 
-/** A turn's or a step's number, or a seq: its place in the log decides what it has to be. */
-const place = is('a whole number from 0', isCount)
 const STEP = { turn: place, step: place }
 const COMPACTION = { 'compactionId?': id, 'sourceCommandId?': id }
 const PRICE = {

@@ -67,7 +67,7 @@ const FORM = by(
   having({ 'form?': oneOf('instructions', 'catalog', 'relay', 'recall'), summary: absent, sections: absent }),
 )
 
-export const pluginSource = under(
+const pluginSource = under(
   Rule.upgradePluginSource,
   both(
     by('plugin', { compact: COMPACTION }, ANY_PLUGIN),
@@ -174,3 +174,18 @@ const SOURCE = ownKinds('kind', {
 export function message(...roles: string[]): Demand {
   return only({ id, role: oneOf(...roles), content: blocks, source: SOURCE })
 }
+
+export const openBlock = having({ type: string })
+const systemBlock = by('type', { text: block, reasoning: block, image: block, 'tool-call': block }, openBlock)
+
+/** The one message that stays closed in v3, where DSH 0.1.5 demands the same. */
+export const SYSTEM_MESSAGE_OF_V3 = only({
+  turn: positive,
+  step: positive,
+  message: only({
+    id,
+    role: anything,
+    content: listOf(systemBlock),
+    source: both(having({ kind: oneOf('plugin') }), pluginSource),
+  }),
+})

@@ -19,9 +19,9 @@ import {
 } from '../demands.ts'
 import { Rule } from '../ids.ts'
 import { measurableBlock } from '../state-values.ts'
-import { absent, count, id, positive, string } from '../values.ts'
+import { absent, count, id, string } from '../values.ts'
 import { CLOSED_DATA } from './data.ts'
-import { block, blockType, pluginSource } from './messages.ts'
+import { SYSTEM_MESSAGE_OF_V3, block, blockType, openBlock } from './messages.ts'
 import { checkReplyAgainst, chunkOf, chunksIn, streamOf } from './streams.ts'
 
 /** Later formats close their header as it is decoded. */
@@ -52,12 +52,10 @@ const CHUNK_EVENT = having({
 const STREAM_OF_V2 = having({ stream: streamOf(chunkOf(block, blockType)) })
 
 /** From v3 on, keys and kinds are open sets. */
-const openBlock = having({ type: string })
 const openBlocks = listOf(openBlock)
 const openSource = by('kind', { plugin: having({ plugin: string }) }, anyObject)
 const openMessage = having({ content: openBlocks, source: openSource })
 const openStream = streamOf(chunkOf(openBlock, string))
-const systemBlock = by('type', { text: block, reasoning: block, image: block, 'tool-call': block }, openBlock)
 const wrapper = having({ content: listOf(both(openBlock, measurableBlock)) })
 
 const notDeferred = having({ deferLoading: absent })
@@ -66,16 +64,7 @@ const openTools = having({ tools: listOf((tool) => notDeferred(members(tool))) }
 const DATA_OF_V3 = new Map(
   Object.entries<Demand>({
     'user/message': openMessage,
-    'system/message': only({
-      turn: positive,
-      step: positive,
-      message: only({
-        id,
-        role: anything,
-        content: listOf(systemBlock),
-        source: both(having({ kind: oneOf('plugin') }), pluginSource),
-      }),
-    }),
+    'system/message': SYSTEM_MESSAGE_OF_V3,
     'assistant/message': having({ message: openMessage, stream: openStream }),
     'assistant/attempt': having({ stream: openStream }),
     'tool/result': having({ message: having({ content: listOf(wrapper) }) }),

@@ -40,7 +40,7 @@ export class Upgrade {
       type === 'agent/inbox/spliced' && data.target === 'next-turn' && items(data.inserted).length > 0
     if (type === 'turn/start' && open.turn !== undefined)
       fail(Rule.turnClosed, `turn ${show(data.turn)} starts, but turn ${open.turn} was never closed`)
-    if (this.#format.surfaceRoles.has('system/message')) return
+    if (this.#format.hasSystemMessages) return
 
     this.#hasHadStep ||= type === 'step/start'
     if (event.surfaceOp && !this.#hasHadStep)
