@@ -40,20 +40,20 @@ export function decodeRow(
   budget?: SeqBudget,
   takesAnyKey = false,
 ): SessionEvent {
-  for (const key of REQUIRED_KEYS)
-    if (row[key] === undefined) fail(Rule.envelopeKeys, `the row has no ${key}`)
+  const { type, seq, time, data, ignorable, sourceEventSeqs } = row
+  if (type === undefined || seq === undefined || time === undefined || data === undefined)
+    fail(Rule.envelopeKeys, `the row has no ${REQUIRED_KEYS.find((key) => row[key] === undefined)}`)
   for (const key in row)
     if (!ENVELOPE_KEYS.has(key) && !takesAnyKey)
       fail(Rule.envelopeKeys, `the row has the unknown key ${show(key)}`)
 
-  const { type, seq, time, ignorable, sourceEventSeqs } = row
   if (typeof type !== 'string') fail(Rule.envelopeValues, `type must be a string, but is ${show(type)}`)
   if (!isInteger(time)) fail(Rule.envelopeValues, `time must be a whole number, but is ${show(time)}`)
   if (ignorable !== undefined && ignorable !== true)
     fail(Rule.envelopeValues, 'ignorable must be true or left out')
   if (seq !== 0 && !isCount(seq))
     fail(Rule.seqOrder, `seq must be a whole number from 0, but is ${show(seq)}`)
-  if (format.marksSeed && type === 'session/end-seed' && !isObject(row.data)) {
+  if (format.marksSeed && type === 'session/end-seed' && !isObject(data)) {
     fail(Rule.seedMarkerData, 'the data of session/end-seed must be an object')
   }
   const event = row as unknown as SessionEvent & { type: string }
