@@ -86,6 +86,7 @@ const DATA = {
     {},
     { provider: string, model: string, contextWindow: number, systemPromptUpdate: string },
   ),
+  'llm/retry': object({}, { ...step, provider: string, retry: number, delayMs: number }),
   'model/selection': object({ provider: string, model: string }, { reasoningEffort: string }),
 
   'compaction/start': compaction,

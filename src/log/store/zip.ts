@@ -16,7 +16,7 @@ export interface ZipEntry {
   readonly record: object
 }
 
-export async function listZip(file: string, _fileBytes?: number): Promise<ZipEntry[]> {
+export async function listZip(file: string): Promise<ZipEntry[]> {
   let zip: ZipFile | undefined
   try {
     zip = await openZip(file, false)

@@ -50,7 +50,7 @@ export function startTurn({ seq, time, data }: EventOf<'turn/start'>): Turn {
 /** Takes an event that comes within the turn. */
 export function addToTurn(turn: Turn, event: TypedEvent): void {
   if (event.surfaceOp === 'append') turn.hasMessages = true
-  if ((event.type as string) === 'llm/retry') turn.retries++
+  if (event.type === 'llm/retry') turn.retries++
   if (event.type === 'assistant/message')
     for (const key of COUNTS) turn.usage[key] += event.data.usage?.[key] ?? 0
   if (
