@@ -8,7 +8,7 @@ export const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`
 export const size = ({ storedBytes, plainBytes }: StoredLog) =>
   `${megabytes(storedBytes)}, ${megabytes(plainBytes)} plain`
 
-export const heading = (title: string) => console.log(`\n### ${title}`)
+export const heading = (title: string) => console.log(`\n## ${title}`)
 
 /** Prints the head of a Markdown table, and gives a function that prints a row. */
 export function table(...columns: string[]): (...cells: string[]) => void {
