@@ -5,7 +5,7 @@ import type { Workbench } from './workbench.ts'
 
 /** The larger size of each shape. The smaller is a tenth of it. */
 const COUNTS: Partial<Record<LogSpec['shape'], number>> = {
-  ordinary: 1_000_000,
+  ordinary: 300_000,
   compactions: 8000,
   undos: 20_000,
   'recalls past compactions': 2000,
@@ -39,9 +39,10 @@ export async function growth(bench: Workbench): Promise<void> {
     let html = ''
     const cells = Object.values(COMMANDS).map((args) => {
       const [before, after] = [small, large].map((log) => {
-        const cost = bench.ours(args(log), { input: 'The last word' })()
+        const cost = bench.ours(args(log), { input: 'The last word', mayRefuse: true })()
         return { ...cost, bytes: statSync(bench.outputOf('ours')).size }
       })
+      if (after.limit) return `Refused: ${after.limit}`
       const ratio = (key) => `${(after[key] / before[key]).toFixed(1)}×`
       if (args(large).includes('html')) html = `${megabytes(after.bytes)}, ${ratio('bytes')}`
       return `${(after.ms / 1000).toFixed(1)} s, ${whole(after.peakMib)} MiB, ${ratio('cpuMs')}`

@@ -25,8 +25,7 @@ export function limits(bench: Workbench): void {
   for (const [name, text] of Object.entries(ROWS)) {
     const bytes = Buffer.concat([encodeHeader(story(4).header), text()].map(compressFrame))
     writeFileSync(file, bytes)
-    const taken = bench.ours(['replay', file], { status: 1 })()
-    const [message] = /the [^:]* is over the limit of [^;\n]*/.exec(taken.stderr)
-    row(name, `${(bytes.length / 1000).toFixed(1)} kB`, cost(taken), message)
+    const taken = bench.ours(['replay', file], { mayRefuse: true })()
+    row(name, `${(bytes.length / 1000).toFixed(1)} kB`, cost(taken), taken.limit ?? 'It was not refused')
   }
 }

@@ -11,8 +11,8 @@ export interface Cost {
 
 export interface Run {
   readonly input?: string
-  /** The exit status that is expected. Any other one ends the benchmark. */
-  readonly status?: number
+  /** The input may be past one of the command's limits. Any other failure ends the benchmark. */
+  readonly mayRefuse?: boolean
 }
 
 const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
@@ -24,8 +24,8 @@ const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
 export function measure(
   args: readonly string[],
   outputFile: string,
-  { input = '', status = 0 }: Run = {},
-): Cost & { stderr: string } {
+  { input = '', mayRefuse = false }: Run = {},
+): Cost & { limit?: string } {
   const output = openSync(outputFile, 'w')
   const start = performance.now()
   // On Linux a child starts with its parent's peak memory on record, which a shell's own fork leaves behind.
@@ -34,10 +34,11 @@ export function measure(
   const ms = performance.now() - start
   closeSync(output)
   const stderr = child.stderr.toString()
-  if (child.status !== status)
+  const limit = mayRefuse ? /the [^:\n]* is over the limit of [^;\n]*/.exec(stderr)?.[0] : undefined
+  if (child.status !== 0 && !limit)
     throw new Error(`node ${args.join(' ')} exited with ${child.status}:\n${stderr}`)
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(child.output[3].toString())
-  return { ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, peakMib: maxRSS / 1024, stderr }
+  return { ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, peakMib: maxRSS / 1024, limit }
 }
 
 /** The median cost of each contender. They take turns, so that a busy moment on the machine hits all alike. */
