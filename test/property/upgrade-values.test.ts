@@ -39,8 +39,8 @@ function* faultsIn(sample) {
       'with a neighbour',
       (holder, key) => (holder[Array.isArray(holder) ? holder.length : 'extra'] = holder[key]),
     ],
-    ...JUNK.map((junk) => [JSON.stringify(junk), (holder, key) => (holder[key] = junk)]),
-  ]
+    ...JUNK.map((junk) => [JSON.stringify(junk), (holder, key) => (holder[key] = junk)] as const),
+  ] as const
   for (const { path, key } of membersOf(sample.data, ['data'])) {
     for (const [how, change] of changes) {
       const event = JSON.parse(json)

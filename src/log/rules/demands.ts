@@ -49,7 +49,7 @@ export function listOf(demand: Demand): Demand {
 export function some(
   demand: Demand,
   wanted = 'a list that is not empty',
-  test = (_: readonly JsonObject[]) => true,
+  test: (all: readonly JsonObject[]) => boolean = () => true,
 ): Demand {
   return both(
     listOf(demand),

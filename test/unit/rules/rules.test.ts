@@ -80,7 +80,7 @@ describe("DSH 0.2's state", () => {
     ['a working directory on Windows', [event('working-directory/change', { cwd: 'C:\\a' })], []],
     ['a splice past the end of its queue', [queued(1, 'a')], ['H6']],
     ['a message that waits twice', [queued(0, 'a'), queued(1, 'b'), queued(0, 'a')], ['H6']],
-  ])('%s', ([, drafts, rules]) => {
+  ] as const)('%s', ([, drafts, rules]) => {
     expect(rulesOf(after(4, ...drafts))).toEqual(rules)
   })
 
@@ -158,14 +158,14 @@ describe('the upgrade', () => {
     ['nor if a number is skipped', [start(2), queued('next-turn'), start(4)], ['M10']],
     ['takes a new system prompt in a step', [start(2), step, prompt('new')], []],
     ['but not outside one', [start(2), prompt('new')], ['M7']],
-  ])('%s', ([, drafts, rules]) => {
+  ] as const)('%s', ([, drafts, rules]) => {
     expect(rulesOf(after(0, ...drafts))).toEqual(rules)
   })
 
   test.for([0, 3])('of v%i wants a reply to agree with its stream', (version) => {
     const rulesWith = (change) => rulesOf(changed(version, 'assistant/message', change).fold)
     expect(rulesWith(() => {})).toEqual([])
-    expect(rulesWith(({ message }) => (message.content = []))).toEqual(['M12'])
+    expect(rulesWith(({ message }) => message.content.push({ type: 'text', text: '!' }))).toEqual(['M12'])
     expect(rulesWith((reply) => (reply.usage = { inputTokens: 12_345, outputTokens: 1 }))).toEqual(['M12'])
     expect(rulesWith(({ message }) => (message.source.replayState = {}))).toEqual(['M12'])
   })

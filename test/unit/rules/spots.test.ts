@@ -30,11 +30,14 @@ test.for([
   [4, 'assistant/message', 'stream', undefined, 'B5', 'missing', []],
   [4, 'assistant/message', 'stream', [{ type: 'chunk', time0: 1, texts: [] }], 'P1', 'value', []],
   [4, 'request/context', 'contextWindow', 0, 'P1', 'extra', 1],
-])('in v%i, %s with its %s as %j breaks %s there', ([version, type, path, value, rule, fault, fallback]) => {
-  const problem = problemWith(version, type, path, value)
-  expect([problem.rule, problem.fault, problem.fallback]).toEqual([rule, fault, fallback])
-  expect(problem.path.join('.')).toBe(`data.${path}`)
-})
+] as const)(
+  'in v%i, %s with its %s as %j breaks %s there',
+  ([version, type, path, value, rule, fault, fallback]) => {
+    const problem = problemWith(version, type, path, value)
+    expect([problem.rule, problem.fault, problem.fallback]).toEqual([rule, fault, fallback])
+    expect(problem.path.join('.')).toBe(`data.${path}`)
+  },
+)
 
 test.for([
   ['origin', 1, 'request/context has the extra key data.origin'],
