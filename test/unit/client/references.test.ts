@@ -10,6 +10,7 @@ const drawn = (text) =>
 test.for([
   ['see @src/a.ts.', 'see <file a.ts>.'],
   ['@docs/ and @"my notes/b c.md"', '<folder docs/> and <file b c.md>'],
+  ['@"my notes/ and @"my notes/b.md"', '<folder my notes/> and <file b.md>'],
   ['看@[a \\] b](dsh-session:ImEi)吧', '看<session a ] b>吧'],
   ['write to me@example.com', 'write to me@example.com'],
   ["@app.get('/') and @ alone", "@app.get('/') and @ alone"],

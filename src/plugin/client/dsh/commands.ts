@@ -1,11 +1,16 @@
 /** DSH's slash menu. */
+import type { FunctionComponent } from 'react'
 import type { Context, Dispose } from './types.ts'
 
+/** Only DSH 0.2 draws `label`, `icon` and `searchLabels`. */
 export interface Command {
   readonly name: string
+  label(): string
+  readonly icon: FunctionComponent<{ size?: number }>
   available(session: Addressee): boolean
   readonly ui: {
     readonly kind: 'popupSelect'
+    searchLabels(): Record<'placeholder' | 'empty' | 'noResults', string>
     options(session: Addressee): Promise<readonly Choice[]>
     onSelect(choice: Choice, session: Addressee): void
   }
@@ -14,7 +19,6 @@ export interface Command {
 export interface Choice {
   readonly id: string
   readonly label: string
-  readonly detail?: string
 }
 
 interface Addressee {

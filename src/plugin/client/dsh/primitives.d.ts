@@ -6,6 +6,9 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
     ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline'; size?: 'sm' }
   >
 
+  /** From 0.1.5 on, as attached files are. */
+  export const FileTypeIcon: FunctionComponent<{ path: string }> | undefined
+
   export const Modal: FunctionComponent<{
     open: boolean
     onClose: () => void

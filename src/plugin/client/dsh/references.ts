@@ -13,8 +13,10 @@ export type Piece = string | Reference
 
 const SESSION = String.raw`@\[(?:\\.|[^\\\]\n])+\]\(dsh-session:[^)\s]+\)`
 const STOP = '[.,;:!?，。；：！？]'
+/** DSH leaves the quote of a folder open. */
+const QUOTED = String.raw`"[^"\n]+?(?:"|/(?=\s|$))`
 /** A word with brackets or quotes in it is taken for code, as `@app.get('/')` is, and stays text. */
-const PATH = String.raw`(?<!\S)@(?:"[^"\n]+"|[^\s"'()<>{}=]+?(?=${STOP}{0,3}(?:\s|$)))`
+const PATH = String.raw`(?<!\S)@(?:${QUOTED}|[^\s"'()<>{}=]+?(?=${STOP}{0,3}(?:\s|$)))`
 const REFERENCE = new RegExp(`(${SESSION}|${PATH})`, 'u')
 const SESSION_LABEL = /^@\[(.+)\]\(dsh-session:[^)\s]+\)$/u
 

@@ -1,6 +1,9 @@
 /** The `/recall` command, and the lines above the composer. */
 export const composer = {
   'command.description': ['Take back a message and everything after it', '撤回一条消息及其后的全部内容'],
+  'command.search': ['Search your messages…', '搜索你的消息…'],
+  'command.empty': ['There is no message to recall', '没有可撤回的消息'],
+  'command.noResults': ['No matching messages', '没有匹配的消息'],
 
   'action.dismiss': ['Dismiss', '知道了'],
 

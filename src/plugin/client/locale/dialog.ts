@@ -69,7 +69,7 @@ export const dialog = {
   'dialog.accessMode': ['Access mode', '访问模式'],
   'dialog.model': ['Model', '模型'],
   'dialog.planMode': ['Plan mode is still on', '计划模式仍然开启'],
-  'dialog.goal': ['The goal is still in force', '目标仍然生效'],
+  'dialog.goal': ['Goal', '目标'],
   'dialog.jobs': ['Background jobs keep running', '后台任务继续运行'],
   'dialog.jobsStop': ['Background jobs will be stopped', '后台任务将被停止'],
   'dialog.subagents': ['Subagents keep running', '子智能体继续运行'],
@@ -83,8 +83,5 @@ export const dialog = {
 
   'editor.label': ['Edit message', '编辑消息'],
   'editor.attachments': ['Attachments that are sent again', '将再次发送的附件'],
-  'editor.hint': [
-    'This starts a new attempt. The old one is kept.',
-    '发送后将开始新的尝试，原来的尝试会保留。',
-  ],
+  'editor.hint': ['The old attempt is kept.', '原来的尝试会保留。'],
 } as const

@@ -49,7 +49,7 @@ export class Drafts {
       const lost: string[] = []
       for (const attachment of attachmentsOf(prompt)) {
         try {
-          const file = await this.#read(sessionId, attachment)
+          const file = await this.read(sessionId, attachment)
           if (!isWanted()) return
           if (isLate) lost.push(file.name)
           else draftIds.push(composer.attach(file))
@@ -71,6 +71,13 @@ export class Drafts {
     this.#attached.delete(key)
     const composer = await this.#when(sessionId, ({ isLocked }) => !isLocked)
     if (remove(composer, textOf(prompt))) for (const id of draftIds) composer.detach(id)
+  }
+
+  async read(sessionId: string, attachment: Attachment): Promise<File> {
+    const blob = await (attachment.type === 'image'
+      ? readImage(this.#ctx, sessionId, attachment)
+      : fetchFile(sessionId, attachment))
+    return new File([blob], nameOf(attachment), { type: blob.type })
   }
 
   focus(sessionId: string): void {
@@ -117,13 +124,6 @@ export class Drafts {
     this.#typed.set(sessionId, isBlank ? '' : typed)
     if (isBlank) composer.splice(0, typed.length, draft === typed ? text : text + GAP)
     else composer.splice(typed.length, typed.length, GAP + text)
-  }
-
-  async #read(sessionId: string, attachment: Attachment): Promise<File> {
-    const blob = await (attachment.type === 'image'
-      ? readImage(this.#ctx, sessionId, attachment)
-      : fetchFile(sessionId, attachment))
-    return new File([blob], nameOf(attachment), { type: blob.type })
   }
 
   #warnUntil(end: Promise<unknown>, sessionId: string, ...phrase: Phrase): void {

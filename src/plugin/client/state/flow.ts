@@ -2,6 +2,7 @@
 import { flushSync } from 'react-dom'
 import { sameJson } from '../../../log/json.ts'
 import type { LivePreview, Written } from '../../protocol.ts'
+import { scrollToEnd } from '../dsh/scroll.ts'
 import type { Answer, Problem } from './api.ts'
 import type { Drafts } from './drafts.ts'
 import {
@@ -122,6 +123,7 @@ export class Flow {
     }
     if (answer.ok) {
       this.#end(run, true)
+      if (answer.value.sent !== undefined) scrollToEnd()
       if (!answer.value.saved) this.#warnings.add(intent.sessionId, 'warning.unsaved')
       return this.#handBack(intent, preview)
     }

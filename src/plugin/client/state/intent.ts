@@ -44,9 +44,11 @@ export function asksAlways({ action }: Intent): boolean {
   return action === 'recall' || action === 'undo'
 }
 
+/** Another model is no reason to ask: one picks it in order to try again. */
 export function reachesOutside(preview: LivePreview): boolean {
-  const { running, queued, schedules, changedFiles } = preview
-  return running || [queued, schedules, changedFiles].some(isSet) || somethingStays(preview)
+  const { running, queued, schedules, changedFiles, stays } = preview
+  const rest = { ...preview, stays: { ...stays, model: null } }
+  return running || [queued, schedules, changedFiles].some(isSet) || somethingStays(rest)
 }
 
 export function somethingStays({ stays, jobs, subagents }: LivePreview): boolean {

@@ -1,5 +1,5 @@
 import { Button, Modal } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useLayoutEffect, useState, type ReactNode } from 'react'
+import { useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { explain, type Word } from '../locale/words.ts'
 import type { Problem } from '../state/api.ts'
 import type { Question } from '../state/flow.ts'
@@ -71,9 +71,14 @@ function OpenDialog({ kit, question }: { kit: Kit; question: Question }): ReactN
   )
 }
 
+/** A long dialog may have been scrolled past it. */
 function Alert({ children }: { children: string }): ReactNode {
+  const line = useRef<HTMLParagraphElement>(null)
+  useLayoutEffect(() => {
+    line.current?.scrollIntoView({ block: 'nearest' })
+  }, [])
   return (
-    <p role="alert" className="dsh-recall-alert">
+    <p ref={line} role="alert" className="dsh-recall-alert">
       {children}
     </p>
   )

@@ -9,10 +9,10 @@ import {
   type KeyboardEvent,
   type ReactNode,
 } from 'react'
-import { nameOf } from '../dsh/attachments.ts'
 import { canSend, runsOf, type Edit } from '../state/edits.ts'
 import type { MessageAddress } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
+import { KeptAttachments } from './kept-attachments.tsx'
 import { dropRepeatClicks } from './repeat-clicks.ts'
 
 /** Safari ends a composition just before the key that ended it, which only this code gives away. */
@@ -29,7 +29,8 @@ export function Editor({ kit, sessionId, messageId }: MessageAddress & { kit: Ki
   return edit && <OpenEditor kit={kit} edit={edit} />
 }
 
-function OpenEditor({ kit: { t, text, edits }, edit }: { kit: Kit; edit: Edit }): ReactNode {
+function OpenEditor({ kit, edit }: { kit: Kit; edit: Edit }): ReactNode {
+  const { t, edits } = kit
   const form = useRef<HTMLDivElement>(null)
   const hint = useId()
   useLayoutEffect(() => {
@@ -55,13 +56,7 @@ function OpenEditor({ kit: { t, text, edits }, edit }: { kit: Kit; edit: Edit })
 
   return (
     <div ref={form} className="dsh-recall-editor" aria-busy={edit.isSending} onKeyDown={onKeyDown}>
-      {edit.attachments.length > 0 && (
-        <ul className="dsh-recall-editor-attachments" aria-label={t('editor.attachments')}>
-          {edit.attachments.map((attachment, index) => (
-            <li key={index}>{text.masked(nameOf(attachment))}</li>
-          ))}
-        </ul>
-      )}
+      <KeptAttachments kit={kit} edit={edit} />
       <div className="dsh-recall-editor-scroll">
         {/* A textarea can neither grow nor mark a reference. A copy of its text behind it does both. */}
         <div className="dsh-recall-editor-copy" aria-hidden>

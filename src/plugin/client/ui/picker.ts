@@ -6,6 +6,7 @@ import { explain } from '../locale/words.ts'
 import { post } from '../state/api.ts'
 import type { Kit } from '../state/kit.ts'
 import { plainTextOf } from './content.tsx'
+import { RecallIcon } from './icons.tsx'
 
 /** DSH lays out and searches each label whole, and a prompt can be a pasted file. */
 const LABEL_LENGTH = 1000
@@ -16,21 +17,25 @@ export function offerPicker(ctx: Context, kit: Kit): void {
 
 function picker(ctx: Context, kit: Kit): Command {
   const { t, flow } = kit
-  const statusOf = (sessionId: string) => ctx.sessions.binding(sessionId)?.session.getSnapshot()
   return {
     name: 'recall',
-    available: ({ sessionId }) => !statusOf(sessionId)?.subagent,
+    label: () => t('confirm.recall'),
+    icon: RecallIcon,
+    available: ({ sessionId }) => !ctx.sessions.binding(sessionId)?.session.getSnapshot().subagent,
     ui: {
       kind: 'popupSelect',
+      searchLabels: () => ({
+        placeholder: t('command.search'),
+        empty: t('command.empty'),
+        noResults: t('command.noResults'),
+      }),
       // From the host, because the page holds only the end of a long conversation.
       async options({ sessionId }): Promise<Choice[]> {
         const answer = await post<readonly ListedPrompt[]>(ROUTES.prompts, { sessionId })
         if (!answer.ok) throw new Error(t(...explain(answer.error)))
-        const offer = statusOf(sessionId)?.running ? { detail: t('stopAnd.recall') } : {}
         return answer.value.map(({ id, content }) => ({
           id,
           label: plainTextOf(kit, content).replace(/\s+/gu, ' ').slice(0, LABEL_LENGTH),
-          ...offer,
         }))
       },
       onSelect({ id }, { sessionId }) {

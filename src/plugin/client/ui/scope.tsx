@@ -88,7 +88,7 @@ function Stays({ kit, preview: { stays, jobs, subagents }, stopWork: [isTicked, 
       <List kit={kit} title="dialog.model" items={[stays.model]} />
       {stays.planMode && <h4>{t('dialog.planMode')}</h4>}
       <List kit={kit} title="dialog.goal" items={[stays.goal]} />
-      <List kit={kit} title={isTicked ? 'dialog.jobsStop' : 'dialog.jobs'} items={jobs} />
+      <List kit={kit} title={isTicked ? 'dialog.jobsStop' : 'dialog.jobs'} items={jobs} kind="code" />
       <List kit={kit} title={isTicked ? 'dialog.subagentsStop' : 'dialog.subagents'} items={subagents} />
       {jobs.length + subagents.length > 0 && (
         <label className="dsh-recall-check">

@@ -8,7 +8,7 @@ export const buttons = `
 }
 .dsh-recall-button svg { width: calc(15px + var(--dsh-content-font-delta, 1px)); height: auto; }
 [data-clock='end'] .dsh-recall-button svg { width: calc(17px + var(--dsh-content-font-delta, 0px)); }
-[data-clock] .dsh-recall-icon path { stroke-width: 1; }
+[data-clock] .dsh-recall-icon path, [role='option'] .dsh-recall-icon path { stroke-width: 1; }
 .dsh-recall-button[aria-disabled] { opacity: 0.4; cursor: default; }
 .dsh-recall-button:not([aria-disabled]):hover, .dsh-recall-link:hover {
   background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-secondary);

@@ -18,6 +18,7 @@ export const dialog = `
   display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3;
   overflow: hidden; white-space: pre-wrap; overflow-wrap: anywhere;
 }
+.dsh-recall-quote [data-ref-chip] { display: inline-block; max-width: 100%; }
 .dsh-recall-chip { color: var(--dsw-alias-state-business-primary); font-weight: 500; }
 .dsh-recall-chip::before { content: '@'; }
 .dsh-recall-stays {

@@ -8,11 +8,15 @@ export const editor = `
   scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px);
 }
 .dsh-recall-editor:focus-within { border-color: var(--dsw-alias-state-business-primary); }
-.dsh-recall-editor-attachments { display: flex; flex-wrap: wrap; gap: 6px; margin: 0; padding: 0 16px; list-style: none; }
-.dsh-recall-editor-attachments li {
-  padding: 2px 10px; border-radius: 8px; background: var(--dsw-alias-interactive-bg-hover);
-  color: var(--dsw-alias-label-secondary); font-size: 13px; overflow-wrap: anywhere;
+.dsh-recall-editor-attachments { display: flex; gap: 8px; margin: 0; padding: 0 12px; overflow-x: auto; list-style: none; }
+.dsh-recall-editor-attachments li > * {
+  display: flex; align-items: center; gap: 10px; box-sizing: border-box; height: 64px;
+  border: 0.5px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg, 16px);
 }
+.dsh-recall-editor-attachments li > img { width: 64px; object-fit: cover; }
+.dsh-recall-editor-attachments li > div { max-width: 240px; padding: 0 12px; font-weight: 500; }
+.dsh-recall-editor-attachments svg { flex: none; width: 28px; height: 28px; }
+.dsh-recall-editor-attachments span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .dsh-recall-editor-scroll { display: grid; grid-template-columns: 100%; max-height: 40vh; overflow-y: auto; }
 .dsh-recall-editor-scroll > * {
   grid-area: 1 / 1; box-sizing: border-box; width: 100%; margin: 0; padding: 0 16px; border: none;
