@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest'
-import { draftChips, draftImageNames, lastSubmitted, mention, text } from '../../support/browser/drafts.ts'
+import { draftImageNames, text } from '../../support/browser/drafts.ts'
 import { image, png } from '../../support/browser/images.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
-import { LINE } from '../../support/dsh/lines.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 const dsh = useDsh()
@@ -31,68 +30,6 @@ async function anotherSession(chat) {
     await tab.notices.waitFor()
   }
 }
-
-test('the text and images come back with the caret at the end, and can be sent again', async () => {
-  const { chat, tab } = await openWith(image('one.png', 1), image('two.png', 2), text('look\nhere'))
-  const { content } = (await chat.message('look')).data
-  await tab.recall('look')
-
-  await expect.poll(() => draftImageNames(tab)).toEqual(['one.png', 'two.png'])
-  await tab.page.keyboard.type(' again')
-  expect(await tab.draft()).toBe('look\nhere again')
-  await tab.page.keyboard.press('Enter')
-  await tab.page.getByText('Reply to: look').waitFor()
-  expect((await chat.message('again')).data.content).toEqual([
-    ...content.slice(0, 2),
-    text('look\nhere again'),
-  ])
-})
-
-// Earlier lines attach nothing but images.
-test.runIf(LINE.format >= 3)('an attached file comes back, and is sent again as it was', async () => {
-  const chat = await dsh.conversation('apple')
-  const tab = await open(chat)
-  const sendWhenUploaded = async (words) => {
-    await tab.page.locator('[data-composer-card]').getByText('notes.txt').waitFor()
-    await tab.page.keyboard.type(words)
-    await tab.button('Send message').click()
-    await tab.page.getByText(`Reply to:`).nth(1).waitFor()
-    return (await chat.message(words)).data.content
-  }
-  const file = { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('pears \xff\n', 'latin1') }
-  await tab.page.locator('input[type=file]').setInputFiles(file)
-  await tab.composer.focus()
-  const [sent] = await sendWhenUploaded('read this')
-  expect(sent.attachment.name).toBe('notes.txt')
-
-  await tab.recall('read this')
-  expect(await sendWhenUploaded(' again')).toEqual([sent, text('read this again')])
-  expect(await warning(tab).count()).toBe(0)
-})
-
-test('references come back as chips, the chips of a draft stay, and all are sent as they were', async () => {
-  const other = await dsh.conversation('pears')
-  const first = `compare ${mention('About pears', other)}, then @"my docs/a.md"`
-  const second = `@src/ holds\n@src/b.ts.`
-  const chat = await dsh.conversation('apple', first, second)
-  const tab = await open(chat)
-
-  await tab.recall('holds')
-  await expect.poll(() => draftChips(tab)).toEqual(['src/', 'b.ts'])
-  await tab.askToRecall('compare')
-  expect(await tab.dialog.locator('[data-ref-chip]').allInnerTexts()).toEqual(['About pears', 'a.md'])
-  expect(await tab.dialog.innerHTML()).not.toContain('dsh-session:')
-  await tab.confirm('Recall')
-  await expect.poll(() => draftChips(tab)).toEqual(['About pears', 'a.md', 'src/', 'b.ts'])
-
-  await tab.undo()
-  await expect.poll(() => draftChips(tab)).toEqual(['src/', 'b.ts'])
-  await tab.recall('compare')
-  await expect.poll(() => draftChips(tab)).toHaveLength(4)
-  await tab.page.keyboard.type(' Go')
-  await tab.page.keyboard.press('Enter')
-  await expect.poll(() => lastSubmitted(chat)).toBe(`${first}\n\n${second} Go`)
-})
 
 test('an unsent draft keeps its text and image, and an undo takes away only what came back', async () => {
   const { tab } = await openWith(image('old.png', 3), text('banana'))

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { loseReplies, text } from '../../support/browser/drafts.ts'
 import { image } from '../../support/browser/images.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
+import { gatedJob } from '../../support/dsh/jobs.ts'
 import { LINE } from '../../support/dsh/lines.ts'
 import { call } from '../../support/dsh/mock-model.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
@@ -16,7 +17,13 @@ const listed = (tab, name) => tab.dialog.getByRole('list', { name }).getByRole('
 const endIsInView = (item) =>
   item.evaluate((li) => li.firstChild.getBoundingClientRect().right <= li.getBoundingClientRect().right + 1)
 
-test('it says how many turns go and what stays, and Cancel changes nothing', async () => {
+const isOnTop = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect()
+    return document.elementFromPoint(x + width / 2, y + height / 2) === element
+  })
+
+test('it says which turns go or come back and what stays, and Cancel changes nothing', async () => {
   const path = `${'deeply/nested/'.repeat(8)}a.ts`
   dsh.model.on('keep', call('write', { file_path: 'kept.txt', content: 'kept' }), 'Done.')
   dsh.model.on(
@@ -44,31 +51,35 @@ test('it says how many turns go and what stays, and Cancel changes nothing', asy
   expect(await chat.events()).toEqual(before)
 
   await tab.recall('build')
+  await tab.askToUndo()
+  expect(await tab.dialog.getByRole('figure').allInnerTexts()).toEqual([
+    '2 turns will come back, and the model will know them again.\nbuild <i>it</i>',
+  ])
   expect((await chat.say('next')).text).not.toMatch(/<i>it|thanks/)
   expect(await readFile(join(dsh.project, path), 'utf8')).toBe('let a')
 })
 
 test('it names the jobs, subagents and goal that go on, and stops work only if the box is ticked', async () => {
-  const job = 'until [ -e stop ]; do sleep 0.1; done'
+  const job = gatedJob(dsh, 'ripe').call
+  const { command } = job.calls[0].args
   const errand = dsh.model.hold('count the pears')
   dsh.model.on(
     'delegate',
-    call('bash', { command: job, description: 'Watch', run_in_background: true }),
-    call('subagent', { description: 'Count pears', prompt: 'count the pears', run_in_background: true }),
+    job,
+    call('subagent', { description: 'Count pears', prompt: 'count the pears' }),
     'Started.',
   )
   const chat = await dsh.conversation('apple', 'delegate')
   await errand.reached
-  const round = dsh.model.hold(({ kind, sessionId }) => kind === 'chat' && sessionId === chat.id)
+  // A goal's first round waits for the subagent.
   await chat.command('/goal ripen every pear')
-  await round.reached
-  await chat.cancel()
+  await chat.command('/goal pause')
   const tab = await open(chat)
 
   const stillThere = async () => {
-    expect(await listed(tab, 'Background jobs keep running')).toEqual([job])
+    expect(await listed(tab, 'Background jobs keep running')).toEqual([command])
     expect(await listed(tab, 'Subagents keep running')).toEqual(['Count pears'])
-    expect(await listed(tab, 'The goal is still in force')).toEqual(['ripen every pear'])
+    expect(await listed(tab, 'Goal')).toEqual(['ripen every pear'])
   }
   await tab.askToRecall('delegate')
   await stillThere()
@@ -78,7 +89,7 @@ test('it names the jobs, subagents and goal that go on, and stops work only if t
   await stillThere()
 
   await tab.dialog.getByRole('checkbox', { name: 'Stop these jobs and subagents' }).check()
-  expect(await listed(tab, 'Background jobs will be stopped')).toEqual([job])
+  expect(await listed(tab, 'Background jobs will be stopped')).toEqual([command])
   await tab.confirm('Recall')
   await chat.undo()
   await expect
@@ -134,8 +145,10 @@ test('a turn that is added meanwhile is not swallowed: the dialog shows the new 
   expect(await tab.dialog.innerText()).toContain('1 turn will leave')
 
   await chat.say('from another tab')
+  await tab.page.setViewportSize({ width: 667, height: 260 })
+  await tab.dialog.getByText('The text stays').scrollIntoViewIfNeeded()
   await tab.button('Recall', tab.dialog).click()
-  await tab.dialog.getByText('The conversation has changed').waitFor()
+  expect(await isOnTop(tab.dialog.getByText('The conversation has changed'))).toBe(true)
   expect(await tab.dialog.innerText()).toContain('2 turns will leave')
   expect(await tab.prompts()).toEqual(['apple', 'banana', 'from another tab'])
 
@@ -246,15 +259,6 @@ test.for(Object.keys(WAITS))('while the agent waits on %s, Stop and recall is th
   await tab.page.keyboard.type(' split')
   expect(await tab.draft()).toBe('banana split')
   await expect.poll(() => tab.page.locator('body').innerText()).not.toContain('Which marker?')
-})
-
-test('an undo quotes what comes back', async () => {
-  const tab = await open(await dsh.conversation('apple', 'banana', 'cherry'))
-  await tab.recall('banana')
-  await tab.askToUndo()
-  expect(await tab.dialog.getByRole('figure').allInnerTexts()).toEqual([
-    '2 turns will come back, and the model will know them again.\nbanana',
-  ])
 })
 
 test('a recall that is not saved yet says so, and still restores the text', async () => {

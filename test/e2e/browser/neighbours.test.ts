@@ -12,7 +12,7 @@ const open = useBrowser()
 test('another plugin’s /recall costs only the command', async () => {
   const tab = await open(await dsh.conversation('apple', 'banana'))
   await tab.composer.pressSequentially('/')
-  await tab.page.getByRole('option', { name: /compact/ }).waitFor()
+  await tab.page.getByRole('option', { name: /compact/i }).waitFor()
   await tab.composer.pressSequentially('recall')
   await tab.page.getByText('The neighbour’s own command').waitFor()
   await tab.composer.press('Enter')
@@ -22,15 +22,15 @@ test('another plugin’s /recall costs only the command', async () => {
   await expect.poll(() => tab.prompts()).toEqual(['apple'])
 })
 
-test('rows that dsh-recall recalled stay hidden', async () => {
+test('rows that another plugin has cut stay hidden', async () => {
   const chat = await dsh.conversation('apple', 'banana', 'cherry')
   await chat.post('/neighbour/cut', { boundary: (await chat.message('banana')).seq })
-  await chat.say('damson')
   const tab = await open(chat)
-
-  expect(await tab.prompts()).toEqual(['apple', 'damson'])
-  expect(await tab.chatText()).not.toMatch(/banana|cherry/)
   expect(await tab.notices.innerText()).toContain('2 turns')
+
+  await chat.say('damson')
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'damson'])
+  expect(await tab.chatText()).not.toMatch(/banana|cherry/)
 })
 
 test('unloading the plugin gives DSH its page back, and loading it again works', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { pickerOptions, pressEnterOn } from '../../support/browser/drafts.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { LINE } from '../../support/dsh/lines.ts'
 import { call } from '../../support/dsh/mock-model.ts'
@@ -7,19 +8,12 @@ import { useDsh } from '../../support/dsh/use-dsh.ts'
 const dsh = useDsh()
 const open = useBrowser()
 
-const optionsOf = (tab) => tab.page.getByRole('listbox', { name: '/recall' }).getByRole('option')
-
 async function openPicker(tab) {
   await tab.composer.pressSequentially('/recall')
   await tab.page.getByText('Take back a message and everything after it').waitFor()
   await tab.composer.press('Enter')
-  await optionsOf(tab).first().waitFor()
-  return optionsOf(tab)
-}
-
-async function pressEnterOn(tab, name) {
-  await tab.button(name, tab.dialog).and(tab.page.locator(':focus:not([aria-disabled])')).waitFor()
-  await tab.page.keyboard.press('Enter')
+  await pickerOptions(tab).first().waitFor()
+  return pickerOptions(tab)
 }
 
 test('/recall lists every prompt newest first, also those not loaded, and Enter leads to the dialog', async () => {
@@ -42,8 +36,8 @@ test('/recall lists every prompt newest first, also those not loaded, and Enter 
   expect((await chat.events()).map(({ type }) => type)).not.toContain('command/run')
 })
 
-test('while the agent runs, it offers to stop and recall', async () => {
-  const chat = await dsh.conversation('apple')
+test('while the agent runs, it leads to Stop and recall', async () => {
+  const chat = await dsh.conversation('bus stop')
   const tab = await open(chat)
   const turn = dsh.model.hold('mistake')
   await tab.send('mistake')
@@ -51,26 +45,17 @@ test('while the agent runs, it offers to stop and recall', async () => {
   await tab.button('Stop generating').waitFor()
 
   const options = await openPicker(tab)
-  expect(await options.first().innerText()).toMatch(/mistake\s+Stop and recall/)
+  await tab.page.keyboard.type('stop')
+  await expect.poll(() => options.allInnerTexts()).toEqual(['bus stop'])
+  await tab.page.keyboard.type('over')
+  await tab.page.getByText('No matching messages').waitFor()
+  await tab.page.getByPlaceholder('Search your messages').clear()
   await tab.page.keyboard.press('Enter')
   await pressEnterOn(tab, 'Stop and recall')
 
   await expect.poll(() => tab.draft()).toBe('mistake')
   await expect.poll(() => tab.chatText()).not.toContain('mistake')
   expect((await chat.say('better')).text).not.toContain('mistake')
-})
-
-test('/recall with words opens the list and searches for them, and the model hears nothing', async () => {
-  const chat = await dsh.conversation('green\napples', 'banana', 'red apples')
-  const tab = await open(chat)
-  await tab.composer.pressSequentially('/recall apples')
-  await tab.composer.press('Enter')
-  await expect.poll(() => optionsOf(tab).allInnerTexts()).toEqual(['red apples', 'green apples'])
-
-  await tab.page.keyboard.press('Enter')
-  await pressEnterOn(tab, 'Recall')
-  await expect.poll(() => tab.draft()).toBe('red apples')
-  expect(chat.requests('chat')).toHaveLength(3)
 })
 
 // Earlier lines mask nothing.

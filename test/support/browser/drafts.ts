@@ -28,3 +28,21 @@ export function loseReplies(tab: Tab, url: string, times: number) {
   tab.expectErrors(/ERR_FAILED/)
   return tab.page.route(url, (route) => route.fetch().then(() => route.abort()), { times })
 }
+
+export const pickerOptions = (tab: Tab) =>
+  tab.page.getByRole('listbox', { name: '/recall' }).getByRole('option')
+
+/** Waits until the dialog's button has the focus and is ready. */
+export async function pressEnterOn(tab: Tab, name: string) {
+  await tab.button(name, tab.dialog).and(tab.page.locator(':focus:not([aria-disabled])')).waitFor()
+  await tab.page.keyboard.press('Enter')
+}
+
+export const editorField = (tab: Tab) => tab.page.getByRole('textbox', { name: 'Edit message' })
+
+/** Gives the keyboard, once the editor has taken it. */
+export async function openEditor(tab: Tab, words: string) {
+  await tab.button('Edit message', tab.row(words)).click()
+  await editorField(tab).and(tab.page.locator(':focus')).waitFor()
+  return tab.page.keyboard
+}

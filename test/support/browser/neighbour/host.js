@@ -1,4 +1,4 @@
-/** Another plugin. It owns `/recall` as a command, and writes the tombstones of dsh-recall 0.1. */
+/** Another plugin. It owns `/recall` as a command, and cuts a conversation as dsh-rewind does. */
 import { json } from 'node:stream/consumers'
 
 export const inject = ['commands', 'webServer', 'agents']
@@ -17,19 +17,12 @@ export function apply(ctx) {
   ctx.effect(() => ctx.webServer.register({ kind: 'exact', path: '/neighbour/cut', handler }))
 }
 
-function cut(session, boundary) {
-  const shadowed = session.surface.nodes.slice(session.surface.nodes.indexOf(boundary))
-  const end = shadowed.at(-1)
-  const source = { kind: 'model', provider: 'dsh-recall', model: 'recall' }
-  const message = {
-    id: `recall-${session.events.length}-${boundary}`,
-    role: 'assistant',
-    content: [],
-    source,
-  }
+function cut(session, startSeq) {
+  const shadowed = session.surface.nodes.slice(session.surface.nodes.indexOf(startSeq))
+  const content = [{ type: 'text', text: '(empty message)' }]
   session.append(
-    'assistant/message',
-    { turn: session.events[end].data.turn, recall: { boundary, end }, message },
-    { surfaceOp: { op: 'replace', start: boundary, end }, sourceEventSeqs: shadowed },
+    'user/message',
+    { id: `rewind-${startSeq}`, role: 'user', content, source: { kind: 'dsh-rewind' } },
+    { surfaceOp: { op: 'replace', startSeq, endSeq: shadowed.at(-1) }, sourceEventSeqs: shadowed },
   )
 }
