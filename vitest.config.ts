@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 import { LINES } from './test/support/dsh/lines.ts'
 
@@ -8,26 +9,28 @@ const suite = (name: string, options = {}) => ({
     name,
     include: [`test/${name}/**/*.test.{ts,tsx}`],
     testTimeout: 2 * MINUTE,
+    hookTimeout: 2 * MINUTE,
     expect: { poll: { timeout: MINUTE / 2 } },
     ...options,
   },
 })
 
-const withRunningDsh = { fileParallelism: false, hookTimeout: 2 * MINUTE }
-
 /** The whole of `test/e2e` runs on the newest line of DSH, and its `core` folder on each older one too. */
 const olderLines = LINES.slice(1).map(({ name }) =>
-  suite(`dsh-${name}`, { ...withRunningDsh, include: ['test/e2e/core/*.test.ts'], env: { DSH_LINE: name } }),
+  suite(`dsh-${name}`, { include: ['test/e2e/core/*.test.ts'], env: { DSH_LINE: name } }),
 )
 
 export default defineConfig({
   test: {
+    // By default vitest spares a core, which on two cores means one file at a time. A DSH and a browser take a gigabyte.
+    maxWorkers: Math.min(availableParallelism(), 4),
     projects: [
       suite('unit'),
       suite('property'),
       suite('durable'),
-      suite('e2e', withRunningDsh),
+      suite('e2e'),
       ...olderLines,
+      suite('previous'),
       suite('corpus'),
     ],
   },
