@@ -60,6 +60,29 @@ test('a message inside a compaction can be recalled', async () => {
   expect(await tab.kinds()).not.toContain('manual-compaction')
 })
 
+test('a message is edited, its reply is regenerated, and the arrows lead back to the first attempt', async () => {
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  const tab = await open(chat)
+
+  await tab.edit('banana', 'damson')
+  await expect.poll(() => tab.chatText()).toContain('Reply to: damson')
+  expect(await tab.prompts()).toEqual(['apple', 'damson'])
+
+  dsh.model.on('damson', 'A second opinion.')
+  await tab.button('Regenerate reply').last().click()
+  await expect.poll(() => tab.chatText()).toMatch(/3 \/ 3[^]*A second opinion/)
+  expect(await tab.chatText()).not.toContain('Reply to: damson')
+
+  await tab.button('Previous attempt').click()
+  await expect.poll(() => tab.chatText()).toMatch(/2 \/ 3[^]*Reply to: damson/)
+  await tab.button('Previous attempt').click()
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'cherry'])
+  await tab.send('elder')
+  await expect
+    .poll(() => chat.requests('chat').at(-1).prompts)
+    .toEqual(['apple', 'banana', 'cherry', 'elder'])
+})
+
 test('a fork shows the recall that it inherits', async () => {
   const parent = await orchard()
   await parent.recall('cherry')
