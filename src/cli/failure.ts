@@ -5,7 +5,7 @@ import { isSystemError } from '../offline/verdict.ts'
 interface Failure {
   readonly code: string | undefined
   readonly message: string
-  /** The message, and then the flag that helps if there is one. */
+  /** The message, and then the step that helps if there is one. */
   readonly advice: string
 }
 
@@ -14,6 +14,11 @@ export function failureOf(error: unknown): Failure {
   if (!(error instanceof LogError || error instanceof WriteError || isSystemError(error))) throw error
   const { message } = error
   const code = error instanceof LogError ? error.rule : error.code
-  const advice = code === 'dsh-may-be-running' ? `${message}. Stop DSH, then pass --dsh-stopped` : message
-  return { code, message, advice }
+  return { code, message, advice: message + stepAfter(code) }
+}
+
+function stepAfter(code = ''): string {
+  if (code === 'dsh-may-be-running') return '. Stop DSH, then pass --dsh-stopped'
+  // These rules judge a log's events, as opposed to its file.
+  return /^[DARSBPH]\d+$/.test(code) ? '. "dsh-recall verify" says whether a repair mends the log' : ''
 }

@@ -5,7 +5,7 @@ import { type FoundHarm, Harms } from '../repair/harms.ts'
 import { checkLog } from '../surface-fold/load.ts'
 import { type LocatedLog, bindingName } from './locate.ts'
 import { surroundingsOf } from './surroundings.ts'
-import type { Opening } from './verdict.ts'
+import { type Opening, isRefusal } from './verdict.ts'
 
 export interface Diagnosis extends Opening {
   readonly format: number
@@ -22,7 +22,7 @@ export async function diagnose(log: LocatedLog, content: LogSource, salvage = fa
   const loaded = await checkLog(content, { version, upgrade: true, salvage, observe: harms.observe })
   const ofPlace = checkPlace(log, loaded)
   const found = harms.finish()
-  const isShutOut = ofPlace.length > 0 || found.some(({ severity, stage }) => severity === 'error' || stage)
+  const isShutOut = ofPlace.length > 0 || found.some(isRefusal)
   const problems = [...ofPlace, ...loaded.problems, ...found]
   return {
     format: loaded.header.version,

@@ -9,7 +9,7 @@ import { planRepair } from '../repair/plan.ts'
 import { type Diagnosis, diagnose } from './diagnose.ts'
 import { type LocatedLog, bindingName, openLog } from './locate.ts'
 import { forgottenSubagents, surroundingsOf } from './surroundings.ts'
-import { type Verdict, opens } from './verdict.ts'
+import { type Verdict, isRefusal, opens } from './verdict.ts'
 
 /** The log as a repair would leave it. */
 export interface Healing extends Diagnosis {
@@ -39,7 +39,7 @@ export async function healLog(log: LocatedLog, limits: WholeLimits): Promise<Hea
     if (opens(healing)) return healing
     // The line would be one of a file that is never written.
     fault = {
-      ...(healing.problems.find(({ severity, stage }) => severity === 'error' || stage) as Problem),
+      ...(healing.problems.find(isRefusal) as Problem),
       line: undefined,
     }
   } catch (error) {

@@ -35,6 +35,11 @@ export function opens({ ok, upgrades }: Opening): boolean {
   return upgrades ?? ok
 }
 
+/** Whether the problem keeps some DSH from opening the log, as opposed to harming it. */
+export function isRefusal({ severity, stage }: Problem): boolean {
+  return severity === 'error' || stage !== undefined
+}
+
 /** Puts errors that lie outside the log's content ahead of its own problems. No repair of the log helps with them. */
 export function refusedFor<Judged extends Opening & { readonly problems: readonly Problem[] }>(
   errors: readonly Problem[],

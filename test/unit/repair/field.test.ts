@@ -84,6 +84,14 @@ test.for(Object.entries(FIELD_LOGS))('the advice on %s can be followed to its en
   expect(await dshRecall(['verify', '--strict', '--home', home])).toMatchObject({ status: 0 })
 })
 
+test('a recall in a log that DSH refuses points the way to a repair, and works after it', async () => {
+  const log = file(FIELD_LOGS['dangling-call-v4'])
+  const recall = () => dshRecall(['recall', log, '--last', '--write'])
+  expect(await recall()).toMatchObject({ status: 1, stderr: expect.stringContaining('dsh-recall verify') })
+  await follow((await dshRecall(['verify', log])).stdout)
+  expect(await recall()).toMatchObject({ status: 0, stderr: '' })
+})
+
 test('turns that all fail are reported with their error and the last good turn', async () => {
   const { stdout, status } = await dshRecall(['verify', file(FIELD_LOGS['every-turn-400-v4'])])
   expect(status).toBe(0)
