@@ -1,6 +1,7 @@
 /** How `verify` and `repair` word a problem, and the commands that they advise. */
 import { formatOf } from '../log/formats.ts'
 import { describeProblem } from '../log/problem.ts'
+import { Rule } from '../log/rules/ids.ts'
 import { rootOf } from '../log/store/home.ts'
 import type { Finding } from '../offline/verdict.ts'
 import type { CommonOptions, Shell } from './shell.ts'
@@ -40,7 +41,7 @@ export function firstOfEach<Item>(
 export function problemLines(problems: readonly Finding[]): string[] {
   return firstOfEach(
     problems,
-    ({ rule, message }) => (rule === 'STALE' ? message : rule),
+    ({ rule, message }) => (rule === Rule.current ? message : rule),
     (problem) =>
       describeProblem(
         problem.stage ? { ...problem, message: `DSH 0.2 refuses the upgrade: ${problem.message}` } : problem,

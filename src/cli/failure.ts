@@ -14,11 +14,12 @@ export function failureOf(error: unknown): Failure {
   if (!(error instanceof LogError || error instanceof WriteError || isSystemError(error))) throw error
   const { message } = error
   const code = error instanceof LogError ? error.rule : error.code
-  return { code, message, advice: message + stepAfter(code) }
+  return { code, message, advice: message + stepAfter(error) }
 }
 
-function stepAfter(code = ''): string {
-  if (code === 'dsh-may-be-running') return '. Stop DSH, then pass --dsh-stopped'
-  // These rules judge a log's events, as opposed to its file.
-  return /^[DARSBPH]\d+$/.test(code) ? '. "dsh-recall verify" says whether a repair mends the log' : ''
+function stepAfter(error: Error): string {
+  if (error instanceof WriteError && error.code === 'dsh-may-be-running')
+    return '. Stop DSH, then pass --dsh-stopped'
+  const isOfEvent = error instanceof LogError && error.kind !== 'too-large' && error.place.seq !== undefined
+  return isOfEvent ? '. "dsh-recall verify" says whether a repair mends the log' : ''
 }

@@ -40,6 +40,20 @@ export function isRefusal({ severity, stage }: Problem): boolean {
   return severity === 'error' || stage !== undefined
 }
 
+const OF_PLACE = new Set<string>([
+  Rule.oneEncoding,
+  Rule.inSessionFolder,
+  Rule.uniqueSessionId,
+  Rule.namedVersion,
+  Rule.properFolder,
+  Rule.current,
+])
+
+/** Whether the problem lies in where the file is, or in the files around it, so that no repair helps. */
+export function isOfPlace({ rule }: Problem): boolean {
+  return OF_PLACE.has(rule)
+}
+
 /** Puts errors that lie outside the log's content ahead of its own problems. No repair of the log helps with them. */
 export function refusedFor<Judged extends Opening & { readonly problems: readonly Problem[] }>(
   errors: readonly Problem[],

@@ -54,7 +54,7 @@ export async function* verifyLocated(
   for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
     const log = logs[index++] as LocatedLog
     const reasons = log.session?.root === undefined ? [] : staleness(log.session)
-    const stale = reasons.map((message): Problem => ({ rule: 'STALE', severity: 'warning', message }))
+    const stale = reasons.map((message): Problem => ({ rule: Rule.current, severity: 'warning', message }))
     yield refusedFor(rootFaults.of(log), { ...verdict, problems: [...verdict.problems, ...stale] })
   }
 }

@@ -33,11 +33,8 @@ async function lookFurther(
   log: LocatedLog,
   found: Diagnosis,
 ): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
-  const isCutShort = found.problems.some(
-    ({ rule, severity }) => severity === 'error' && /^[FDA]\d/.test(rule),
-  )
   const { tryRepair } = await import('./heal.ts')
-  if (!isCutShort) return tryRepair(log, found)
+  if (found.ok) return tryRepair(log, found)
   const whole = await diagnose(log, await openLog(log), true).catch(() => found)
   // Harms are judged at the end of a log, so those of a part of it do not hold.
   const first = found.problems.filter(isRefusal)

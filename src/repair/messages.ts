@@ -71,13 +71,8 @@ function withSoundBlock(
   const key = path[end]
   if (end === 0 || fault === 'extra') return message
   const block = valueAt(message, path.slice(0, end))
-  if (key === 'text')
-    return withValue(
-      message,
-      path,
-      valueAt(message, path) == null ? lostText() : asText(valueAt(message, path)),
-    )
-  const staysBlock = /^tool-/.test(asString(members(block).type)) && key !== 'type'
+  if (key === 'text') return withValue(message, path, asText(valueAt(message, path) ?? lostText()))
+  const staysBlock = asString(members(block).type).startsWith('tool-') && key !== 'type'
   return staysBlock || (key !== undefined && key !== 'type' && fallback !== undefined)
     ? message
     : withValue(message, path.slice(0, end), asBlock(block))

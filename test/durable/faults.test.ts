@@ -1,6 +1,6 @@
 /**
- * Offline recall, undo, repair and restore over storage that fails. Whatever happens, the conversation is the old one or
- * the new one, what was acknowledged is there, and damage is reported.
+ * Offline recall, undo, repair and restore over storage that fails. Whatever happens, the conversation is the old one,
+ * the new one or a start of it, what was acknowledged is there, and damage is reported.
  */
 import {
   appendFileSync,
@@ -148,7 +148,12 @@ async function expectOldOrNew(stage, fault) {
       storage: new FailingDisk(file, NO_FAULT, stage.random),
     })
   }
-  expect(outcome === true ? [after] : [before, after], says).toContain(await conversationIn(file))
+  // An append that is cut short may lack its last copies. Only a swap is whole or nothing.
+  const [ok, messages] = JSON.parse(after)
+  const starts = stage.calls.includes('rename')
+    ? []
+    : messages.map((_, end) => JSON.stringify([ok, messages.slice(0, end)]))
+  expect(outcome === true ? [after] : [before, after, ...starts], says).toContain(await conversationIn(file))
 }
 
 test('a crash at every boundary', { timeout: NO_TIME_LIMIT }, () =>

@@ -47,7 +47,7 @@ interface Kind {
   readonly versions?: readonly number[]
   /** No repair can do without moving seqs. */
   readonly moves?: true
-  harm(log: WholeLog): WholeLog
+  readonly harm: (log: WholeLog) => WholeLog
 }
 
 const KINDS: Record<string, Kind> = {
@@ -141,7 +141,7 @@ const KINDS: Record<string, Kind> = {
 }
 
 /** Each kind in each format in which it is a harm. */
-export const HARMED = Object.entries(KINDS).flatMap(([kind, { versions = [0, 3, 4], moves, harm }]) =>
+export const HARMED = Object.entries(KINDS).flatMap(([kind, { versions = [0, 3, 4], moves = false, harm }]) =>
   versions.map((version) => {
     const log = story(version)
       .turn('one')

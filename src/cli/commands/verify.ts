@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import type { Command } from 'commander'
 import { rootFrom } from '../../offline/locate.ts'
-import { type Verdict, opens } from '../../offline/verdict.ts'
+import { type Verdict, isOfPlace, opens } from '../../offline/verdict.ts'
 import { count } from '../../offline/words.ts'
 import { commandLine, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
 import type { Output } from '../output.ts'
@@ -64,9 +64,7 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
 /** What a repair would do for the log. It is `untried` on one that is too large to try in passing. */
 function prospectOf({ repairable, format, problems }: Verdict): 'mends' | 'untried' | 'none' {
   if (repairable !== undefined) return repairable ? 'mends' : 'none'
-  return format !== null && problems.some(({ rule }) => rule !== 'STALE' && !/^F[234]$/.test(rule))
-    ? 'untried'
-    : 'none'
+  return format === null || problems.every(isOfPlace) ? 'none' : 'untried'
 }
 
 function describe(verdict: Verdict, out: Output, isHome: boolean, command: CommandLine): string[] {
@@ -78,8 +76,7 @@ function describe(verdict: Verdict, out: Output, isHome: boolean, command: Comma
   const split = upgrades === !ok ? `; ${ok ? 'only DSH 0.1' : 'only DSH 0.2'} opens it` : ''
   const facts = ok || upgrades ? ` (v${format}${ok ? `, ${count(events, 'event')}` : ''}${split})` : ''
   const healed = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
-  const isLost =
-    health === 'refused' && verdict.repairable === false && !/^F[23489]$/.test(problems[0]?.rule ?? '')
+  const isLost = health === 'refused' && verdict.repairable === false && !problems.some(isOfPlace)
   return [
     `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${out.tint('dim', facts)}`,
     ...[

@@ -140,6 +140,8 @@ export const Rule = {
   limit: 'LIMIT',
   /** An exported zip can be read. */
   soundZip: 'ZIP',
+  /** DSH goes by this file, and not by a newer generation or a database. */
+  current: 'STALE',
   /** The system lets us read the file. */
   readable: 'IO',
 } as const

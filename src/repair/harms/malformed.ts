@@ -57,7 +57,7 @@ function madeSound(
 function withSoundEnvelope(event: SessionEvent, format: Format): SessionEvent {
   const { surfaceOp, sourceEventSeqs: cited, ...bare } = event
   const { type, data } = event
-  const needsStream = !format.hasChunkEvents && /^assistant\//.test(type) && !isList(members(data).stream)
+  const needsStream = !format.hasChunkEvents && type.startsWith('assistant/') && !isList(members(data).stream)
   const streamed = needsStream ? withData(bare, { stream: [] }) : bare
   if (!format.surfaceRoles.has(type)) return streamed
   // A user message that cites others may have replaced them, and they must not come back.

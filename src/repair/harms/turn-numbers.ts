@@ -38,7 +38,7 @@ const mend: Remedy = ({ events, format }, note) => {
     if (type === 'turn/start') turnNumbers.set(data.turn, open.lastTurn + 1)
     const fits = turn === undefined || (turn === data.turn && step === data.step)
     // A run of events that are all out by the same amount is one fix.
-    const offset = `${asNumber(turn) - asNumber(data.turn)} ${step !== data.step && step}`
+    const offset = `${asNumber(turn) - asNumber(data.turn)} ${step !== data.step && asNumber(step)}`
     if (!fits && offset !== saidLast) {
       saidLast = offset
       const [name, old, wanted] = step === data.step ? ['turn', data.turn, turn] : ['step', data.step, step]

@@ -69,17 +69,26 @@ test.for(HARMED)('$name is healed, and no message is lost', async ({ log, moves 
   expect(messagesIn(result).flatMap(wordsOf)).toEqual(
     expect.arrayContaining(messagesIn(log).flatMap(wordsOf)),
   )
-  const places = (log) => messagesIn(log).map(({ seq }) => seq)
-  if (!moves) expect([result.events.length, places(result)]).toEqual([log.events.length, places(log)])
+  const places = (log) =>
+    `${log.events.length}: ${messagesIn(log)
+      .map(({ seq }) => seq)
+      .join()}`
+  expect(places(result) !== places(log)).toBe(moves)
 })
 
-test.for(Object.entries(FIELD_LOGS))('the advice on %s can be followed to its end', async ([name, text]) => {
+const { 'two-writers-recall-v0': left, ...mendable } = FIELD_LOGS
+
+test('the advice on a log that no repair opens saves what can be read', async () => {
+  const [saved] = await follow((await dshRecall(['verify', file(left)])).stdout)
+  expect(saved.stdout).toContain('# first')
+})
+
+test.for(Object.entries(mendable))('the advice on %s can be followed to its end', async ([name, text]) => {
   const { home } = scratchHome()
   const id = place(text, `${home}/sessions`)
   const { stdout } = await dshRecall(['verify', id, '--home', home])
   const followed = await follow(stdout)
   expect(followed).toHaveLength(EXPECTED[name].length > 0 ? 1 : 0)
-  if (name === 'two-writers-recall-v0') return expect(followed[0].stdout).toContain('# first')
   for (const { status, stderr } of followed) expect([status, stderr]).toEqual([0, ''])
   expect(await dshRecall(['verify', '--strict', '--home', home])).toMatchObject({ status: 0 })
 })

@@ -193,7 +193,7 @@ describe('an edited reply', () => {
 
     expect(result).toMatchObject({ found: ['R5', 'H1'], kinds: ['stray-reply', 'turn-numbers'], left: [] })
     expect(result.events).toHaveLength(log.events.length + 4)
-    expect(turnsOf(result)).toEqual([1, 2, 3, 4, 5, 6, 7])
+    expect(turnsOf(result)).toEqual([1, 2, 3, 4, 5, 6, 7, 8])
     expect(conversationOf(result)).toEqual(conversationOf(log))
   })
 
