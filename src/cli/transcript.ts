@@ -32,7 +32,9 @@ export async function printReplay(
   replay: Replay,
   { at, brief }: { readonly at?: number; readonly brief?: true },
 ): Promise<void> {
-  const rows = replay.nodes.filter(derivesMessage).map(({ seq, message }) => ({ seq, ...saidIn(message) }))
+  const rows = replay.nodes
+    .filter(derivesMessage)
+    .map(({ seq, message }) => ({ seq: replay.originals.get(seq) ?? seq, ...saidIn(message) }))
   if (brief) await out.printTable(COLUMNS, rows).then(() => out.print(''))
   else for (const row of rows) await printMessage(out, row)
 

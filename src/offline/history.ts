@@ -73,9 +73,12 @@ function entriesOf(conversation: Conversation): HistoryEntry[] {
     for (const prompt of hides || visibility.isVisible(seq) ? removed : [])
       if (visibility.isVisible(prompt) !== hides) removers.set(prompt, visibility.replacements.get(seq))
   }
-  const standing = ({ seq, time, visible }: Pick<Entry, 'seq' | 'time' | 'visible'>): Standing => {
+  const standing = (
+    { seq, time, visible }: Pick<Entry, 'seq' | 'time' | 'visible'>,
+    at = seq - 1,
+  ): Standing => {
     const remover = removers.get(seq) ?? visibility.removerOf(seq)
-    const parent = visibility.promptOver(seq - 1)?.seq ?? null
+    const parent = visibility.promptOver(at)?.seq ?? null
     return { seq, time, parent, visible, removedBy: (remover && changeOf(remover)) ?? null }
   }
 
@@ -106,7 +109,11 @@ function entriesOf(conversation: Conversation): HistoryEntry[] {
       ...(turn && { turn }),
     }
   })
-  const ofChanges = changes.map((change): ChangeEntry => ({ ...change, ...standing(change) }))
+  // A recall ends the attempt that it sets aside. Any other change stands where it takes effect.
+  const ofChanges = changes.map((change): ChangeEntry => ({
+    ...change,
+    ...standing(change, change.seq - Number(change.kind === 'recall')),
+  }))
   return [...ofPrompts, ...bare, ...ofChanges].sort((a, b) => a.seq - b.seq)
 }
 

@@ -21,6 +21,8 @@ export interface Replay extends Reading {
   /** As DSH derives them, in the shapes of the log's own format. */
   readonly messages: readonly Message[]
   readonly recalls: readonly Recall[]
+  /** For each node that is a copy, made by a recall or an undo, the seq of its original. */
+  readonly originals: ReadonlyMap<number, number>
 }
 
 /** What the model sees. The log is streamed, and only what is still on the surface is kept. */
@@ -33,8 +35,10 @@ export async function replayLog(name: string | LocatedLog, options: ReplayOption
     observe: () => (event, change) => change && event.seq <= at && visibility.add(event),
   })
   const { header, eventCount, nodes } = loaded
+  const originals = nodes.map(({ seq }) => [seq, visibility.replacements.originalOf(seq)] as const)
   return {
     ...reading,
+    originals: new Map(originals.filter(([seq, original]) => seq !== original)),
     format: header.version,
     events: eventCount,
     nodes,

@@ -21,7 +21,7 @@ const eventful = (version = 4) =>
     .turn('second', { promptUpdate: 'replace' })
     .offload(1)
     .compact({ summary: 'the gist' })
-    .turn('mistake')
+    .turn('mistake', { tools: [{}] })
     .recall('mistake')
     .turn('last')
 
@@ -84,6 +84,14 @@ test.for([4, 0])('at each step through a v%i log, it shows what replay gives', a
     ({ seq, surfaceOp, type }) =>
       (surfaceOp || type === 'image/offload') && replacements.originalOf(seq) === seq,
   )
+  // A copy of a pruned result holds the pruned text.
+  const articleOf = (seq) => {
+    const original = replacements.originalOf(seq)
+    const pruned = [...replacements.values()].find(
+      ({ kind, first }) => kind === 'rewrite' && first === original,
+    )
+    return original !== seq && pruned ? pruned.seq : original
+  }
   const step = page.getByRole('button', { name: 'One step on' })
   const { x, y } = await step.boundingBox()
   for (const [index] of changes.entries()) {
@@ -95,7 +103,7 @@ test.for([4, 0])('at each step through a v%i log, it shows what replay gives', a
       offloaded: document.querySelectorAll('[data-from]:not([hidden])').length,
     }))
     expect(shown).toEqual({
-      seqs: nodes.map(({ seq }) => replacements.originalOf(seq)),
+      seqs: nodes.map(({ seq }) => articleOf(seq)),
       status: expect.stringContaining(` ${messages.length} message`),
       offloaded: JSON.stringify(messages).split('"offloaded":true').length - 1,
     })
@@ -122,8 +130,10 @@ test('each mark of the timeline is explained, and a click on one goes to it', as
     await page.mouse.click(x + width / 2, y + 20)
     expect(await page.locator('.marked').getAttribute('class')).toContain(kind)
   }
-  await page.getByRole('slider').press('ArrowLeft')
-  expect(await prompts()).toEqual([expect.stringContaining('left out of this export')])
+  await page.getByRole('slider').press('ArrowRight')
+  expect(await page.locator('.marked').innerText()).toMatch(/^Context\s+dsh-recall-kit/)
+  for (const _ of [1, 2]) await page.getByRole('slider').press('ArrowLeft')
+  expect(await prompts()).toEqual([expect.stringContaining('removed later, and is left out')])
 })
 
 test('in 400 turns, search, links and the Back button lead to a message and to what the model saw', async () => {

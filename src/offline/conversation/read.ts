@@ -2,7 +2,7 @@ import type { Message, SessionHeader } from '../../log/events.ts'
 import { messageOf, producerOf } from '../../log/messages.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
 import { type Replacement, isTombstone } from '../../recall/replacements.ts'
-import { hasTranscript, isOurs, originalId } from '../../recall/tombstone.ts'
+import { hasTranscript, isFilesLine, isOurs, originalId } from '../../recall/tombstone.ts'
 import { Visibility } from '../../recall/visibility.ts'
 import { checkLog } from '../../surface-fold/load.ts'
 import { type SurfaceChange, type SurfaceNode, derivesMessage } from '../../surface-fold/surface.ts'
@@ -92,7 +92,7 @@ export class ConversationReader {
     const visibility = this.#visibility
     const includesRecalled = this.#options.includeRecalled === true
     const entries = this.#drafts.map(({ told, said, ...draft }): Entry => {
-      const isNotice = draft.kind === 'recall' || draft.kind === 'undo'
+      const isNotice = draft.kind === 'recall' || draft.kind === 'undo' || told === 'always'
       const visible = isNotice ? visibility.stands(draft.seq) : visibility.isVisible(draft.seq)
       const isTold = includesRecalled || told === 'always' || (visible && told === 'if-visible')
       return { ...draft, visible, ...(isTold && said && { said }) }
@@ -159,5 +159,5 @@ export class ConversationReader {
 
 /** A copy may have our source too, but it holds someone else's text. */
 function isConstant(message: Message): boolean {
-  return isOurs(message) && originalId(message.id) === message.id
+  return isFilesLine(message) || (isOurs(message) && originalId(message.id) === message.id)
 }

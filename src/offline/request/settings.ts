@@ -44,7 +44,7 @@ export class Settings {
     const isWhole =
       standing.length === this.#updates.size && sameJson([...this.#announced].sort(), [...active].sort())
     if (!isTold || !isWhole) {
-      const tools = isTold ? current : current?.map(({ deferLoading: _, ...tool }) => tool)
+      const tools = isTold ? current : current?.map((tool) => ({ ...tool, deferLoading: undefined }))
       return { messages: messages.filter(({ role }) => role !== 'developer'), tools: tools && [...tools] }
     }
 

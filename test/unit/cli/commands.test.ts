@@ -111,6 +111,12 @@ describe('replay', () => {
     expect(await replay('--at', `${before.at}`)).toEqual({ ...seen(before), recalls: [] })
   })
 
+  test('for people, a message that came back goes by the seq of its original', async () => {
+    const session = twoTurns().recall('two').undo()
+    const { stdout } = await dshRecall(['replay', scratchHome().store(session)])
+    expect(stdout).toContain(`user (seq ${session.seqOf('two')})\n  two\n`)
+  })
+
   test('for people, it has each message and a count', async () => {
     const session = story().turn('one\nuser (seq 1)', {
       tools: [{ input: { a: 1 }, output: 'no', isError: true }],

@@ -91,7 +91,7 @@ test.for([
   const { home, store, erase } = setUp()
   store(leaky())
   const before = textsBelow(home)
-  expect(await erase([...args, '--write'], { input })).toMatchObject({
+  expect(await erase(args.concat('--write'), { input })).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(words),
   })

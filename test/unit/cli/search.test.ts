@@ -9,7 +9,7 @@ function homeOf(...sessions) {
   for (const session of sessions) scratch.store(session)
   const run = (...args) => dshRecall([...args, '--home', scratch.home])
   const search = async (...args) => jsonLines((await run('search', ...args, '--json')).stdout)
-  const snippets = async (...args) => (await search(...args)).map(({ snippet }) => snippet).sort()
+  const snippets = async (...args) => (await search(...args)).map(({ snippet }) => snippet)
   return { ...scratch, run, search, snippets }
 }
 
@@ -61,7 +61,7 @@ test.for([4, 3, 0])('on v%i it finds originals once, and removed text only if as
     .turn('fig recalled')
     .recall('fig recalled')
   const { search, snippets } = homeOf(session)
-  expect(await snippets('fig')).toEqual(['fig back', 'fig edit', 'fig output'])
+  expect(await snippets('fig')).toEqual(['fig back', 'fig output', 'fig edit'])
   const all = await search('fig', '--include-recalled')
   expect(all).toHaveLength(6)
   expect(all.filter(({ recalled }) => recalled).map(({ snippet }) => snippet)).toEqual([

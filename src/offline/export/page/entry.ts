@@ -39,8 +39,8 @@ export class Articles {
       branch && branch.siblings.length > 1 && attemptsMarkup(branch),
       !visible && (isEnd || !isMarker(passage)) && markup`<b class="removed">${this.#fateOf(seq)}</b>`,
       markup`<span class="source">${!isEnd && this.#sourceOf(passage)}</span>`,
-      markup`<a class="moment" href="#at=${seq}">What the model saw</a>`,
-      markup`<a class="place" href="#m${seq}" title="Link to this message"><time>${timeOf(time, 'utc')}</time> #${seq}</a>`,
+      markup`<span class="links"><a class="moment" href="#at=${seq}">What the model saw</a>`,
+      markup`<a class="place" href="#m${seq}" title="Link to this message"><time>${timeOf(time, 'utc')}</time> #${seq}</a></span>`,
     ]
     const body = isEnd
       ? passage.error &&
@@ -71,7 +71,9 @@ export class Articles {
     if (!parts) return note('It was removed later, and is left out of this export.')
     if (kind === 'compaction')
       return markup`${note(`From here on, the model has a summary in place of ${count(replaces?.count ?? 0, 'earlier message')}.`)}${folded('Summary', parts)}`
-    return role === 'user' || role === 'assistant' ? parts : folded('', parts, gistOf(said))
+    return role === 'user' || role === 'assistant'
+      ? parts
+      : folded(role === 'tool' ? 'Output' : 'Text', parts, gistOf(said))
   }
 
   #explain({ seq, kind }: Entry): Markup {

@@ -36,6 +36,13 @@ export function runPage(
     if (marked) marked.scrollIntoView()
     else scrollTo(0, 0)
   }
+  // The browser would restore the place in a view that is no longer there.
+  history.scrollRestoration = 'manual'
+  const keepPlace = (): void => history.replaceState({ scrollY }, '')
+  const resume = (): void => {
+    arrive()
+    if (history.state) scrollTo(0, history.state.scrollY)
+  }
   const searchAgain = startSearch(views, (article) => {
     if (document.body.className === 'model') return mark(article)
     history.replaceState(null, '', `#${article.id}`)
@@ -71,15 +78,13 @@ export function runPage(
     const link = target.closest<HTMLAnchorElement>('a[href^="#"], a[data-view]')
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return
     event.preventDefault()
-    history.replaceState({ scrollY }, '')
+    keepPlace()
     history.pushState(null, '', link.hash || '#')
     if (attempt) switchAttempt(link, attempt)
     else arrive()
   })
-  addEventListener('popstate', ({ state }) => {
-    arrive()
-    if (state) scrollTo(0, state.scrollY)
-  })
+  addEventListener('scrollend', keepPlace)
+  addEventListener('popstate', resume)
 
   // Steps replace the address, so Back leaves the timeline at once. Browsers refuse to do so at the pace of a drag.
   const moment = (): string => `#at=${data.moments[slider.valueAsNumber]}`
@@ -94,6 +99,6 @@ export function runPage(
   }
 
   find('nav').hidden = false
-  if (location.hash) arrive()
-  else show()
+  slider.style.setProperty('--moments', String(data.moments.length))
+  resume()
 }

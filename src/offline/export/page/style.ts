@@ -38,27 +38,29 @@ nav { position: sticky; top: 0; z-index: 2; display: flex; flex-wrap: wrap; gap:
 nav button, nav [type=search] { height: 2rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--card);
   color: inherit; font: inherit; }
 nav button { flex: none; width: 2rem; padding: 0; font-size: 1rem; cursor: pointer; }
-nav output { font-variant-numeric: tabular-nums; white-space: nowrap; }
+nav output { font-variant-numeric: tabular-nums; line-height: 1rem; }
 .tabs { display: flex; gap: 0.2rem; }
 .tabs a { padding: 0 0.7rem; border-radius: 6px; color: var(--faint); font-weight: 600; line-height: 2rem; text-decoration: none; }
 .tabs [aria-current] { background: var(--seen); color: var(--ink); }
 search, .steps { display: flex; align-items: center; gap: 0.3rem; }
 search { flex: 1 1 15rem; }
 search input { flex: 1; min-width: 0; padding: 0 0.6rem; }
-search output { color: var(--faint); }
+search output { color: var(--faint); white-space: nowrap; }
 .timeline { display: none; width: 100%; }
 .model .timeline { display: block; }
 .steps output { margin-left: 0.4rem; font-weight: 600; }
-.track { position: relative; height: 2.5rem; margin: 0.6rem 0 0.5rem; padding: 0 5px; overflow: hidden; }
+.track { position: relative; height: 2.5rem; margin: 0.6rem 5px 0.5rem; }
 .track svg { width: 100%; height: 100%; overflow: visible; }
-.track input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; appearance: none; background: none;
-  outline-offset: -2px; cursor: ew-resize; }
+.track input { position: absolute; top: 0; left: calc(50% / var(--moments) - 5px); width: calc(100% - 100% / var(--moments) + 10px);
+  height: 100%; margin: 0; appearance: none; background: none; outline: none; cursor: ew-resize; }
+.track:has(:focus-visible) { outline: 2px solid var(--accent); outline-offset: 3px; }
 ${['-webkit-slider-thumb', '-moz-range-thumb']
   .map(
     (thumb) => `.track ::${thumb} { box-sizing: border-box; width: 10px; height: 2.5rem; appearance: none;
   border: 2px solid var(--ink); border-radius: 5px; background: none; }`,
   )
   .join('\n')}
+.bar.tool { --tone: light-dark(#a3a8b1, #666e7c); }
 .seen { --tone: var(--seen); }
 path.bar, path.seen { fill: var(--tone); }
 path.line { stroke: var(--tone); stroke-width: 3px; vector-effect: non-scaling-stroke; }
@@ -79,8 +81,9 @@ article header { position: relative; display: flex; flex-wrap: wrap; align-items
 header h2 { margin: 0; color: var(--tone); font-size: 0.85rem; }
 header a { color: inherit; text-decoration: none; white-space: nowrap; }
 header a[href]:hover { color: var(--accent); text-decoration: underline; }
-.source { flex: 1; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.moment { text-decoration: underline dotted; }
+.links { margin-left: auto; white-space: nowrap; }
+.source { flex: 1 1 3rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.moment { margin-right: 0.6rem; text-decoration: underline dotted; }
 .place { font-variant-numeric: tabular-nums; }
 .removed, .error { color: var(--alarm); }
 .model .removed::after { content: ' later'; }
@@ -108,7 +111,7 @@ dd { margin-left: 1rem; }
 .prose > :first-child { margin-top: 0; }
 .prose :is(h1, h2, h3, h4) { font-size: 1.05rem; }
 .prose :is(ul, ol) { padding-inline-start: 1.5rem; }
-.prose blockquote { padding-left: 0.8rem; border-left: 3px solid var(--rule); color: var(--faint); }
+.prose blockquote, .assistant details > .prose { padding-left: 0.8rem; border-left: 3px solid var(--rule); color: var(--faint); }
 .prose table { border-collapse: collapse; overflow-wrap: normal; }
 .prose :is(th, td) { padding: 0.2rem 0.6rem; border: 1px solid var(--rule); }
 
@@ -118,6 +121,7 @@ dd { margin-left: 1rem; }
   body { min-height: 0 !important; }
   nav, .moment, .gist, .attempts ol { display: none; }
   article.marked { outline: none; }
+  summary { list-style: none; }
   article header, summary { break-after: avoid; }
   .prose { overflow: visible; }
   .prose table { overflow-wrap: anywhere; }

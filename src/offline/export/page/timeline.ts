@@ -19,30 +19,29 @@ const MARKS: readonly { readonly tones: string[]; readonly name: string; readonl
   { tones: ['failed'], name: 'Failed turn' },
 ]
 
-/** Each moment has the same width. */
+/** Each moment is one unit wide. The end of a turn is no moment, and stands between two. */
 export function timelineMarkup(passages: readonly Passage[], moments: readonly number[]): Markup {
   const points = moments.map((seq) => ({ seq }))
   const marks = MARKS.map((mark) => ({
     ...mark,
     xs: passages
       .filter((each) => mark.tones.includes(toneOf(each)))
-      .map(({ seq }) => countBelow(points, seq)),
+      .map(({ seq, kind }) => countBelow(points, seq) + (kind === 'end' ? 0 : 0.5)),
   })).filter(({ xs }) => xs.length > 0)
   const classOf = ({ tones, height }: (typeof MARKS)[number]): string =>
     `${height ? 'bar' : 'line'} ${tones[0]}`
   const paths = marks.map((mark) => {
     const { xs, height } = mark
     const shapes = xs.map((x) =>
-      height ? `M${x}.15 ${HEIGHT}v-${height}h.7v${height}z` : `M${x}.5 0v${HEIGHT}`,
+      height ? `M${x} ${HEIGHT}h-.35v-${height}h.7v${height}z` : `M${x} 0v${HEIGHT}`,
     )
     return markup`<path class="${classOf(mark)}" d="${shapes.join('')}"/>`
   })
-  const last = moments.length - 1
   return markup`<section class="timeline" aria-label="Timeline">
 <div class="steps"><button data-step="-1" aria-label="One step back">‹</button><button data-step="1" aria-label="One step on">›</button><output></output></div>
 <div class="track">
-<svg viewBox="0.5 0 ${Math.max(1, last)} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true"><path class="seen"/>${paths}</svg>
-<input type="range" aria-label="Moment" max="${last}" autocomplete="off">
+<svg viewBox="0 0 ${moments.length} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true"><path class="seen"/>${paths}</svg>
+<input type="range" aria-label="Moment" max="${moments.length - 1}" autocomplete="off">
 </div>
 <ul class="legend"><li class="seen">The model has these</li>${marks.map((mark) => markup`<li class="${classOf(mark)}">${mark.name}</li>`)}</ul>
 </section>`
