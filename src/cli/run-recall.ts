@@ -1,5 +1,6 @@
 /** `recall` and `undo` are one operation with two ways to name its target. */
 import type { Command } from 'commander'
+import { isText } from '../log/json.ts'
 import { textOf } from '../log/messages.ts'
 import type { StoredRecall, StoredRequest } from '../offline/recall.ts'
 import { count } from '../offline/words.ts'
@@ -62,10 +63,7 @@ function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, ou
     ['Discards', discarded],
     ['Files stay', stays.files],
     ['Commands ran', stays.commands],
-    [
-      'Still on',
-      [...(stays.planMode ? ['plan mode'] : []), ...(stays.goal ? [`the goal: ${stays.goal}`] : [])],
-    ],
+    ['Still on', stillOn(stays)],
   ]
   const quoted = action !== 'undo' && prompt ? safe(textOf(prompt)).split('\n') : []
   return [
@@ -78,4 +76,14 @@ function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, ou
       ? `The tombstone is at seq ${seq}. No record was deleted.`
       : 'Nothing was changed. Add --write to do it.',
   ]
+}
+
+function stillOn({ planMode, goal, accessMode, model }: StoredRecall['preview']['stays']): string[] {
+  const settings = [
+    planMode && 'plan mode',
+    goal && `the goal: ${goal}`,
+    accessMode && `the access mode ${accessMode}`,
+    model && `the model ${model}`,
+  ]
+  return settings.filter(isText)
 }

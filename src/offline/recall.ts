@@ -5,6 +5,7 @@ import { type SessionEvent, stamp } from '../log/events.ts'
 import { textOf } from '../log/messages.ts'
 import { LogError } from '../log/problem.ts'
 import { type LogSource, readLog } from '../log/codec/read.ts'
+import { Rule } from '../log/rules/ids.ts'
 import type { Storage } from '../log/store/storage.ts'
 import { type SeenFile, appendToFile, readBytes, replaceFile } from '../log/store/write.ts'
 import { History } from '../recall/history.ts'
@@ -90,7 +91,9 @@ async function loadWhole(source: LogSource, log: LocatedLog): Promise<Stored> {
     observe: (_, fold) => (history = new History(fold)).observe,
   })
   // DSH takes a frame with a damaged length for a torn tail, and would cut off the whole frames behind it.
-  const fault = loaded.problems.find(({ severity, rule }) => severity === 'error' || rule === 'F5')
+  const fault = loaded.problems.find(
+    ({ severity, rule }) => severity === 'error' || rule === Rule.soundFrames,
+  )
   if (fault) throw LogError.from(fault)
   return { loaded, history }
 }

@@ -1,4 +1,4 @@
-import { type SurfaceChange, type SurfaceNode } from '../surface-fold/surface.ts'
+import type { SurfaceChange, SurfaceNode } from '../surface-fold/surface.ts'
 import { type Replacements, isTombstone } from './replacements.ts'
 import { hasTranscript, isFilesLine, isWake, originalId } from './tombstone.ts'
 
@@ -61,7 +61,13 @@ export class Lineage {
       else if (node.origin < seq)
         for (const part of this.#partsBefore(node, seq).reverse()) pending.push(part)
     }
-    const inForce = then.map((node) => this.#inForce(node))
+    let cutOfReply: SurfaceNode | undefined
+    const inForce = then.map((node) => {
+      // A result goes with its reply, also one that the cut did not meet, such as DSH's for an interrupted call.
+      const now = (node.type === 'tool/result' && cutOfReply) || this.#inForce(node)
+      if (node.type === 'assistant/message') cutOfReply = now.type === node.type ? undefined : now
+      return now
+    })
     // The messages that one cut took out all lead to its one mark.
     return this.said(inForce.filter((node, index) => node !== inForce[index - 1]))
   }

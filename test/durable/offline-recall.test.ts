@@ -78,6 +78,13 @@ describe.for([4, 3, 0])('on v%i', (version) => {
     },
   )
 
+  test('a dry run names the settings that stay', async () => {
+    const mode = { type: 'sandbox/mode', data: { mode: 'danger-full-access' } }
+    const { file } = store(threeTurns(version).append(mode))
+    const { stdout } = await dshRecall(['recall', file, '--last'])
+    expect(stdout).toMatch(/Still on +the access mode danger-full-access/)
+  })
+
   test('undo can name any attempt', async () => {
     const session = threeTurns(version).recall('two').turn('four').recall('one').turn('five')
     const { file } = store(session)

@@ -28,6 +28,7 @@ export class PlainModel {
   // No tombstone takes these back.
   readonly #wording = new Map()
   readonly #deleted = new Set<number>()
+  readonly #resultsOf = new Map<number, number[]>()
   readonly #offloaded = new Set<string>()
   readonly #newestEdit = new Map<number, number>()
 
@@ -99,6 +100,9 @@ export class PlainModel {
     const { known, rows } = this.#now
     const isRow = ['user', 'model'].includes(message.source.kind)
     if (isRow) this.messages.push(seq)
+    if (message.source.kind === 'model') this.#resultsOf.set(seq, [])
+    if (message.source.kind === 'tool')
+      this.#resultsOf.get(known.findLast((other) => this.#resultsOf.has(other))).push(seq)
     if (message.source.kind === 'user')
       this.attempts.set(seq, { parent: this.prompts.at(-1), left: this.#now })
     this.#wording.set(seq, sent(message))
@@ -150,7 +154,8 @@ export class PlainModel {
   }
 
   #delete(held) {
-    for (const seq of held.flatMap((seq) => [seq, ...this.#originals(seq)])) this.#deleted.add(seq)
+    for (const seq of held.flatMap((seq) => [seq, ...this.#originals(seq)]))
+      for (const gone of [seq, ...(this.#resultsOf.get(seq) ?? [])]) this.#deleted.add(gone)
     this.#now = { ...this.#now, known: this.#now.known.filter((seq) => !this.#deleted.has(seq)) }
   }
 

@@ -111,3 +111,15 @@ test.for([
     source: { kind: 'plugin:dsh-recall-kit' },
   })
 })
+
+test('a cut of a reply also takes the result that DSH gave its call after a torn write', () => {
+  const told = story()
+    .turn('one', { tools: [[{}, {}]] })
+    .turn('two')
+    .recall('one')
+    .switchTo('two', { crash: 7 })
+    .switchTo('two')
+  const mending = told.history.visibility.tombstones.at(-1).seq
+  told.deleteTurn(told.prompts[0].origin).undo(mending)
+  expect(told.messages.filter(({ role }) => role === 'tool' || role === 'assistant')).toEqual([])
+})
