@@ -1,3 +1,4 @@
+import { replacedRange } from '../log/formats.ts'
 import { type Prompt, isPrompt } from '../recall/prompts.ts'
 import type { Replacement } from '../recall/replacements.ts'
 import { countBelow, within } from '../recall/spans.ts'
@@ -56,7 +57,7 @@ export async function historyOf(
   const { conversation, ...reading } = await readConversation(name, {
     ...options,
     includeRecalled: true,
-    keep: (said, event) => (isPrompt(event) || event.surfaceOp !== 'append' ? said : undefined),
+    keep: (said, event) => (isPrompt(event) || replacedRange(event) ? said : undefined),
   })
   return { ...reading, entries: entriesOf(conversation) }
 }

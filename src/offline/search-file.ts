@@ -42,7 +42,7 @@ export interface SearchResult {
 /** Besides the messages, these say what is visible and what the session is called. */
 const READ_TOO = new Set(['turn/start', 'turn/end', 'session/title'])
 /** Little comes before the match, so that a narrow column still shows it, also among wide characters. */
-const SNIPPET = { before: 12, length: 160 }
+const SNIPPET = { before: 12, word: 8, length: 160 }
 
 export async function searchFile(
   log: LocatedLog,
@@ -89,7 +89,9 @@ function snippetIn({ parts }: Said, pattern: RegExp): string | undefined {
     const text = (part.type === 'tool-call' ? unescaped(describePart(part)) : describePart(part)).normalize()
     const index = text.search(pattern)
     if (index === -1) continue
-    const start = Math.max(0, index - SNIPPET.before)
+    const cut = Math.max(0, index - SNIPPET.before)
+    const wordStart = /\w*$/.exec(text.slice(Math.max(0, cut - SNIPPET.word), cut))?.[0] ?? ''
+    const start = cut - wordStart.length
     const end = start + SNIPPET.length
     // Taken apart and joined, the piece no longer keeps the whole text in memory.
     const characters = Array.from(text.slice(start, end)).filter((character) => character.isWellFormed())

@@ -32,12 +32,12 @@ test.for([
   [['超时'], ['结账为什么超时？']],
   [['-E', '^\\p{Script=Han}{2}为'], ['结账为什么超时？']],
   [['-E', '[😀-😎]'], ['ok 😎']],
-  [['-E', 'PORT\\-\\d+$'], ['…rt-80 (a.b)\nport-81']],
+  [['-E', 'PORT\\-\\d+$'], ['Port-80 (a.b)\nport-81']],
   [['(a.b)'], ['Port-80 (a.b)\nport-81']],
   [['a.b', '--role', 'assistant'], []],
   [['PORT', '--case-sensitive'], []],
   [['caf\u00e9'], ['caf\u00e9']],
-  [['"C:\\temp"'], ['…mmand":"dir "C:\\temp""}']],
+  [['"C:\\temp"'], ['…command":"dir "C:\\temp""}']],
 ])('%j finds %j', async ([args, expected]) => {
   const session = story()
     .turn('结账为什么超时？', { reply: 'ok 😎' })
