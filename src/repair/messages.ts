@@ -5,20 +5,19 @@ import { type JsonObject, asString, isList, isObject, isText, items, members } f
 import { producerOf } from '../log/messages.ts'
 import { type Problem, show } from '../log/problem.ts'
 import { messageListKey } from '../log/rules/slots.ts'
-import { type Path, mintedId, valueAt, withValue } from './edits.ts'
+import { type Path, mintedId, valueAt, withData, withValue } from './edits.ts'
 
 const LOST_TEXT = '(The text of this message was lost.)'
 
 export function withSoundMessages(
-  found: SessionEvent,
+  event: SessionEvent,
   fault: Problem,
   format: Format,
   events: readonly SessionEvent[],
 ): SessionEvent {
-  const role = format.surfaceRoles.get(found.type) ?? 'user'
-  return slotsOf(found, format).reduce((event, slot, index) => {
-    const message = valueAt(event, slot)
-    if (!isObject(message)) return event
+  const role = format.surfaceRoles.get(event.type) ?? 'user'
+  return mapMessages(event, format, (message, slot, index) => {
+    if (!isObject(message)) return message
     const { path = [] } = fault
     const inside = slot.every((key, at) => key === path[at]) ? path.slice(slot.length) : []
     const isRefused = inside.join() === 'source,kind'
@@ -31,14 +30,23 @@ export function withSoundMessages(
       ...(role === 'tool' && members(event.data).error !== undefined && { isError: true }),
     }
     const lostText = (): string => queuedText(formed.id, inside, events) ?? (role === 'user' ? LOST_TEXT : '')
-    return withValue(event, slot, withSoundBlock(formed, inside, fault, lostText))
-  }, found)
+    return withSoundBlock(formed, inside, fault, lostText)
+  })
 }
 
-function slotsOf({ type, data }: SessionEvent, format: Format): Path[] {
-  if (format.surfaceRoles.has(type)) return [type === 'user/message' ? ['data'] : ['data', 'message']]
-  const key = messageListKey(type)
-  return key ? items(members(data)[key]).map((_, index) => ['data', key, index]) : []
+function mapMessages(
+  event: SessionEvent,
+  format: Format,
+  map: (message: unknown, slot: Path, index: number) => unknown,
+): SessionEvent {
+  if (format.surfaceRoles.has(event.type)) {
+    const slot = event.type === 'user/message' ? ['data'] : ['data', 'message']
+    return withValue(event, slot, map(valueAt(event, slot), slot, 0))
+  }
+  const key = messageListKey(event.type)
+  const list = key && members(event.data)[key]
+  if (!key || !isList(list)) return event
+  return withData(event, { [key]: list.map((message, index) => map(message, ['data', key, index], index)) })
 }
 
 /** `isRefused` says that the upgrade does not know the kind. */

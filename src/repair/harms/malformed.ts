@@ -12,7 +12,10 @@ import { withSoundMessages } from '../messages.ts'
 const SETTING =
   /^(?:session\/title$|request\/|model\/|agent-preset\/|permission\/|sandbox\/|approval\/policy|plan\/|goal\/|working-directory\/)/
 
-const MOST_FAULTS_OF_AN_EVENT = 1000
+/** Each fault takes a pass over its event, so a long event may have fewer. */
+const CHARACTERS_OF_ALL_PASSES = 2 ** 23
+const LEAST_PASSES = 3
+const MOST_PASSES = 1000
 
 const mend: Remedy = (log, note) => {
   const { events, format } = log
@@ -43,7 +46,9 @@ function madeSound(
   events: readonly SessionEvent[],
 ): SessionEvent | undefined {
   let event = found
-  for (let count = 0; count < MOST_FAULTS_OF_AN_EVENT; count++) {
+  const affordable = Math.floor(CHARACTERS_OF_ALL_PASSES / JSON.stringify(found).length)
+  const passes = Math.max(LEAST_PASSES, Math.min(MOST_PASSES, affordable))
+  for (let pass = 0; pass < passes; pass++) {
     const fault = faultOf(event, format)
     if (!fault) return event
     const formed = withSoundMessages(withSoundEnvelope(event, format), fault, format, events)
