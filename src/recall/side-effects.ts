@@ -1,12 +1,12 @@
 /** What turns did outside the conversation, read from their tool calls. */
-import type { SessionEvent } from '../log/events.ts'
 import { type JsonObject, isText, members } from '../log/json.ts'
-import { messageOf, toolResultOf } from '../log/messages.ts'
+import { toolResultOf } from '../log/messages.ts'
+import type { EventData, TypedEvent } from '../log/typed.ts'
 
-const READING_TOOLS = new Set<unknown>(['read', 'read_image'])
-const WRITING_TOOLS = new Set<unknown>(['write', 'edit', 'str_replace_editor'])
+const READING_TOOLS = new Set(['read', 'read_image'])
+const WRITING_TOOLS = new Set(['write', 'edit', 'str_replace_editor'])
 /** Each with the parameter that holds its command. */
-const SHELL_TOOLS = new Map<unknown, string>([
+const SHELL_TOOLS = new Map([
   ['bash', 'command'],
   ['pwsh', 'command'],
   ['terminal_send', 'text'],
@@ -14,17 +14,18 @@ const SHELL_TOOLS = new Map<unknown, string>([
 /** Tools that do work of which this log shows little or nothing. */
 const DELEGATING_TOOL = /^(?:subagent|send_message$|workflow$|ralph$|run_code$)/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
-const SUB_CALL_TYPES = new Set(['tool/code-dispatch', 'tool/ptc-dispatch'])
 /** The errors of a call that was cut short: by Stop, a time limit or a crash. Any other means that it did nothing. */
 const CUT_SHORT = new Set<unknown>(['ABORTED', 'TOOL_TIMEOUT', 'TOOL_OUTCOME_UNKNOWN'])
 
 interface Call {
-  readonly name: unknown
+  readonly name: string
   readonly input: JsonObject
   /** False if DSH refused it, or still waits for the user's approval. */
   ran: boolean
-  /** The event that says most about it: its result, once it has one. */
-  latest: SessionEvent
+  /** Of its result, once it has one. */
+  time: number
+  /** The whole path of its file, which a result has where the working directory can change. */
+  path?: unknown
 }
 
 export interface FileUse {
@@ -37,7 +38,7 @@ export interface FileUse {
 
 /** `folder` is the one that the session began in. */
 export function sideEffectsOf(
-  events: readonly SessionEvent[],
+  events: readonly TypedEvent[],
   folder?: string,
 ): { files: string[]; commands: string[] } {
   const written = fileUsesOf(events, folder).filter(({ wrote }) => wrote)
@@ -48,21 +49,17 @@ export function sideEffectsOf(
   return { files: distinctTexts(written.map(({ path }) => path)), commands: distinctTexts(commands) }
 }
 
-export function mayChangeFiles(events: readonly SessionEvent[]): boolean {
-  const isOpaque = ({ name }: Call): boolean => SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(String(name))
+export function mayChangeFiles(events: readonly TypedEvent[]): boolean {
+  const isOpaque = ({ name }: Call): boolean => SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(name)
   return callsIn(events).some(
     (call) => (call.ran && isOpaque(call)) || (writes(call) && pathsOf(call).length > 0),
   )
 }
 
 /** Each read and write by a file tool, in the order of the calls. */
-export function fileUsesOf(events: readonly SessionEvent[], folder?: string): FileUse[] {
+export function fileUsesOf(events: readonly TypedEvent[], folder?: string): FileUse[] {
   return callsIn(events).flatMap((call) =>
-    pathsOf(call).map((path) => ({
-      path: seenFrom(folder, path),
-      wrote: writes(call),
-      time: call.latest.time,
-    })),
+    pathsOf(call).map((path) => ({ path: seenFrom(folder, path), wrote: writes(call), time: call.time })),
   )
 }
 
@@ -76,43 +73,61 @@ function writes({ name, input }: Call): boolean {
   return !READING_TOOLS.has(name) && input.command !== 'view'
 }
 
-function pathsOf({ name, input, ran, latest }: Call): string[] {
+function pathsOf({ name, input, ran, path }: Call): string[] {
   // A patch that fails halfway is not rolled back.
   if (name === 'apply_patch' && isText(input.input)) {
-    return [...input.input.matchAll(PATCHED_FILE)].map(([, path]) => path).filter(isText)
+    return [...input.input.matchAll(PATCHED_FILE)].map(([, patched]) => patched).filter(isText)
   }
   if (!ran || !(READING_TOOLS.has(name) || WRITING_TOOLS.has(name))) return []
-  // Where the working directory can change, the result names the file by its whole path.
-  return [members(members(latest.data).meta).path ?? input.file_path ?? input.path].filter(isText)
+  return [path ?? input.file_path ?? input.path].filter(isText)
 }
 
-function callsIn(events: readonly SessionEvent[]): Call[] {
+function callsIn(events: readonly TypedEvent[]): Call[] {
   const calls: Call[] = []
   /** By the id of the call, and by that of its approval. */
-  const byId = new Map<unknown, Call>()
-  for (const event of events) {
-    const data = members(event.data)
-    const hasRun = (isError: unknown): boolean => isError !== true || CUT_SHORT.has(members(data.error).code)
-    if (event.type === 'tool/call' || SUB_CALL_TYPES.has(event.type)) {
-      const call = {
-        name: data.name,
-        input: parseInput(data.arguments),
-        ran: hasRun(data.isError),
-        latest: event,
+  const byId = new Map<string | undefined, Call | undefined>()
+  const add = (id: string, call: Call): void => {
+    calls.push(call)
+    byId.set(id, call)
+  }
+  const update = (id: string | undefined, change: (call: Call) => Partial<Call>): void => {
+    const call = byId.get(id)
+    if (call) Object.assign(call, change(call))
+  }
+  for (const { type, data, time, surfaceOp } of events) {
+    switch (type) {
+      case 'tool/call':
+        add(data.callId, { name: data.name, input: parseInput(data.arguments), ran: true, time })
+        break
+      case 'tool/ptc-dispatch':
+      case 'tool/code-dispatch':
+        add(data.subCallId, { name: data.name, input: parseInput(data.arguments), ran: hasRun(data), time })
+        break
+      case 'approval/asked':
+        byId.set(data.id, byId.get(data.callId))
+        update(data.id, () => ({ ran: false }))
+        break
+      case 'approval/decided':
+        update(data.id, () => ({ ran: data.outcome === 'allowed-once' }))
+        break
+      case 'tool/result': {
+        const result = surfaceOp === 'append' ? toolResultOf(data.message) : undefined
+        const ended = { isError: result?.isError, error: data.error }
+        update(result?.callId, ({ ran }) => ({
+          ran: ran && hasRun(ended),
+          time,
+          path: members(data.meta).path,
+        }))
+        break
       }
-      calls.push(call)
-      byId.set(data.callId ?? data.subCallId, call)
-    } else if (event.type === 'approval/asked' || event.type === 'approval/decided') {
-      const call = byId.get(data.callId ?? data.id)
-      if (call) byId.set(data.id, Object.assign(call, { ran: data.outcome === 'allowed-once' }))
-    } else if (event.type === 'tool/result' && event.surfaceOp === 'append') {
-      const message = messageOf(event)
-      const result = message && toolResultOf(message)
-      const call = result && byId.get(result.callId)
-      if (call) Object.assign(call, { ran: call.ran && hasRun(result.isError), latest: event })
+      default:
     }
   }
   return calls
+}
+
+function hasRun({ isError, error }: Pick<EventData['tool/ptc-dispatch'], 'isError' | 'error'>): boolean {
+  return !isError || CUT_SHORT.has(error?.code)
 }
 
 /** A model's arguments are a string of JSON, which need not be valid. A sub-call's are already parsed. */

@@ -38,7 +38,7 @@ describe.for([4, 0] as const)('on v%i', (version) => {
         .compact(),
       'two',
     )
-    expect(copies).toBe(4)
+    expect(copies).toBe(5)
   })
 
   test('an undo after further turns says what returns and what goes instead', () => {
