@@ -2,20 +2,24 @@
 import type { SessionEvent } from '../../../log/events.ts'
 import { sameJson } from '../../../log/json.ts'
 import { missedDiscards, missedRecall } from '../../../recall/fork.ts'
-import { commitLine } from '../commit.ts'
+import type { Catchup } from '../../../recall/request.ts'
+import type { Reply } from '../../protocol.ts'
+import { commitLine, commitTurn } from '../commit.ts'
+import { whileIdle } from '../dsh/loop.ts'
 import { eventsFrom, readStored, seedLengthOf } from '../dsh/seams.ts'
 import type { Agent, Context, Session } from '../dsh/types.ts'
 import { historyOf } from '../histories.ts'
+import { succeed } from '../http/replies.ts'
 import { warn } from '../warn.ts'
 
 export function followForks(ctx: Context): void {
   // A listener that throws or rejects would fail the creation of the agent.
-  ctx.on('agent/created', ({ agent }) =>
-    catchUp(ctx, agent).catch((error: unknown) => warn(`fork ${agent.id} may hold recalled messages`, error)),
-  )
+  ctx.on('agent/created', ({ agent }) => catchUp(ctx, agent).catch(warnAbout(agent)))
 }
 
-/** DSH 0.1 does not wait for the listener, so turns are kept out for as long as this yields. */
+const warnAbout = (fork: Agent) => (cause: unknown) =>
+  warn(`fork ${fork.id} may hold recalled messages`, cause)
+
 async function catchUp(ctx: Context, agent: Agent): Promise<void> {
   const { session } = agent
   const { parentSession } = session.header
@@ -27,10 +31,13 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
 
   const parent = ctx.get('sessions')?.get(parentSession)
   if (parent) return follow(ctx, agent, eventsFrom(parent, seedLength))
-  await agent.runMaintenance(async () => {
+  const followStored = async (): Promise<Reply<unknown>> => {
     const stored = await readStored(ctx, parentSession)
     if (stored.ok) follow(ctx, agent, stored.value.events.slice(seedLength))
-  })
+    return succeed(null)
+  }
+  // DSH 0.1 does not wait for the listener, so turns have to be kept out. DSH 0.2 does that itself, and so reads as busy.
+  if (!(await whileIdle(agent, followStored)).ok) await followStored()
 }
 
 function follow(ctx: Context, agent: Agent, parentTail: readonly SessionEvent[]): void {
@@ -39,7 +46,14 @@ function follow(ctx: Context, agent: Agent, parentTail: readonly SessionEvent[])
   const request = missedRecall(historyOf(session), fork, parentTail)
   const plan = request && commitLine(ctx, session, request)
   discardQueued(agent, () => [parentTail])
-  if (plan?.ok === false) throw new Error(plan.error.message)
+  if (request && !plan?.ok) followInTurn(ctx, agent, request).catch(warnAbout(agent))
+}
+
+/** A recall that reaches into a compaction needs copies, and so a turn. None opens until the fork has been made. */
+async function followInTurn(ctx: Context, agent: Agent, request: Catchup): Promise<void> {
+  await agent.whenIdle()
+  const plan = commitTurn(ctx, agent, request)
+  if (!plan?.ok) throw new Error(plan?.error.message ?? 'DSH opened no turn for the recall.')
 }
 
 /** From DSH 0.1.5 a fork inherits the prompts that were queued at the cut, and runs them before its own. */
