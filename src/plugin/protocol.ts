@@ -107,7 +107,6 @@ export type Failure =
         | 'INTERNAL'
         | 'session-not-found'
         | 'file-not-found'
-        | 'subagent-owned'
       readonly message: string
       readonly details?: undefined
     }

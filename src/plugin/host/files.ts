@@ -7,6 +7,7 @@ import { type FileUse, fileUsesOf, seenFrom, sideEffectsOf } from '../../recall/
 import type { SeqSpan } from '../../recall/spans.ts'
 import type { Context } from './dsh/types.ts'
 import { readHistory } from './histories.ts'
+import { recipientOf } from './origins.ts'
 
 /** The files that these events wrote and the commands that they ran, their subagents' included. */
 export async function liveSideEffects(
@@ -15,8 +16,9 @@ export async function liveSideEffects(
   spans: readonly SeqSpan[],
 ): Promise<{ files: string[]; commands: string[] }> {
   const events = history.eventsIn(spans)
-  const { cwd } = history.header
-  const effects = [events, ...(await subagentLogs(ctx, events))].map((log) => sideEffectsOf(log, cwd))
+  const { id, cwd } = history.header
+  const logs = [events, ...(await subagentEvents(ctx, events, new Set([id])))]
+  const effects = logs.map((log) => sideEffectsOf(log, cwd))
   const written = [
     ...effects.flatMap(({ files }) => files),
     ...workspaceChanges(ctx, history, events).map(pathOf),
@@ -57,17 +59,26 @@ function workspaceChanges(ctx: Context, { header }: History, events: readonly Ty
   })
 }
 
-/** The own events of each subagent that these events started, at any depth. A workflow's agents are among them. */
-async function subagentLogs(ctx: Context, events: readonly TypedEvent[]): Promise<(readonly TypedEvent[])[]> {
+/** What each subagent did once these events had started it or given it more to do, at any depth. */
+async function subagentEvents(
+  ctx: Context,
+  events: readonly TypedEvent[],
+  seen: Set<string>,
+): Promise<(readonly TypedEvent[])[]> {
   const logs: (readonly TypedEvent[])[] = []
   for (const event of events) {
+    const isStart = event.type === 'subagent/catalog'
+    const childId = isStart ? event.data.childId : recipientOf(event)
+    // A subagent may also write to its parent.
+    if (childId === undefined || seen.has(childId)) continue
+    seen.add(childId)
     // A subagent of another program has no log here, and one that cannot be read must not block a recall.
-    const child =
-      event.type === 'subagent/catalog' && (await readHistory(ctx, event.data.childId).catch(() => null))
-    if (!child || !child.ok) continue
+    const child = await readHistory(ctx, childId).catch(() => undefined)
+    if (!child?.ok) continue
     // A forked subagent's log begins with its parent's.
-    const own = child.value.events.filter(({ time }) => time >= child.value.header.createdAt)
-    logs.push(own, ...(await subagentLogs(ctx, own)))
+    const since = isStart ? child.value.header.createdAt : event.time
+    const own = child.value.events.filter(({ time }) => time >= since)
+    logs.push(own, ...(await subagentEvents(ctx, own, seen)))
   }
   return logs
 }

@@ -4,8 +4,10 @@ import type { Reply } from '../protocol.ts'
 import { eventsFrom, readStored } from './dsh/seams.ts'
 import { type Context, need, type Session } from './dsh/types.ts'
 import { succeed } from './http/replies.ts'
+import { warn } from './warn.ts'
 
 const histories = new WeakMap<Session, History>()
+const unreadable = new WeakSet<Session>()
 
 export function historyOf(session: Session): History {
   const history = histories.get(session) ?? new History(session.header)
@@ -26,9 +28,12 @@ export async function readHistory(ctx: Context, sessionId: string): Promise<Repl
 
 /** True if nothing was ever recalled here, or the log is one that we cannot read. Then DSH is left to itself. */
 export function isUntouched(session: Session): boolean {
+  if (unreadable.has(session)) return true
   try {
-    return historyOf(session).visibility.tombstones.length === 0
-  } catch {
+    return historyOf(session).visibility.replacements.progress === undefined
+  } catch (error) {
+    unreadable.add(session)
+    warn(`session ${session.id} cannot be read, so what its recalled turns started is not held back`, error)
     return true
   }
 }

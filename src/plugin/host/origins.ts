@@ -1,6 +1,7 @@
-/** Which event of a session started each of its jobs, subagents and schedules. */
+/** Which event of a session started each of its jobs, subagents, schedules and questions. */
+import { isText } from '../../log/json.ts'
 import { textOf, toolResultOf } from '../../log/messages.ts'
-import type { TypedEvent } from '../../log/typed.ts'
+import type { EventOf, TypedEvent } from '../../log/typed.ts'
 import type { History } from '../../recall/history.ts'
 import { parseInput } from '../../recall/side-effects.ts'
 
@@ -30,23 +31,34 @@ function startedBy(history: History, event: TypedEvent): unknown {
     case 'tool/result': {
       const call = history.eventAt(event.sourceEventSeqs?.[0] ?? -1)
       const result = toolResultOf(event.data.message)
-      return call?.type === 'tool/call' && !result?.isError
-        ? startedByCall(call.data, result?.content)
-        : undefined
+      return call && !result?.isError ? startedByCall(call, result?.content) : undefined
     }
     case 'tool/ptc-dispatch':
     case 'tool/code-dispatch':
-      return event.data.isError ? undefined : startedByCall(event.data, event.data.content)
+      return event.data.isError ? undefined : startedByCall(event, event.data.content)
     default:
       return undefined
   }
 }
 
-function startedByCall(call: { name: string; arguments?: unknown }, answer: unknown): unknown {
-  if (call.name === 'send_message') {
-    const input = parseInput(call.arguments)
-    return input.agent_id ?? input.subagent_id
-  }
+function startedByCall(call: TypedEvent, answer: unknown): unknown {
+  if (!isCall(call)) return undefined
+  const { name, callId, subCallId } = call.data
+  if (name === 'ask_user_question') return subCallId ?? callId
   const [, work, schedule] = STARTED.exec(textOf(answer)) ?? []
-  return call.name === 'schedule_create' ? schedule : work
+  return recipientOf(call) ?? (name === 'schedule_create' ? schedule : work)
+}
+
+/** The subagent to which this event gives more to do. */
+export function recipientOf(event: TypedEvent): string | undefined {
+  if (!isCall(event) || event.data.name !== 'send_message') return undefined
+  const input = parseInput(event.data.arguments)
+  return [input.agent_id, input.subagent_id].find(isText)
+}
+
+/** A call by the model, or the end of one that its code made. */
+function isCall(
+  event: TypedEvent,
+): event is EventOf<'tool/call' | 'tool/ptc-dispatch' | 'tool/code-dispatch'> {
+  return ['tool/call', 'tool/ptc-dispatch', 'tool/code-dispatch'].includes(event.type)
 }

@@ -7,6 +7,7 @@ import type { Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
 import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
 import { type Agent, type Context, need } from './dsh/types.ts'
+import { keepPlanMode } from './follow/plan-mode.ts'
 import { holdReports, sortReports } from './follow/reports.ts'
 import { historyOf } from './histories.ts'
 import { busy, succeed } from './http/replies.ts'
@@ -97,6 +98,7 @@ function commitWith<Result extends Reply<Plan> | undefined>(
   if (!plan?.ok) return plan
 
   for (const { id } of [...queuedPrompts(agent), ...outdatedNotes(agent, plan.value)]) agent.inbox.remove(id)
+  keepPlanMode(ctx, agent)
   sortReports(agent)
   if (change.stopWork) for (const work of runningWork(ctx, agent, leaving)) work.stop()
   if (change.resent) agent.send(change.resent, 'next-turn', true)

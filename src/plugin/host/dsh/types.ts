@@ -78,7 +78,15 @@ interface Store {
   ): Promise<{ readonly meta: SessionHeader; readonly events: readonly SessionEvent[] }>
 }
 
+export interface PlanMode {
+  /** `pending` is a change that waits for the next step. */
+  get(agent: Agent): { readonly active: boolean; readonly pending?: boolean }
+  set(agent: Agent, active: boolean): unknown
+}
+
 export interface Services {
+  /** A preset keeps some services to itself. */
+  agentPresets: { serviceFor(agent: Agent, name: 'planMode'): PlanMode | undefined }
   agents: { list(): readonly Agent[] }
   attachments: { readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array> }
   connection: {

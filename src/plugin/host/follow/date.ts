@@ -1,13 +1,13 @@
 /**
  * DSH tells the model the time after a prompt, but at most every ten minutes, and counts a reading that was recalled.
- * If that leaves the model with none, the recalled one follows the next prompt.
+ * The model would then have no reading, or one from another day. So the recalled one follows the next prompt.
  */
 import { randomUUID } from 'node:crypto'
 import type { Message } from '../../../log/content.ts'
 import { pluginSource } from '../../../log/formats.ts'
 import { producerOf } from '../../../log/messages.ts'
 import type { History } from '../../../recall/history.ts'
-import { isCopy, PLUGIN_NAME } from '../../../recall/tombstone.ts'
+import { PLUGIN_NAME } from '../../../recall/tombstone.ts'
 import type { Context } from '../dsh/types.ts'
 import { historyOf, isUntouched } from '../histories.ts'
 
@@ -25,15 +25,14 @@ export function followDate(ctx: Context): void {
 }
 
 function missingReading({ events, visibility, format }: History): Message | undefined {
-  let recent: Message | undefined
-  for (let index = events.length - 1; index >= 0; index--) {
-    const event = events[index]
-    if (event?.type !== 'user/message' || !isReading(event.data) || isCopy(event)) continue
-    if (visibility.stands(event.seq)) return undefined
-    // After that long, DSH sends a new one by itself.
-    if (isFromDsh(event.data) && Date.now() - event.time < INTERVAL_MS) recent ??= event.data
-  }
-  return recent && { ...recent, id: ID_PREFIX + randomUUID(), source: pluginSource(format, PLUGIN_NAME) }
+  // After that long, DSH sends a new one by itself.
+  const since = Date.now() - INTERVAL_MS
+  const readings = events
+    .slice(events.findLastIndex(({ time }) => time <= since) + 1)
+    .flatMap((event) => (event.type === 'user/message' && isReading(event.data) ? event : []))
+  if (readings.some(({ seq }) => visibility.stands(seq))) return undefined
+  const recalled = readings.findLast(({ data }) => isFromDsh(data))?.data
+  return recalled && { ...recalled, id: ID_PREFIX + randomUUID(), source: pluginSource(format, PLUGIN_NAME) }
 }
 
 const isFromDsh = (message: Message): boolean => producerOf(message) === 'time-context'

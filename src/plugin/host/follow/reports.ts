@@ -1,6 +1,7 @@
 /**
- * Work that a removed turn started does not speak while that turn is away. A report of its jobs and subagents is held
- * back, and waits in the inbox again once the turn is back. A prompt of its schedules is skipped.
+ * Work that a removed turn started does not speak while that turn is away. A report of its jobs and subagents, or a late
+ * answer to its question, is held back, and waits in the inbox again once the turn is back. A prompt of its schedules
+ * is skipped.
  */
 import type { Message } from '../../../log/content.ts'
 import { producerOf, textOf } from '../../../log/messages.ts'
@@ -42,13 +43,22 @@ export function holdReports(agent: Agent): void {
 }
 
 function screen(agent: Agent, message: Message): Message | undefined {
-  const producer = producerOf(message)
-  if (producer === 'schedule') return withoutAbsentSchedules(agent, message)
-  const sender =
-    producer === 'tool-jobs' ? JOB_ID.exec(textOf(message.content))?.[1] : message.source.senderSessionId
+  if (producerOf(message) === 'schedule') return withoutAbsentSchedules(agent, message)
+  const sender = workBehind(message)
   if (sender === undefined || !(stopping.has(agent) || isAway(agent, sender))) return message
   held.set(agent, [...(held.get(agent) ?? []), message])
   return undefined
+}
+
+function workBehind(message: Message): unknown {
+  switch (producerOf(message)) {
+    case 'tool-jobs':
+      return JOB_ID.exec(textOf(message.content))?.[1]
+    case 'user-question-reply':
+      return message.source.callId
+    default:
+      return message.source.senderSessionId
+  }
 }
 
 function withoutAbsentSchedules(agent: Agent, message: Message): Message | undefined {
