@@ -1,7 +1,7 @@
 /** Edit, regenerate, the list of attempts, and the other routes that the page reads. */
 import { rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { call } from '../support/dsh/mock-model.ts'
 import { configureModels, idOf, IMAGE, IS_NEWEST, resend } from '../support/dsh/moves.ts'
 import { expectSound } from '../support/dsh/sound.ts'
@@ -15,7 +15,13 @@ const dsh = useDsh({
 const CANNOT_RESEND = refusal(422, 'recall-rejected', 'cannot-resend')
 
 const attemptsOf = async (chat, messageId) => (await chat.post('/recall/attempts', { messageId })).value
-const choose = (chat, model: string) => chat.call('selectModel', { provider: 'deepseek-official', model })
+
+/** The choice also becomes that of new sessions, so it is taken back after the test. */
+function choose(chat, model: string) {
+  const select = (id: string) => chat.call('selectModel', { provider: 'deepseek-official', model: id })
+  onTestFinished(() => select(dsh.line.model))
+  return select(model)
+}
 
 describe('a resend', () => {
   test('with new text keeps the attachments', async () => {
@@ -63,18 +69,24 @@ describe('a resend', () => {
     expect(await chat.tombstones()).toEqual([])
   })
 
-  test('goes to the model that is selected now, unless that cannot see its image', async () => {
+  test('goes to the model that is selected now', async () => {
     const chat = await dsh.conversation('apple')
-    await chat.say([{ type: 'text', text: 'banana' }, IMAGE])
     await choose(chat, 'text-only')
-
-    if (dsh.line.name !== '0.1.0')
-      expect(await chat.recall('banana', { resend: true })).toMatchObject(CANNOT_RESEND)
-    const { request } = await resend(chat, await idOf(chat, 'apple'))
-    await choose(chat, dsh.line.model)
-
-    expect(request.body.model).toBe('text-only')
+    expect((await resend(chat, await idOf(chat, 'apple'))).request.body.model).toBe('text-only')
   })
+
+  // DSH 0.1.0 keeps a new choice to itself until the next request.
+  test.skipIf(dsh.line.name === '0.1.0')(
+    'is refused if that model, which the preview names, cannot see its image',
+    async () => {
+      const chat = await dsh.conversation()
+      await chat.say([{ type: 'text', text: 'banana' }, IMAGE])
+      await choose(chat, 'text-only')
+
+      expect((await chat.preview('banana')).value.stays.model).toBe('text-only')
+      expect(await chat.recall('banana', { resend: true })).toMatchObject(CANNOT_RESEND)
+    },
+  )
 })
 
 test('a write with a `requestId` is made once, however often it is sent', async () => {

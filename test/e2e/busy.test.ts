@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { call } from '../support/dsh/mock-model.ts'
-import { IMAGE } from '../support/dsh/moves.ts'
+import { eventsOf, IMAGE, logged } from '../support/dsh/moves.ts'
 import { expectSound } from '../support/dsh/sound.ts'
-import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { refusal, SAVED } from '../support/replies.ts'
 
@@ -40,7 +39,7 @@ describe('while the agent runs', () => {
 
     turn.release()
     await chat.idle()
-    const ends = (await chat.events()).filter(({ type }) => type === 'turn/end')
+    const ends = await eventsOf(chat, 'turn/end')
     expect(ends.map(({ data }) => data.reason.kind)).toEqual(['completed', 'completed', 'completed'])
   })
 })
@@ -102,16 +101,21 @@ describe('queued messages', () => {
   })
 })
 
-const QUESTION = {
-  questions: [{ id: 'q', question: 'Which pear?', options: [{ label: 'Red' }, { label: 'Green' }] }],
-}
+const questions = [{ id: 'q', question: 'Which pear?', options: [{ label: 'Red' }, { label: 'Green' }] }]
+const wider = { sandbox_permissions: 'danger-full-access', justification: 'Which pear?' }
 
-test('`stop` ends a turn that waits on a question, and an undo brings it back', async () => {
-  dsh.model.on('ask me', call('ask_user_question', QUESTION))
+test.each([
+  ['a question', call('ask_user_question', { questions }), 'tool/call'],
+  ['an approval', call('bash', { command: 'true', description: 'Pick', ...wider }), 'approval/asked'],
+  ['a plan review', call('exit_plan_mode', { plan: '# Which pear?' }), 'tool/call'],
+])('`stop` ends a turn that waits on %s, and an undo brings it back', async (what, asking, sign) => {
+  dsh.model.on('ask me', asking)
   const chat = await dsh.conversation('apple')
+  if (what === 'a plan review') await chat.command('/plan')
   await chat.send('ask me')
-  await until('the question', async () => (await chat.events()).some(({ type }) => type === 'tool/call'))
+  await logged(chat, sign)
 
+  expect((await chat.preview('ask me')).value).toMatchObject({ running: true, stays: { commands: [] } })
   expect(await chat.recall('ask me', { stop: true })).toMatchObject(SAVED)
   expect((await chat.say('banana')).text).not.toContain('Which pear?')
   expect(await chat.undo()).toMatchObject(SAVED)

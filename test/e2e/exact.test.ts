@@ -3,12 +3,12 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { loadLog } from '../../src/surface-fold/load.ts'
 import { call } from '../support/dsh/mock-model.ts'
 import { isInjected, textOf } from '../support/dsh/model-request.ts'
-import { configureModels, idOf, IMAGE, IS_NEWEST, resend } from '../support/dsh/moves.ts'
+import { configureModels, idOf, IMAGE, IS_NEWEST, resend, withPreset } from '../support/dsh/moves.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
-import { Conversation } from '../support/dsh/conversation.ts'
 import { refusal, SAVED } from '../support/replies.ts'
 
 const dsh = useDsh({
@@ -69,8 +69,8 @@ test('an undo gives back reasoning, calls, images and a folder’s instructions,
   await chat.say([{ type: 'text', text: 'banana' }, IMAGE])
   await chat.say('cherry')
   const before = await probe(chat)
-  for (const part of ['I had better look.', 'spade', 'image/png']) expect(before).toContain(part)
-  if (IS_NEWEST) expect(before).toContain('mind the rake')
+  for (const part of ['I had better look.', 'spade', 'image/png', 'mind the rake'])
+    expect(before).toContain(part)
 
   await thereAndBack(chat, 'banana', () => dsh.restart('SIGKILL'))
 
@@ -78,11 +78,25 @@ test('an undo gives back reasoning, calls, images and a folder’s instructions,
   await expectSound(chat)
 })
 
+test('a folder’s instructions are sent again when the turn that came upon them is regenerated', async () => {
+  const chat = await dsh.conversation('apple')
+  dsh.model.on('banana', readList, 'Done.', readList)
+  await chat.say('banana')
+  await chat.resend('banana')
+  expect(
+    chat
+      .requests('chat')
+      .at(-1)
+      .text.match(/mind the rake/g),
+  ).toHaveLength(1)
+})
+
 test('after any moves, a message that is sent again makes the request that it first made', async () => {
   const move = fc.record({
-    action: fc.constantFrom('say', 'say', 'read', 'recall', 'undo', 'switch', 'switch', 'regenerate'),
+    action: fc.constantFrom('say', 'read', 'compact', 'recall', 'undo', 'switch', 'switch', 'regenerate'),
     pick: fc.nat(20),
   })
+  let compactions = 0
   const law = async (moves) => {
     const chat = await dsh.conversation()
     const firstRequests = new Map<string, string>()
@@ -104,21 +118,26 @@ test('after any moves, a message that is sent again makes the request that it fi
       const messageId = among(action === 'switch' ? [...firstRequests.keys()] : await visible())
       if (action === 'read') dsh.model.on(`word ${index}.`, readList)
       if (action === 'say' || action === 'read' || !messageId) await say(`word ${index}.`)
+      else if (action === 'compact') await chat.command('/compact')
       else if (action === 'regenerate') await regenerate(messageId)
       else {
         const path = action === 'recall' ? '/recall' : `/recall/${action}`
-        const { ok, error } = await chat.post(path, action === 'undo' ? {} : { messageId })
-        if (!ok) expect(error.details.reason).toMatch(/^(nothing-to-undo|already-current)$/)
+        const { error } = await chat.post(path, action === 'undo' ? {} : { messageId })
+        expect([undefined, 'nothing-to-undo', 'already-current']).toContain(
+          error && (error.details?.reason ?? error.code),
+        )
       }
     }
     for (const messageId of await visible()) await regenerate(messageId)
     await expectSound(chat)
+    compactions += chat.requests('compaction').length
   }
   const numRuns = Number(process.env.MOVE_RUNS ?? 6)
   await fc.assert(fc.asyncProperty(fc.array(move, { minLength: 8, maxLength: 14 }), law), {
     seed: 1,
     numRuns,
   })
+  expect(compactions).toBeGreaterThan(0)
 })
 
 describe('a compaction', () => {
@@ -183,8 +202,7 @@ test('turns that ran commands leave one line, however often they are retried', a
 
 describe.runIf(IS_NEWEST)('on DSH 0.2, an undo is exact', () => {
   test('for the calls inside `run_code`', async () => {
-    const created = await dsh.call('session/create', { workspaceId: dsh.workspaceId, agentPreset: 'ptc' })
-    const chat = new Conversation(dsh, created.sessionId)
+    const chat = await withPreset(dsh, 'ptc')
     const code = "return await tools.read({ file_path: 'shed/list.txt' })"
     dsh.model.on('banana', call('run_code', { code, description: 'Read the list' }))
     for (const prompt of ['apple', 'banana']) await chat.say(prompt)
@@ -223,6 +241,16 @@ describe.runIf(IS_NEWEST)('on DSH 0.2, an undo is exact', () => {
     expect(await probe(chat)).toBe(before)
     await expectSound(chat)
   })
+})
+
+test('DSH exports a log whose copies hold an image', async () => {
+  const chat = await dsh.conversation('apple')
+  await chat.say([{ type: 'text', text: 'banana' }, IMAGE])
+  await thereAndBack(chat, 'banana')
+
+  const response = await dsh.fetch(`/api/session.export?sessionId=${chat.id}`)
+  const exported = await loadLog(Buffer.from(await response.arrayBuffer()))
+  expect(exported).toMatchObject({ problems: [], eventCount: (await chat.stored()).eventCount })
 })
 
 test('without the plugin, a recall and an undo hold, in a fork too', async () => {

@@ -2,10 +2,10 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { Conversation } from '../support/dsh/conversation.ts'
+import { addClock } from '../support/dsh/clock.ts'
 import { run } from '../support/dsh/install.ts'
 import { call } from '../support/dsh/mock-model.ts'
-import { IS_NEWEST } from '../support/dsh/moves.ts'
+import { after, eventsOf, IS_NEWEST, logged, withPreset } from '../support/dsh/moves.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { SAVED } from '../support/replies.ts'
@@ -22,6 +22,7 @@ const dsh = useDsh({
   async beforeBoot(dsh) {
     await mkdir(join(dsh.project, 'shed'))
     await dsh.addHostPlugin('reviewer', REVIEWER)
+    await addClock(dsh)
   },
 })
 
@@ -31,6 +32,11 @@ const bash = (command: string, more = {}) => call('bash', { command, description
 const byHand = (name: string, text: string) => writeFile(join(dsh.project, name), text)
 const textIn = (name: string) => readFile(join(dsh.project, name), 'utf8')
 const staysOf = async (chat, text: string) => (await chat.preview(text)).value.stays
+
+async function reported(chat, task: string) {
+  await until('the report', () => chat.requests('chat').some(({ text }) => text.includes(`Done: ${task}`)))
+  await chat.idle()
+}
 
 describe.each([
   ['write', write],
@@ -125,6 +131,34 @@ describe('plan mode', () => {
     expect((await chat.projections()).plan.active).toBe(true)
     expect((await chat.say('cherry')).text).toContain(POLICY)
   })
+
+  test.runIf(IS_NEWEST)(
+    'stays on if the turn is stopped between the approval and the next step',
+    async () => {
+      dsh.model.on('banana', {
+        calls: [...call('exit_plan_mode', { plan: '# Peel it' }).calls, ...bash('sleep 60').calls],
+      })
+      const chat = await dsh.conversation('apple')
+      await chat.command('/plan')
+      await chat.send('banana')
+      await logged(chat, 'job/registered')
+
+      expect(await chat.recall('banana', { stop: true })).toMatchObject(SAVED)
+      await chat.say('cherry')
+      expect((await chat.projections()).plan).toEqual({ active: true, pending: false })
+    },
+  )
+
+  test('stays on if it was turned off in the turn that is stopped', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.command('/plan')
+    await chat.begin('banana')
+    await chat.command('/plan off')
+
+    expect(await chat.recall('banana', { stop: true })).toMatchObject(SAVED)
+    expect((await chat.projections()).plan).toEqual({ active: true, pending: false })
+    expect((await chat.say('cherry')).text).toContain(POLICY)
+  })
 })
 
 test('an access mode that was changed in the removed turns stays, and is named', async () => {
@@ -142,7 +176,7 @@ test('an access mode that was changed in the removed turns stays, and is named',
 
 describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
   test('the working directory goes back, and files are named from the session’s own', async () => {
-    dsh.model.on('banana', call('working_directory', { cd: 'shed' }), write('inside.txt'))
+    dsh.model.on(after('banana'), call('working_directory', { cd: 'shed' }), write('inside.txt'))
     const chat = await dsh.conversation('apple', 'banana')
     expect((await staysOf(chat, 'banana')).files).toEqual(['shed/inside.txt'])
 
@@ -160,9 +194,7 @@ describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
     dsh.model.on('banana', { calls })
     const chat = await dsh.conversation('apple')
     await chat.send('banana')
-    await until('the command', async () =>
-      (await chat.events()).some(({ type }) => type === 'job/registered'),
-    )
+    await logged(chat, 'job/registered')
 
     expect(await chat.recall('banana', { stop: true })).toMatchObject(SAVED)
     const { text } = await chat.say('cherry')
@@ -175,6 +207,35 @@ describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
     await dsh.restart('SIGKILL')
     await chat.say('banana')
     expect((await chat.say('cherry')).text.match(/Time sampled while preparing/g)).toHaveLength(1)
+  })
+
+  test('a reply that is regenerated a day after the turn before it gets today’s date', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.command('/later 1440')
+    const first = await chat.say('banana')
+    expect(first.text.match(/Time sampled while preparing/g)).toHaveLength(2)
+
+    await chat.resend('banana')
+    expect(chat.requests('chat').at(-1).text).toBe(first.text)
+  })
+
+  test('what a kept subagent did at the word of a removed turn is named, and no more', async () => {
+    dsh.model.on('banana', call('subagent', { description: 'Rake', prompt: 'rake here' }))
+    dsh.model.on(
+      after('rake here'),
+      write('raked-here.txt'),
+      'Done: rake here',
+      write('raked-there.txt'),
+      'Done: rake there',
+    )
+    const chat = await dsh.conversation('banana')
+    await reported(chat, 'rake here')
+    const [{ data }] = await eventsOf(chat, 'subagent/catalog')
+    dsh.model.on('cherry', call('send_message', { agent_id: data.childId, message: 'rake there' }))
+    await chat.say('cherry')
+    await reported(chat, 'rake there')
+
+    expect((await staysOf(chat, 'cherry')).files).toEqual(['raked-there.txt'])
   })
 
   test('a command that DSH refused is not named, and one that failed is', async () => {
@@ -191,8 +252,7 @@ describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
 
   test('files written by `run_code`, a subagent and a workflow are named, after a restart too', async () => {
     const code = "return await tools.write({ file_path: 'by-code.txt', content: 'x' })"
-    const created = await dsh.call('session/create', { workspaceId: dsh.workspaceId, agentPreset: 'ptc' })
-    const coded = new Conversation(dsh, created.sessionId)
+    const coded = await withPreset(dsh, 'ptc')
     dsh.model.on('apple', call('run_code', { code, description: 'Write' }))
     await coded.say('apple')
     expect((await staysOf(coded, 'apple')).files).toEqual(['by-code.txt'])
@@ -203,13 +263,10 @@ describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
       call('workflow', { meta, script: "return await agent('sweep up')" }),
       call('subagent', { description: 'Dig', prompt: 'dig deep' }),
     )
-    dsh.model.on('sweep up', write('by-workflow.txt'))
-    dsh.model.on('dig deep', bash('true'), write('by-subagent.txt'))
+    dsh.model.on(after('sweep up'), write('by-workflow.txt'))
+    dsh.model.on(after('dig deep'), bash('true'), write('by-subagent.txt'), 'Done: dig deep')
     const chat = await dsh.conversation('banana')
-    await until('the report', () =>
-      chat.requests('chat').some(({ text }) => text.includes('Reply to: dig deep')),
-    )
-    await chat.idle()
+    await reported(chat, 'dig deep')
     await dsh.restart()
 
     expect(await staysOf(chat, 'banana')).toMatchObject({

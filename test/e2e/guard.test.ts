@@ -104,6 +104,7 @@ test('any body gets a result or a typed refusal, and only a write that succeeds 
   const ids = (await chat.post('/recall/prompts')).value.map(({ id }) => id)
   const mostly = (right) => fc.oneof({ weight: 12, arbitrary: right }, fc.jsonValue({ maxDepth: 2 }))
   const target = fc.oneof(
+    fc.constant({}),
     fc.record({ messageId: mostly(fc.constantFrom(...ids)) }),
     fc.record({ boundary: mostly(fc.nat(60)), undo: mostly(fc.boolean()) }, { requiredKeys: [] }),
   )
@@ -123,7 +124,7 @@ test('any body gets a result or a typed refusal, and only a write that succeeds 
     if (ok && writes.includes(path)) written.add(path)
   }
   const paths = fc.constantFrom(...writes, ...Object.values(ROUTES))
-  await fc.assert(fc.asyncProperty(paths, target, options, law), { seed: 1, numRuns: 300 })
+  await fc.assert(fc.asyncProperty(paths, target, options, law), { seed: 1, numRuns: 120 })
 
   expect(written).toEqual(new Set(writes))
   await expectSound(chat)

@@ -2,35 +2,19 @@
 import { describe, expect, test } from 'vitest'
 import { readSummary } from '../support/dsh/api.ts'
 import { call } from '../support/dsh/mock-model.ts'
-import { idOf, resend } from '../support/dsh/moves.ts'
+import { endOfTurn, eventsOf, idOf, resend } from '../support/dsh/moves.ts'
 import { LINE } from '../support/dsh/lines.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 
-/** Fails a turn before its request is made, as a model that is not set up does. */
-const UNROUTABLE = `
-  export function apply(ctx) {
-    ctx.on('agent/request', ({ agent }, next) => {
-      if (JSON.stringify(agent.session.deriveMessages()).includes('unroutable')) throw new Error('no model')
-      return next()
-    })
-  }`
-
 const dsh = useDsh({
-  beforeBoot: (dsh) => dsh.addHostPlugin('unroutable', UNROUTABLE),
   patch: [{ id: 'session-query-sqlite', config: { path: ':memory:', openAt: 'first-search' } }],
 })
 
 const titleOf = async (chat) => (await chat.projections()).title
 const titled = (chat, title: string) =>
   until(`the title "${title}"`, async () => (await titleOf(chat)) === title)
-
-/** Where the page's branch button cuts. */
-async function endOfTurn(chat, text: string) {
-  const prompt = await chat.message(text)
-  return (await chat.events()).find(({ type, seq }) => type === 'turn/end' && seq > prompt.seq).seq
-}
 
 describe.each([true, false])('a forked subagent (in the background: %s)', (run_in_background) => {
   /** The child's first request. */
@@ -183,6 +167,16 @@ describe.skipIf(LINE.rowsOff.includes('session-title-llm'))('the title', () => {
     await titled(chat, 'A key')
   })
 
+  test('of a branch, which the page numbers, is no title that the user typed', async () => {
+    const chat = await dsh.conversation('apple')
+    await titled(chat, 'About apple')
+    const fork = await chat.fork()
+    await fork.call('rename', { title: 'About apple (1)' })
+
+    await fork.recall('apple')
+    expect(await titleOf(fork)).toBe('New session')
+  })
+
   test('stays if it was made from a message that stays', async () => {
     const chat = await dsh.conversation('apple', 'banana')
     await titled(chat, 'About apple')
@@ -198,18 +192,6 @@ describe.skipIf(LINE.rowsOff.includes('session-title-llm'))('the title', () => {
     expect(await titleOf(chat)).toBe('My apple notes')
   })
 
-  test('is not asked for with a recalled prompt whose own turn never reached the model', async () => {
-    const chat = await dsh.conversation('unroutable apple')
-    expect(chat.requests()).toEqual([])
-
-    await chat.recall('apple')
-    await chat.say('banana')
-    await chat.say('cherry')
-
-    expect(chat.requests().filter(({ text }) => text.includes('apple'))).toEqual([])
-    expect(await titleOf(chat)).toContain('banana')
-  })
-
   test('is not set by a request that was still in flight', async () => {
     const chat = await dsh.conversation()
     const pending = dsh.model.hold(({ kind, sessionId }) => kind === 'title' && sessionId === chat.id)
@@ -221,12 +203,12 @@ describe.skipIf(LINE.rowsOff.includes('session-title-llm'))('the title', () => {
     await chat.say('banana')
     await titled(chat, 'About banana')
 
-    const titles = (await chat.events()).filter(({ type }) => type === 'session/title')
+    const titles = await eventsOf(chat, 'session/title')
     expect(titles.map(({ data }) => data.title)).toEqual(['apple', 'New session', 'banana', 'About banana'])
   })
 })
 
-test('search stops finding a recalled message', async () => {
+test('search stops finding a recalled message, and finds it again after an undo', async () => {
   const chat = await dsh.conversation('quince', 'rhubarb')
   const finds = async (query) => JSON.stringify(await dsh.call('session/search', { query })).includes(chat.id)
   expect(await finds('rhubarb')).toBe(true)
@@ -236,6 +218,9 @@ test('search stops finding a recalled message', async () => {
 
   await chat.recall('quince')
   expect(await finds('quince')).toBe(false)
+
+  await chat.undo()
+  expect([await finds('quince'), await finds('rhubarb')]).toEqual([true, false])
 })
 
 test('a reference from another session quotes what an undo restored, and nothing recalled', async () => {

@@ -1,6 +1,7 @@
 /** A write beside a plugin that gets in its way. Whatever happens, DSH must open the log again. */
 import { describe, expect, test } from 'vitest'
 import { call } from '../support/dsh/mock-model.ts'
+import { textOf } from '../support/dsh/model-request.ts'
 import { idOf, resend } from '../support/dsh/moves.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
@@ -17,6 +18,15 @@ const MEDDLER = `
       content: [{ type: 'text', text: '<system-reminder>' + text + '</system-reminder>' }],
       source: agent.session.header.version < 4 ? { kind: 'plugin', plugin: 'meddler' } : { kind: 'plugin:meddler' },
     })
+    const replace = ({ session }, count, message) => {
+      const events = session.events ?? session.snapshotEvents(0)
+      const { nodes } = session.surface
+      const first = nodes.findIndex((seq) => events[seq].data.content?.[0].text === 'banana')
+      const seqs = nodes.slice(first, first + count)
+      const [start, end] = [seqs[0], seqs.at(-1)]
+      const range = session.header.version < 3 ? { start, end } : { startSeq: start, endSeq: end }
+      session.append('user/message', message, { surfaceOp: { op: 'replace', ...range }, sourceEventSeqs: seqs })
+    }
     const tricks = {
       add: (agent) => modes.set(agent, 'add'),
       reject: (agent) => modes.set(agent, 'reject'),
@@ -25,6 +35,9 @@ const MEDDLER = `
         agent.inbox.append('next-step', note(agent, 'step note'))
         agent.inbox.append('next-turn', note(agent, 'turn note'))
       },
+      // Puts a message of its own in the place of the second turn, or new words in that of its prompt.
+      cut: (agent) => replace(agent, 2, note(agent, 'cut here')),
+      edit: (agent) => replace(agent, 1, { ...note(agent), content: [{ type: 'text', text: 'plantain' }], source: { kind: 'user' } }),
       // As a DSH would whose loop opens its turn later.
       sleepy(agent) {
         const { send } = agent
@@ -82,12 +95,24 @@ test('waiting notices start no turn, stay in their own queues, and are delivered
   expect(await chat.recall('banana')).toMatchObject(SAVED)
   expect(chat.requests('chat')).toHaveLength(2)
 
-  const { text } = await chat.say('cherry')
-  expect(text.match(/step note|turn note|(?<="content":")cherry/g)).toEqual([
-    'step note',
-    'turn note',
-    'cherry',
-  ])
+  const said = (await chat.say('cherry')).messages.map(textOf).join('\n')
+  expect(said.match(/step note|turn note|^cherry/gm)).toEqual(['step note', 'turn note', 'cherry'])
+})
+
+test.each([
+  ['cut', ['apple', 'cherry', 'damson']],
+  ['edit', ['apple', 'plantain', 'cherry', 'damson']],
+])('an unknown plugin’s %s stays in force, through an undo and past a compaction', async (trick, prompts) => {
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  await chat.command(`/meddle ${trick}`)
+  await chat.recall('apple')
+  expect(await chat.undo()).toMatchObject(SAVED)
+  await chat.say('elder')
+  await chat.compact()
+
+  expect(await chat.recall('elder')).toMatchObject(SAVED)
+  expect((await chat.say('damson')).prompts).toEqual(prompts)
+  await expectSound(chat)
 })
 
 describe('if the loop opens no turn', () => {
@@ -136,11 +161,14 @@ test('whichever append fails, the log opens, no waiting notice is lost, and a re
     if (failed.has('turn/end')) await dsh.restart()
 
     const second = await chat.post('/recall/switch', { messageId })
-    if (!second.ok) expect(second).toMatchObject(refusal(422, 'recall-rejected', 'already-current'))
-    const { prompts, text } = await chat.say('damson')
+    expect(second).toMatchObject(second.ok ? SAVED : refusal(422, 'recall-rejected', 'already-current'))
+    const { messages, prompts, text } = await chat.say('damson')
     expect(prompts, `append ${count}`).toEqual(['apple', 'banana', 'damson'])
     expect(text, `append ${count}`).toMatch(/step note.*turn note/)
-    expect(text.match(/Reply to: banana/g), `append ${count}`).toHaveLength(1)
+    expect(
+      messages.filter(({ role }) => role === 'tool'),
+      `append ${count}`,
+    ).toHaveLength(2)
     await expectSound(chat)
   }
   for (const type of [

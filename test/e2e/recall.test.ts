@@ -2,6 +2,7 @@ import { mkdir, readFile, rename, rmdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call } from '../support/dsh/mock-model.ts'
+import { eventsOf } from '../support/dsh/moves.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { refusal, SAVED } from '../support/replies.ts'
 
@@ -38,7 +39,7 @@ describe('a recall', () => {
 
   test('of a reply keeps its prompt', async () => {
     const chat = await dsh.conversation('apple')
-    const { data } = (await chat.events()).findLast(({ type }) => type === 'assistant/message')
+    const { data } = (await eventsOf(chat, 'assistant/message')).at(-1)
     expect(await chat.post('/recall', { messageId: data.message.id })).toMatchObject(SAVED)
     const request = await chat.say('banana')
     expect(request.prompts).toEqual(['apple', 'banana'])
@@ -138,47 +139,35 @@ describe('a recall', () => {
     expect(await chat.tombstones()).toEqual([])
     expect(await chat.recall('banana', { expectLast: stale.error.details.last })).toMatchObject(SAVED)
   })
+
+  test('is refused if a reply was recalled since the caller looked', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    const { last } = (await chat.preview('apple')).value
+    const reply = (await eventsOf(chat, 'assistant/message')).at(-1)
+    expect(await chat.post('/recall', { boundary: reply.seq })).toMatchObject(SAVED)
+
+    expect(await chat.recall('apple', { expectLast: last })).toMatchObject(refusal(409, 'history-changed'))
+  })
 })
 
-describe('across a restart', () => {
-  test('a recall survives kill -9 straight after its reply, and /compact still works', async () => {
-    const chat = await dsh.conversation('apple', 'banana', 'cherry')
-    expect(await chat.recall('cherry')).toMatchObject(SAVED)
-    await dsh.restart('SIGKILL')
+test('a recall that cannot be flushed says so, is in force, and is saved with the next write', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  await dsh.restart()
+  await chat.preview('banana')
+  const log = chat.logFile()
+  const aside = join(dsh.project, 'log-set-aside')
+  const messageId = (await chat.message('banana')).data.id
+  // A folder in the log's place fails every write, even for root.
+  await rename(log, aside)
+  await mkdir(log)
 
-    expect((await chat.say('damson')).prompts).toEqual(['apple', 'banana', 'damson'])
-    await chat.compact()
-    expect(chat.requests('compaction')[0].text).not.toContain('cherry')
-  })
+  const reply = await chat.post('/recall', { messageId })
 
-  test('a stored session is resumed for a recall, with no page open', async () => {
-    const chat = await dsh.conversation('apple', 'banana')
-    const messageId = (await chat.message('banana')).data.id
-    await dsh.restart()
-
-    expect(await chat.post('/recall', { messageId })).toMatchObject(SAVED)
-    expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
-  })
-
-  test('a recall that cannot be flushed says so, is in force, and is saved with the next write', async () => {
-    const chat = await dsh.conversation('apple', 'banana')
-    await dsh.restart()
-    await chat.preview('banana')
-    const log = chat.logFile()
-    const aside = join(dsh.project, 'log-set-aside')
-    const messageId = (await chat.message('banana')).data.id
-    // A folder in the log's place fails every write, even for root.
-    await rename(log, aside)
-    await mkdir(log)
-
-    const reply = await chat.post('/recall', { messageId })
-
-    await rmdir(log)
-    await rename(aside, log)
-    expect(reply).toMatchObject({ status: 200, value: { saved: false } })
-    expect(dsh.output).toMatch(/dsh-recall-kit: .*not saved/)
-    expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
-    await dsh.restart('SIGKILL')
-    expect((await chat.say('damson')).prompts).toEqual(['apple', 'cherry', 'damson'])
-  })
+  await rmdir(log)
+  await rename(aside, log)
+  expect(reply).toMatchObject({ status: 200, value: { saved: false } })
+  expect(dsh.output).toMatch(/dsh-recall-kit: .*not saved/)
+  expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
+  await dsh.restart('SIGKILL')
+  expect((await chat.say('damson')).prompts).toEqual(['apple', 'cherry', 'damson'])
 })

@@ -1,94 +1,111 @@
-/** Jobs, subagents, schedules and goals that a removed turn started. */
-import { access, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
+/** Jobs, subagents, schedules, questions and goals that a removed turn started. */
 import { describe, expect, test } from 'vitest'
+import { addClock } from '../support/dsh/clock.ts'
+import { gatedJob } from '../support/dsh/jobs.ts'
 import { call } from '../support/dsh/mock-model.ts'
-import { IS_NEWEST } from '../support/dsh/moves.ts'
+import { after, eventsOf, IS_NEWEST, withPreset } from '../support/dsh/moves.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { refusal, SAVED } from '../support/replies.ts'
 
-const dsh = useDsh()
+/** Prints each message that DSH hands to an agent, since one that is held back leaves no other trace. */
+const EAVESDROPPER = `
+  export function apply(ctx) {
+    ctx.on('agent/created', ({ agent }) => {
+      for (const way of ['followup', 'steer', 'inject']) {
+        const deliver = agent[way]
+        agent[way] = (message) => {
+          deliver.call(agent, message)
+          console.log(agent.id, JSON.stringify(message.content))
+        }
+      }
+    })
+  }`
 
-const eventsOf = async (chat, wanted: string) => (await chat.events()).filter(({ type }) => type === wanted)
+/** A preset whose questions time out, and can be answered later. */
+const TIMED = {
+  id: 'preset-timed',
+  name: '@deepseek-ai/dsh-agent-preset',
+  config: {
+    id: 'timed',
+    plugins: [{ id: 'ask', name: '@deepseek-ai/dsh-tool-ask-user', config: { mode: 'timed' } }],
+  },
+}
 
-/** Scripts a job that runs until `finish`. */
-function job(prompt: string, name: string) {
-  const command = `until [ -e ${name}.go ]; do sleep 0.05; done; touch ${name}.done`
-  dsh.model.on(prompt, call('bash', { command, description: 'Wait', run_in_background: true }))
-  const isDone = () =>
-    access(join(dsh.project, `${name}.done`)).then(
-      () => true,
-      () => false,
-    )
-  const release = () => writeFile(join(dsh.project, `${name}.go`), '')
-  async function finish() {
-    await release()
-    await until(`job ${name} to end`, isDone)
-    // Before 0.2, nothing shows that DSH has noticed.
-    await sleep(700)
+const dsh = useDsh({
+  patch: IS_NEWEST ? [{ insert: [TIMED] }] : [],
+  async beforeBoot(dsh) {
+    await dsh.addHostPlugin('eavesdropper', EAVESDROPPER)
+    await addClock(dsh)
+  },
+})
+
+const offered = (chat, words: string) =>
+  until(`a message with "${words}"`, () => new RegExp(`^${chat.id} .*${words}`, 'm').test(dsh.output))
+
+/** Scripts a job. Its report quotes its command, and so `word`. */
+function job(prompt: string, word: string) {
+  const gated = gatedJob(dsh, word)
+  dsh.model.on(prompt, gated.call)
+  return async function finish(chat) {
+    await gated.finish()
+    await offered(chat, `echo ${word}`)
   }
-  return { command, finish, release, isDone }
 }
 
 describe('a job', () => {
   test('of a removed turn is named and runs on, and reports only once that turn is back', async () => {
-    const kept = job('apple', 'kept')
-    const gone = job('banana', 'gone')
+    const [finishKept, finishGone] = [job('apple', 'quince'), job('banana', 'sloe')]
     const chat = await dsh.conversation('apple', 'banana')
 
-    expect((await chat.preview('banana')).value.jobs).toEqual([gone.command])
+    expect((await chat.preview('banana')).value.jobs).toEqual([expect.stringContaining('echo sloe')])
     expect(await chat.recall('banana')).toMatchObject(SAVED)
     const turns = (await eventsOf(chat, 'turn/start')).length
-    await gone.finish()
+    await finishGone(chat)
     expect(await eventsOf(chat, 'turn/start')).toHaveLength(turns)
 
-    await kept.finish()
-    await until('the report', () => chat.requests('chat').at(-1).prompt.includes('kept.go'))
+    await finishKept(chat)
     await chat.idle()
-    expect((await chat.say('cherry')).text).not.toContain('gone.go')
+    expect(chat.requests('chat').at(-1).prompt).toContain('echo quince')
+    expect((await chat.say('cherry')).text).not.toContain('sloe')
 
     expect(await chat.undo()).toMatchObject(SAVED)
-    expect((await chat.say('damson')).text).toMatch(/background job \S+ \(bash: until \[ -e gone.go/)
+    expect((await chat.say('damson')).prompts).toContainEqual(expect.stringContaining('echo sloe'))
   })
 
   test('whose report waits when the turn is stopped is silent, while that of a kept turn is heard', async () => {
-    const [kept, gone] = [job('apple', 'heard'), job('banana', 'unheard')]
+    const jobs = [job('apple', 'quince'), job('banana', 'sloe')]
     const chat = await dsh.conversation('apple', 'banana')
     await chat.begin('cherry')
-    await Promise.all([kept.finish(), gone.finish()])
+    await Promise.all(jobs.map((finish) => finish(chat)))
 
     expect(await chat.recall('banana', { stop: true })).toMatchObject(SAVED)
     await dsh.restart('SIGKILL')
 
-    const { text } = await chat.say('damson')
-    expect(text.match(/background job \S+ \(bash: until \[ -e \w+/g)).toEqual([
-      expect.stringMatching(/ heard$/),
-    ])
-    expect(text).not.toContain('unheard')
+    const { prompts, text } = await chat.say('damson')
+    expect(prompts).toEqual(['apple', expect.stringContaining('echo quince'), 'damson'])
+    expect(text).not.toContain('sloe')
   })
 
   test('is stopped by `stopWork`, unless a kept turn started it', async () => {
-    const [kept, gone] = [job('apple', 'spared'), job('banana', 'killed')]
+    job('apple', 'quince')
+    job('banana', 'sloe')
     const chat = await dsh.conversation('apple', 'banana')
 
     expect(await chat.recall('banana', { stopWork: true })).toMatchObject(SAVED)
-    await sleep(700)
-    await gone.release()
-    await kept.finish()
-    await chat.idle()
+    await chat.undo()
 
-    expect(await gone.isDone()).toBe(false)
-    expect((await chat.say('cherry')).text).not.toContain('killed.go')
+    await expect
+      .poll(async () => (await chat.preview('apple')).value.jobs)
+      .toEqual([expect.stringContaining('echo quince')])
   })
 })
 
 describe('a subagent', () => {
   async function delegate(task: string) {
     dsh.model.on('delegate', call('subagent', { description: `Count ${task}`, prompt: `count the ${task}` }))
-    const child = dsh.model.hold(`count the ${task}`, { text: 'There are nine.' })
+    const child = dsh.model.hold(after(`count the ${task}`), { text: 'There are nine.' })
     const chat = await dsh.conversation('apple', 'delegate')
     return { chat, release: child.release, sessionId: (await child.reached).sessionId }
   }
@@ -105,7 +122,7 @@ describe('a subagent', () => {
 
     const before = chat.requests('chat').length
     release()
-    await sleep(1500)
+    await offered(chat, 'There are nine')
     expect((await chat.say('banana')).text).not.toContain('nine')
     expect(chat.requests('chat')).toHaveLength(before + 1)
 
@@ -122,32 +139,49 @@ describe('a subagent', () => {
 })
 
 describe.runIf(IS_NEWEST)('a schedule', () => {
-  const schedule = (title: string, after_seconds: number) =>
-    call('schedule_create', { title, prompt: `water the ${title}`, after_seconds })
+  const schedule = (title: string, timing: object) =>
+    call('schedule_create', { title, prompt: `water the ${title}`, ...timing })
   const heard = (chat) =>
-    chat.requests('chat').flatMap(({ prompt }) => /"water the (\w+)"/.exec(prompt)?.[1] ?? [])
+    chat.requests('chat').flatMap(({ prompt }) => prompt.match(/(?<="water the )\w+/g) ?? [])
+  async function later(chat, minutes: number, due: string) {
+    await chat.command(`/later ${minutes}`)
+    await offered(chat, `water the ${due}`)
+    await chat.idle()
+  }
 
   test('is named, does not run while its turn is away, and comes back with it if there is still time', async () => {
-    dsh.model.on('banana', schedule('roses', 4), schedule('tulips', 9))
+    dsh.model.on(
+      'banana',
+      schedule('roses', { after_seconds: 3600 }),
+      schedule('tulips', { after_seconds: 7200 }),
+    )
     const chat = await dsh.conversation('apple', 'banana')
 
     expect((await chat.preview('banana')).value.schedules.toSorted()).toEqual(['roses', 'tulips'])
     await chat.recall('banana')
     const turns = (await eventsOf(chat, 'turn/start')).length
-    const active = () => dsh.call('schedule/list', { sessionId: chat.id })
-    await until('the first to fall due', async () => (await active()).length === 1)
+    await later(chat, 61, 'roses')
     expect(await eventsOf(chat, 'turn/start')).toHaveLength(turns)
 
     expect(await chat.undo()).toMatchObject(SAVED)
-    await until('the second to run', () => heard(chat).length > 0)
+    await later(chat, 61, 'tulips')
     expect(heard(chat)).toEqual(['tulips'])
   })
 
-  test('begins a turn that can be recalled, but not regenerated', async () => {
-    dsh.model.on('banana', schedule('ferns', 1))
+  test('that recurs is left out of the prompt that it shares with a kept one', async () => {
+    dsh.model.on('apple', schedule('pinks', { every_seconds: 3600 }))
+    dsh.model.on('banana', schedule('lilies', { every_seconds: 3600 }))
     const chat = await dsh.conversation('apple', 'banana')
-    await until('it to run', () => heard(chat).length > 0)
-    await chat.idle()
+    await chat.recall('banana')
+
+    await later(chat, 61, 'lilies')
+    expect(heard(chat)).toEqual(['pinks'])
+  })
+
+  test('begins a turn that can be recalled, but not regenerated', async () => {
+    dsh.model.on('banana', schedule('ferns', { after_seconds: 600 }))
+    const chat = await dsh.conversation('apple', 'banana')
+    await later(chat, 11, 'ferns')
     const messageId = (await eventsOf(chat, 'user/message')).find(
       ({ data }) => data.source.kind === 'schedule',
     ).data.id
@@ -157,6 +191,29 @@ describe.runIf(IS_NEWEST)('a schedule', () => {
     expect((await chat.say('cherry')).text).not.toContain('SCHEDULE REMINDER')
   })
 })
+
+test.runIf(IS_NEWEST)(
+  'a late answer to a removed turn’s question waits until that turn is back',
+  async () => {
+    const chat = await withPreset(dsh, 'timed')
+    dsh.model.on(
+      'banana',
+      call('ask_user_question', { questions: [{ id: 'q', question: 'Which pear?' }], timeout: 1 }),
+    )
+    for (const prompt of ['apple', 'banana']) await chat.say(prompt)
+    const [{ callId }] = (await chat.projections()).userQuestions.active
+    await chat.recall('banana')
+
+    const answer = { answers: [{ id: 'q', selected: [], custom: 'The red one' }] }
+    await dsh.call('userQuestions/answer', { agentId: chat.id, callId, answer })
+    expect((await chat.say('cherry')).text).not.toContain('Which pear?')
+
+    await chat.undo()
+    expect((await chat.say('damson')).text).toContain('The red one')
+    expect((await chat.projections()).userQuestions.active).toEqual([])
+    await expectSound(chat)
+  },
+)
 
 test('a goal is named and stays; its round is recalled and brought back, and `/goal` still works', async () => {
   const chat = await dsh.conversation('apple')

@@ -3,7 +3,9 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { SAVED } from '../replies.ts'
+import { Conversation } from './conversation.ts'
 import { LINE } from './lines.ts'
+import { until } from './until.ts'
 
 /** DSH 0.2 has most of what a recall must take care of, and is the only line on which it leaves no trace. */
 export const IS_NEWEST = LINE.name === '0.2'
@@ -15,15 +17,30 @@ export const IMAGE = {
   data: 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==',
 }
 
-/** The id of the newest message that a person sent with `text` in it. A copy is none. */
-export async function idOf(chat, text: string) {
-  const isIt = ({ type, data }) =>
-    type === 'user/message' &&
-    data.source.kind === 'user' &&
-    !data.id.startsWith('recall') &&
-    data.content.some((block) => block.text?.includes(text))
-  return (await chat.events()).findLast(isIt).data.id
+export const idOf = async (chat, text: string) => (await chat.message(text)).data.id
+
+export const eventsOf = async (chat, wanted: string) =>
+  (await chat.events()).filter(({ type }) => type === wanted)
+
+/** Waits until the session's log has an event of this type. */
+export const logged = (chat, type: string) => until(type, async () => (await eventsOf(chat, type)).length > 0)
+
+/** Where the page's branch button cuts. */
+export async function endOfTurn(chat, text: string) {
+  const prompt = await chat.message(text)
+  return (await eventsOf(chat, 'turn/end')).find(({ seq }) => seq > prompt.seq).seq
 }
+
+export async function withPreset(dsh, agentPreset: string) {
+  const { sessionId } = await dsh.call('session/create', { workspaceId: dsh.workspaceId, agentPreset })
+  return new Conversation(dsh, sessionId)
+}
+
+/** Matches the model's requests that hold this prompt, whatever notes DSH has put after it. */
+export const after =
+  (text: string) =>
+  ({ kind, prompts }) =>
+    kind === 'chat' && prompts.some((prompt) => prompt.startsWith(text))
 
 /** Regenerates or edits, waits for the turn, and gives the new message's id and the turn's first request. */
 export async function resend(chat, messageId: string, how: true | { text: string } = true, options = {}) {
