@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { loadLog } from '../../src/surface-fold/load.ts'
+import { dshRecall } from '../support/cli.ts'
 import { call } from '../support/dsh/mock-model.ts'
 import { isInjected, textOf } from '../support/dsh/model-request.ts'
 import { configureModels, idOf, IMAGE, IS_NEWEST, resend, withPreset } from '../support/dsh/moves.ts'
@@ -243,14 +243,16 @@ describe.runIf(IS_NEWEST)('on DSH 0.2, an undo is exact', () => {
   })
 })
 
-test('DSH exports a log whose copies hold an image', async () => {
+test('DSH exports a log whose copies hold an image, and the command shows each message of it once', async () => {
   const chat = await dsh.conversation('apple')
   await chat.say([{ type: 'text', text: 'banana' }, IMAGE])
   await thereAndBack(chat, 'banana')
 
   const response = await dsh.fetch(`/api/session.export?sessionId=${chat.id}`)
-  const exported = await loadLog(Buffer.from(await response.arrayBuffer()))
-  expect(exported).toMatchObject({ problems: [], eventCount: (await chat.stored()).eventCount })
+  const file = join(dsh.home, 'export.zip')
+  await writeFile(file, response.body)
+  const { status, stdout } = await dshRecall(['history', file])
+  expect([status, stdout.match(/Reply to: banana/g)]).toEqual([0, ['Reply to: banana']])
 })
 
 test('without the plugin, a recall and an undo hold, in a fork too', async () => {

@@ -123,8 +123,13 @@ test('any body gets a result or a typed refusal, and only a write that succeeds 
     expect((await eventCount()) > before).toBe(ok && writes.includes(path))
     if (ok && writes.includes(path)) written.add(path)
   }
+  const examples = [ROUTES.recall, ROUTES.switch, ROUTES.recall, ROUTES.undo].map((path) => [
+    path,
+    path === ROUTES.undo ? {} : { messageId: ids[0] },
+    {},
+  ])
   const paths = fc.constantFrom(...writes, ...Object.values(ROUTES))
-  await fc.assert(fc.asyncProperty(paths, target, options, law), { seed: 1, numRuns: 120 })
+  await fc.assert(fc.asyncProperty(paths, target, options, law), { seed: 1, numRuns: 120, examples })
 
   expect(written).toEqual(new Set(writes))
   await expectSound(chat)

@@ -39,11 +39,19 @@ export function borrowTurn(agent: Agent, wake: Message): void {
   if (agent.status === 'running') agent.cancel({ kind: 'hook', reason: PLUGIN_NAME }, { keepInbox: true })
 
   // The turn has claimed the messages that were waiting, and would take them with it.
-  const left = new Set(waitingMessages(agent).map(({ id }) => id))
-  for (const [queue, messages] of queues) {
-    for (const message of messages.toReversed()) if (!left.has(message.id)) inbox.prepend(queue, message)
+  const putBack = (): void => {
+    const left = new Set(waitingMessages(agent).map(({ id }) => id))
+    for (const [queue, messages] of queues) {
+      for (const message of messages.toReversed()) if (!left.has(message.id)) inbox.prepend(queue, message)
+    }
+    inbox.remove(wake.id)
   }
-  inbox.remove(wake.id)
+  try {
+    putBack()
+  } catch {
+    // Nothing else holds them by now, so one failed append must not be the end of them.
+    putBack()
+  }
 }
 
 /** Settles once the running turn has ended. Unlike `whenIdle`, it does not wait for a turn that follows. */
