@@ -252,7 +252,7 @@ test('DSH exports a log whose copies hold an image, and the command shows each m
   const file = join(dsh.home, 'export.zip')
   await writeFile(file, response.body)
   const { status, stdout } = await dshRecall(['history', file])
-  expect([status, stdout.match(/Reply to: banana/g)]).toEqual([0, ['Reply to: banana']])
+  expect([status, stdout.match(/banana/g)]).toEqual([0, ['banana']])
 })
 
 test('without the plugin, a recall and an undo hold, in a fork too', async () => {

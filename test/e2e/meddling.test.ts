@@ -157,8 +157,8 @@ test('whichever append fails, the log opens, no waiting notice is lost, and a re
         : (/no room for (\S+)/.exec(first.error?.message)?.[1] ?? 'other'),
     )
     await expectSound(chat)
-    // DSH's own loop has failed to end its turn, which only a restart does then.
-    if (failed.has('turn/end')) await dsh.restart()
+    // DSH's own loop has failed to end its turn, which only a restart does then. A clean stop would empty the inbox.
+    if (failed.has('turn/end')) await dsh.restart('SIGKILL')
 
     const second = await chat.post('/recall/switch', { messageId })
     expect(second).toMatchObject(second.ok ? SAVED : refusal(422, 'recall-rejected', 'already-current'))

@@ -35,7 +35,8 @@ test('offloading an image leaves its price', () => {
 })
 
 test('what was sent to a terminal counts as a command', () => {
-  const call = (seq, name, input) => event(seq, 'tool/call', { callId: name, name, arguments: JSON.stringify(input) })
+  const call = (seq, name, input) =>
+    event(seq, 'tool/call', { callId: name, name, arguments: JSON.stringify(input) })
   const calls = [call(0, 'terminal_send', { text: 'make' }), call(1, 'send_message', { text: 'hello' })]
   expect(sideEffectsOf(calls).commands).toEqual(['make'])
 })
