@@ -21,7 +21,7 @@ try {
   console.log(`
   ${dsh.printedUrl}
 
-Open "${title}" in the sidebar. Under each of your messages are buttons that recall it and edit it.
+Open "${title}" in the sidebar. Point at one of your messages for the buttons that recall it and edit it.
 The last one has been edited: its arrows move between the two attempts.
 Then send anything: the scripted model answers with the messages that it still knows.
 Ctrl+C stops DSH and removes its scratch home.`)
