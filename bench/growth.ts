@@ -8,6 +8,7 @@ const COUNTS: Partial<Record<LogSpec['shape'], number>> = {
   ordinary: 300_000,
   compactions: 8000,
   undos: 20_000,
+  attempts: 8000,
   'recalls past compactions': 2000,
   'pruned results': 20_000,
 }

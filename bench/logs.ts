@@ -120,6 +120,11 @@ const SHAPES = {
     session.turn(text(10)).turn(text(10)).recall(lastPrompt(session))
     for (let done = 0; done < count; done++) session.undo(session.events.findLast(replacedRange).seq)
   },
+  /** All at one point of the conversation. */
+  attempts(session, count, text) {
+    session.turn(text(10))
+    for (let done = 0; done < count; done++) session.turn(text(10)).recall(lastPrompt(session))
+  },
   'recalls past compactions'(session, count, text) {
     for (let done = 0; done < count; done++) {
       session
