@@ -35,7 +35,7 @@ export async function live(bench: Workbench): Promise<void> {
       for (const { log, first, work } of sessions) {
         for (const { turns, recalls, undos } of work) {
           recalls.push((await timed('/recall', log.id, { messageId: first.value[turns - 1].id })).ms)
-          undos.push((await timed('/recall', log.id, { undo: true })).ms)
+          undos.push((await timed('/recall/undo', log.id)).ms)
         }
       }
     }
