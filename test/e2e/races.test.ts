@@ -77,10 +77,9 @@ test.for(await rounds(-15, 25))('$index: $action, $lag ms behind a prompt', asyn
   // If the prompt's turn came first, it left with the others. A stop can end that turn before the prompt is a message.
   const holding = (await chat.events()).filter(({ data }) => JSON.stringify(data).includes('damson'))
   const message = holding.find(({ type }) => type === 'user/message')
-  if (!round.stop) expect(message).toBeDefined()
-  const { seq } = message ?? holding[0]
-  if (reply.ok) expect(known).toBe(seq < reply.value.seq ? after : `${after} damson`)
-  else expect(known).toBe(`${before} damson`)
+  const { seq } = round.stop ? (message ?? holding[0]) : message
+  const hasLeft = reply.ok && seq < reply.value.seq
+  expect(known).toBe(hasLeft ? after : `${reply.ok ? after : before} damson`)
 })
 
 test.for(await rounds(-15, 40))('$index: $action, $lag ms behind /compact', async (round, { annotate }) => {
@@ -109,9 +108,9 @@ test.for(await rounds(-10, 80))(
     await annotate(`job, ${round.action}, ${outcomeOf(reply)}: ${known}`)
     expect(known).toBe(reply.ok ? after : before)
     // The job of a turn that is away says nothing. That of a turn which never left has been heard.
-    if (!known.includes(starter)) expect(text).not.toContain('ripe')
+    expect(text.includes('ripe')).toBe(known.includes(starter))
     const isReport = ({ type, data }) => type === 'user/message' && JSON.stringify(data).includes('ripe')
-    if (starter === 'apple') expect((await chat.events()).some(isReport)).toBe(true)
+    expect(starter !== 'apple' || (await chat.events()).some(isReport)).toBe(true)
   },
 )
 

@@ -42,7 +42,7 @@ test('an undo shows each turn once more, and only once, also after a reload', as
 
   await tab.undo()
 
-  for (const look of [() => {}, () => tab.reload()]) {
+  for (const look of [() => tab.loaded(), () => tab.reload()]) {
     await look()
     await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'cherry'])
     expect(occurrences(await tab.chatText(), 'Reply to: cherry')).toBe(1)
