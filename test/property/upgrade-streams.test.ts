@@ -18,7 +18,7 @@ async function brokenBy(version, drafts, keys = {}) {
   return problems.map(({ rule }) => rule)
 }
 
-function reply({ content = [], replayState = undefined, ...data }, keys = {}) {
+function reply({ content = [], replayState, ...data }, keys = {}) {
   const source = { kind: 'model', provider: 'p', model: 'm', replayState }
   const message = { id: 'a', role: 'assistant', content, source }
   return { type: 'assistant/message', data: { ...AT, message, ...data }, surfaceOp: 'append', ...keys }
@@ -29,7 +29,7 @@ const citing = (...offsets) => ({ sourceEventSeqs: offsets.map((offset) => FIRST
 
 const prose = (text, type = 'text') => ({ type, text })
 const says = (index, text, type = 'text') => ({ type: `${type}-delta`, index, text })
-const calls = (index, argumentsDelta, name = undefined) => ({
+const calls = (index, argumentsDelta, name) => ({
   type: 'tool-call-delta',
   index,
   id: 'c',
@@ -38,7 +38,7 @@ const calls = (index, argumentsDelta, name = undefined) => ({
 })
 const call = (name, args) => ({ type: 'tool-call', id: 'c', name, arguments: args })
 const starts = (index, blockType) => ({ type: 'block-start', index, blockType })
-const finish = (kind = 'stop', replayState = undefined) => ({ type: 'finish', reason: { kind }, replayState })
+const finish = (kind = 'stop', replayState) => ({ type: 'finish', reason: { kind }, replayState })
 const used = (outputTokens) => ({ inputTokens: 1, outputTokens })
 const state = (...blocks) => ({ response: 'r', blocks })
 
