@@ -87,8 +87,8 @@ async function foldLog(
     onPackedRow: (row, line) => fold.acceptPacked(row, line),
   })
   const problems = errorsFirst(read.problems, fold.problems)
-  const upgrades = upgrade &&
-    fold.format.version < NEWEST_VERSION && { upgrades: fold.upgrades && !read.problems.some(isError) }
+  const isRead = read.isTornForUpgrade ?? !read.problems.some(isError)
+  const upgrades = upgrade && fold.format.version < NEWEST_VERSION && { upgrades: fold.upgrades && isRead }
   return { checked: { ...read, problems, ok: !problems.some(isError), ...upgrades }, fold }
 }
 

@@ -1,8 +1,9 @@
 /** Our verdict against real DSH 0.2's. For a long run, set `RUNS` and `SEED`. */
+import { zstdCompressSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { LogError } from '../../src/log/index.ts'
 import { checkLog } from '../../src/surface-fold/index.ts'
-import { recordedLogs, textOf, vectors } from '../support/differential/logs.ts'
+import { recordedLogs, rowsOf, textOf, vectors } from '../support/differential/logs.ts'
 import { mutant } from '../support/differential/mutants.ts'
 import { judge } from '../support/dsh/judge.ts'
 import { runs } from '../support/property.ts'
@@ -62,3 +63,22 @@ test("each vector holds DSH 0.2's verdict", async () => {
     expect(outcome, name).toEqual(ok ? nodes : expect.stringContaining(error))
   }
 })
+
+test.for([
+  { end: 'last', at: -1, keys: { own: 1 }, upgrades: true },
+  { end: 'last', at: -1, keys: { seq: 0 }, upgrades: false },
+  { end: 'first', at: 0, keys: { own: 1 }, upgrades: false },
+])(
+  'a v3 log whose $end turn/end has $keys is not ok, and upgrades: $upgrades',
+  async ({ at, keys, upgrades }) => {
+    const rows = rowsOf(recordedLogs(3)[0].text)
+    Object.assign(rows.filter(({ type }) => type === 'turn/end').at(at), keys)
+    const [header, ...events] = rows
+    const frames = [[header], events].map((part) => zstdCompressSync(textOf(part)))
+    for (const log of [Buffer.from(textOf(rows)), Buffer.concat(frames)]) {
+      const ours = await checkLog(log, { upgrade: true })
+      expect([ours.ok, ours.upgrades, (await judge(log)).ok]).toEqual([false, upgrades, upgrades])
+      expect(ours.problems[0].message.endsWith('DSH 0.2 drops the log from here on')).toBe(upgrades)
+    }
+  },
+)

@@ -24,6 +24,8 @@ export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
 }
 
 export interface ReadResult {
+  /** The DSH of its format refuses the log's last `turn/end`, but DSH 0.2 drops the log from there on and upgrades it. */
+  readonly isTornForUpgrade?: true
   readonly header: SessionHeader
   readonly encoding: Encoding
   readonly eventCount: number
@@ -179,7 +181,14 @@ class LogReader {
       this.#log ?? fail(Rule.headerLine, this.line === 1 ? 'the file is empty' : 'the file is blank')
     const problems = rows.finish().concat(this.#tornFrame ? this.faults.note(this.#tornFrame) : [])
     const tornTail = this.#tornTail && { tornTail: this.#tornTail }
-    return { header, encoding: this.#encoding, eventCount: rows.eventCount, problems, ...tornTail }
+    return {
+      header,
+      encoding: this.#encoding,
+      eventCount: rows.eventCount,
+      problems,
+      ...tornTail,
+      ...(rows.isTornForUpgrade && { isTornForUpgrade: true }),
+    }
   }
 
   readonly #onLine = (text: string): void => {

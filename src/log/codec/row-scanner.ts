@@ -37,6 +37,8 @@ const MOST_PROBLEMS = 100
 export class RowScanner {
   /** One more than the last seq that was handed on. */
   eventCount = 0
+  /** The first fault is that the last `turn/end` cannot be decoded. The upgrade of v2 and v3 takes that for a torn tail. */
+  isTornForUpgrade = false
   /** `doubtful`: there is a fault, but it may still turn out to be a torn tail. */
   #state: 'sound' | 'doubtful' | 'refused' = 'sound'
   /** By rule and place, so that salvaging a row replaces what was first said about it. */
@@ -71,13 +73,14 @@ export class RowScanner {
 
   /** True once nothing more can be learnt from the log. */
   get isDone(): boolean {
-    return this.#state === 'refused' && !this.#options.salvage
+    return this.#state === 'refused' && !this.#options.salvage && !this.isTornForUpgrade
   }
 
   scan(text: string, line: number): void {
     if (this.isDone) return
     const row = parseJson(text)
     if (!isObject(row)) return this.#scanOddLine(text, line, true)
+    if (row.type === 'turn/end') this.isTornForUpgrade = false
     if (this.#format.checksRelationships) this.#admit(row, line)
     this.#take(row, line)
     if (row.type === 'turn/end') this.commit()
@@ -121,7 +124,7 @@ export class RowScanner {
 
   #take(row: JsonObject, line: number): void {
     this.#faults.noteRow()
-    if (!this.#held && !this.isDone) this.#decode(row, line)
+    if (!this.#held && (this.#state !== 'refused' || this.#options.salvage)) this.#decode(row, line)
     if (this.#options.salvage) this.#held?.push({ row, line })
   }
 
@@ -143,6 +146,7 @@ export class RowScanner {
   }
 
   refuse(fault?: Fault): void {
+    if (fault) this.isTornForUpgrade = false
     const problem = fault && this.#faults.note(fault)
     // DSH reports a fault that it never survives even behind a doubtful one, so that comes first.
     if (problem && this.#state !== 'refused')
@@ -162,11 +166,16 @@ export class RowScanner {
       this.refuse({ rule: Rule.seedMarker, severity: 'error', message })
     }
     const problems = [...this.#problems.values()]
+    const dropping = (problem: Problem, dsh: string): Problem => ({
+      ...problem,
+      message: `${problem.message}; ${dsh} drops the log from here on`,
+    })
+    if (this.isTornForUpgrade)
+      return problems.map((problem, index) => (index === 0 ? dropping(problem, 'DSH 0.2') : problem))
     if (this.#state === 'refused') return problems
     return problems.map((problem, index) => ({
-      ...problem,
+      ...(index === 0 ? dropping(problem, 'DSH') : problem),
       severity: 'warning',
-      message: index === 0 ? `${problem.message}; DSH drops the log from here on` : problem.message,
     }))
   }
 
@@ -189,6 +198,10 @@ export class RowScanner {
       // The first formats check an event's envelope only when they rebuild the session, where nothing is dropped.
       const isEnvelope = this.#format.hasChunkEvents && row.seq === this.eventCount
       const problem = lossAt(error, line, row)
+      const { marksSeed, checksRelationships } = this.#format
+      if (this.isSound && row.type === 'turn/end' && marksSeed && !checksRelationships)
+        this.isTornForUpgrade =
+          problem.rule !== Rule.seqOrder && this.#header.isSeeded === this.#hasInheritedMarker
       return isEnvelope ? this.refuse(problem) : this.#doubt(problem)
     }
     this.#rowCount++
