@@ -89,3 +89,14 @@ describe.for([4, 0] as const)('on v%i', (version) => {
     expect(preview(told.append(goal('complete')), 'one').stays.goal).toBeNull()
   })
 })
+
+test('a preview names the access mode and the model only if the turns that go changed them, and lists no read', () => {
+  const told = story()
+    .turn('one', { tools: [{ name: 'read', input: { file_path: 'a.txt' } }] })
+    .append({ type: 'sandbox/mode', data: { mode: 'read-only' } })
+    .append({ type: 'model/selection', data: { provider: 'deepseek-official', model: 'other' } })
+    .turn('two')
+  const stays = (text) => previewRecall(told.history, { boundary: told.seqOf(text) }).value.stays
+  expect(stays('one')).toMatchObject({ accessMode: 'read-only', model: 'other', files: [] })
+  expect(stays('two')).toMatchObject({ accessMode: null, model: null })
+})
