@@ -3,8 +3,10 @@ import { zstdCompressSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { LogError } from '../../src/log/index.ts'
 import { checkLog } from '../../src/surface-fold/index.ts'
+import { CASES } from '../support/differential/cases.ts'
 import { recordedLogs, rowsOf, textOf, vectors } from '../support/differential/logs.ts'
 import { mutant } from '../support/differential/mutants.ts'
+import { rulesBrokenBy } from '../support/differential/short-log.ts'
 import { judge } from '../support/dsh/judge.ts'
 import { runs } from '../support/property.ts'
 
@@ -82,3 +84,7 @@ test.for([
     }
   },
 )
+
+test.for(CASES)('a short log of v$version: $name', async ({ version, drafts, keys, rule }) => {
+  expect((await rulesBrokenBy(version, drafts, keys))[0]).toBe(rule)
+})

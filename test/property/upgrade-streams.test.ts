@@ -1,22 +1,13 @@
 /** Replies and their streams, in shapes that the mock model never sends. DSH 0.2 confirms each verdict. */
 import { describe, expect, test } from 'vitest'
-import { stamp } from '../../src/log/index.ts'
-import { checkLog } from '../../src/surface-fold/index.ts'
-import { textOf } from '../support/differential/logs.ts'
 import { OPENING } from '../support/differential/samples.ts'
-import { judge } from '../support/dsh/judge.ts'
+import { rulesBrokenBy } from '../support/differential/short-log.ts'
 
 const AT = { turn: 1, step: 1 }
 const FIRST = OPENING.length
 
 /** The rules that stop the upgrade of a log with these events in its first step. */
-async function brokenBy(version, drafts, keys = {}) {
-  const header = { type: 'session', version, id: 's', createdAt: 1, delegationDepth: 0, ...keys }
-  const text = textOf([header, ...stamp([...OPENING, ...drafts], 0, 1)])
-  const { upgrades, problems } = await checkLog(Buffer.from(text), { upgrade: true })
-  expect(await judge(text)).toMatchObject({ ok: upgrades })
-  return problems.map(({ rule }) => rule)
-}
+const brokenBy = (version, drafts, keys) => rulesBrokenBy(version, [...OPENING, ...drafts], keys)
 
 function reply({ content = [], replayState, ...data }, keys = {}) {
   const source = { kind: 'model', provider: 'p', model: 'm', replayState }
@@ -46,11 +37,7 @@ describe.for([0, 2])('in v%i, a reply holds what its stream adds up to', (versio
   const rulesFor = (chunks, data) =>
     version === 0
       ? brokenBy(0, [...chunks.map(chunkEvent), reply(data, citing(...chunks.keys()))])
-      : brokenBy(
-          2,
-          [reply({ ...data, stream: chunks.map((chunk) => ({ type: 'chunk', time: 1, chunk })) })],
-          { isSeeded: false },
-        )
+      : brokenBy(2, [reply({ ...data, stream: chunks.map((chunk) => ({ type: 'chunk', time: 1, chunk })) })])
 
   test.for([
     {
@@ -72,8 +59,8 @@ describe.for([0, 2])('in v%i, a reply holds what its stream adds up to', (versio
       wrong: { content: [prose('a')] },
     },
     {
-      name: 'a call keeps its last name',
-      chunks: [calls(0, '{', 'old'), calls(0, '', 'new'), calls(0, '}')],
+      name: 'a call keeps its last id and name',
+      chunks: [calls(0, '{', 'old'), { ...calls(0, '', 'new'), id: 'old' }, calls(0, '}')],
       right: { content: [call('new', '{}')] },
       wrong: { content: [call('old', '{}')] },
     },
@@ -100,6 +87,12 @@ describe.for([0, 2])('in v%i, a reply holds what its stream adds up to', (versio
       chunks: [says(0, 'a'), finish('stop', state(1, 2))],
       right: { content: [prose('a')] },
       wrong: { content: [prose('a')], replayState: state(1, 2) },
+    },
+    {
+      name: 'a replay state with no entries stays',
+      chunks: [says(0, 'a'), finish('stop', { own: 1 })],
+      right: { content: [prose('a')], replayState: { own: 1 } },
+      wrong: { content: [prose('a')] },
     },
     {
       name: 'the last usage counts',

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { replaceOp } from '../../../src/log/index.ts'
+import { checkUpgrade, replaceOp } from '../../../src/log/index.ts'
 import { Rule } from '../../../src/log/rules/ids.ts'
 import { Fold } from '../../../src/surface-fold/fold.ts'
 import { story } from '../../../src/testing/index.ts'
@@ -19,6 +19,14 @@ test('each rule has an id of its own, and the manual names it', () => {
   )
   const named = new Set([...ranges, ...manual.match(/\w+/g)])
   expect(ids.filter((id) => !named.has(id))).toEqual([])
+})
+
+test.for([
+  [[], 'turn 3 ends, but no turn is open'],
+  [[event('turn/start', { turn: 2 })], 'turn 3 ends, but turn 2 is open with no step'],
+] as const)('a misplaced event is told what is open (%#)', ([drafts, message]) => {
+  const ending = event('turn/end', { turn: 3, reason: { kind: 'completed' } })
+  expect(after(4, ...drafts, ending).problems).toMatchObject([{ rule: 'R12', message }])
 })
 
 describe('every problem', () => {
@@ -176,6 +184,12 @@ describe('the upgrade', () => {
     [3, { id: '' }, 'M11'],
   ])('of v%i refuses a header with %j', ([version, keys, rule]) => {
     expect(new Fold({ ...story(version).header, ...keys }).problems).toMatchObject([{ rule, line: 1 }])
+  })
+
+  test('can be asked about with no fold', () => {
+    const { header, events } = copyOf(story(0).turn('one'))
+    events[0].data.own = 1
+    expect(checkUpgrade(header, events)).toMatchObject([{ rule: 'M2', seq: 0, stage: 'upgrade' }])
   })
 
   test('wants a fork to hold all that it inherited', () => {
