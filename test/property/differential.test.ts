@@ -61,8 +61,9 @@ test("each vector holds DSH 0.2's verdict", async () => {
   // The judge names a file after its header, so it cannot misname one.
   for (const { name, lines, ok, error, nodes } of vectors.filter(({ rule }) => rule !== 'F8')) {
     const verdict = await judge(textOf(lines))
-    const outcome = verdict.ok ? verdict.nodes.slice(0, nodes?.length) : verdict.error
-    expect(outcome, name).toEqual(ok ? nodes : expect.stringContaining(error))
+    const surface = verdict.nodes?.slice(0, nodes?.length)
+    expect([verdict.ok, surface], name).toEqual([ok, nodes])
+    expect(verdict.error ?? '', name).toContain(error ?? '')
   }
 })
 

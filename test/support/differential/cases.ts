@@ -1,8 +1,10 @@
 /** Short logs at the edge of a rule, which mutants of recorded logs seldom reach. Each names the first rule that it breaks. */
+import { NOT_STARTED_TEXT } from '../../../src/log/rules/closers.ts'
 import { OPENING } from './samples.ts'
 
 const AT = { turn: 1, step: 1 }
 const NEXT = OPENING.length
+const EARLY_REPLACE = { op: 'replace', start: 2, end: 2 }
 const words = { type: 'text', text: 'hi' }
 
 const event = (type, data) => ({ type, data })
@@ -34,6 +36,8 @@ const closer = (more = {}, keys = {}) => {
     keys,
   )
 }
+const interrupted = (keys) =>
+  closer({ id: 'interrupted-tool-result-c-1', content: [{ type: 'text', text: NOT_STARTED_TEXT }] }, keys)
 const rewritten = (number) => closer({ id: `forked-tool-result-c-${number}` }, replacing(NEXT + 1, NEXT + 1))
 
 const failure = { message: 'no', code: 'E' }
@@ -92,6 +96,8 @@ const IN_A_STEP = {
       [event('team/message/queued', { message: { content: [{ type: 'tool-result' }] } })],
       'A11',
     ],
+    ["a crash's closer", [announced, interrupted()]],
+    ["a crash's closer that cites an event", [announced, interrupted({ sourceEventSeqs: [2] })], 'R18'],
     ['a retry of another turn', [retry({ turn: 2 })], 'R23'],
     ['retries under two policies', [retry(), retry({ retryId: 'other', policyKey: 'other' })]],
     ['the start of retry 0', [retry(), retried(0)], 'R25'],
@@ -102,7 +108,7 @@ const IN_A_STEP = {
     ['a turn that starts in a compaction', [stepEnd, end(1), compacting(null), start(2)], 'R6'],
     ['the same, abandoned by a restart', [stepEnd, end(1), compacting(null), start(2), restart]],
     [
-      'the same, ended before the restart',
+      'the same, where the restart abandons a later compaction',
       [
         stepEnd,
         end(1),
@@ -110,6 +116,7 @@ const IN_A_STEP = {
         start(2),
         end(2),
         event('compaction/end', { compactionId: 'c', turn: null, error: 'e' }),
+        compacting(null),
         restart,
       ],
       'R6',
@@ -135,6 +142,11 @@ const IN_A_STEP = {
     ['an ignorable event of a type that v0 retired', [{ ...event('mode/set', {}), ignorable: true }]],
   ],
   3: [
+    [
+      'a replacement with the keys of v2',
+      [prompt({ ...replacing(2, 2), surfaceOp: EARLY_REPLACE }), stepEnd, end(1)],
+      'S6',
+    ],
     [
       'a tool result in a prompt',
       [shown('user/message', message('user', { kind: 'user' }, { content: [{ type: 'tool-result' }] }))],
@@ -178,6 +190,18 @@ const IN_A_STEP = {
     ['a retry with no id', [unnamed()], 'R4'],
   ],
   0: [
+    [
+      'a compaction with no id, and its checkpoint',
+      [
+        event('compaction/start', { turn: 1 }),
+        event('compaction/summary', { ...price(2, 2).data, provider: 'p', model: 'm', summary: [words] }),
+        shown('user/message', message('user', { kind: 'plugin', plugin: 'compact' }), {
+          ...replacing(2, 2),
+          surfaceOp: EARLY_REPLACE,
+        }),
+        event('compaction/end', { turn: 1 }),
+      ],
+    ],
     ['a chain of retries with no ids', [unnamed(), unnamed({ retry: 2 }), unnamed({ policyKey: 'other' })]],
     ['empty lists in a request', [request({ tools: [], adapterDefaults: {} })]],
     ['a default for what a request does not set', [request({ adapterDefaults: { maxTokens: true } })], 'B3'],
@@ -195,7 +219,7 @@ export const CASES = [
     cases.map(([name, drafts, rule]) => ({
       version: Number(version),
       name,
-      drafts: [...OPENING, ...drafts],
+      drafts: [OPENING, drafts].flat(),
       rule,
     })),
   ),

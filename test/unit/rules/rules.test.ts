@@ -103,7 +103,9 @@ describe("DSH 0.2's state", () => {
     const price = events.find(({ type }) => type === 'compaction/prune')
     const { start } = price.data.shadowedRange
     Object.assign(price.data, { shadowedRange: { start, end: start }, shadowedSeqs: [start] })
-    expect(new Fold(header, events).problems).toMatchObject([{ rule: 'H2', seq: price.seq }])
+    const fold = new Fold(header)
+    for (const each of events) fold.accept(each, each.seq + 2)
+    expect(fold.problems).toMatchObject([{ rule: 'H2', seq: price.seq, line: price.seq + 2 }])
   })
 })
 
