@@ -1,4 +1,5 @@
 /** What a page needs in order to show a session, as plain JSON. */
+import { typed } from '../log/typed.ts'
 import type { History } from './history.ts'
 import { type SeqSpan, joinSpans } from './spans.ts'
 import type { Visibility } from './visibility.ts'
@@ -28,6 +29,8 @@ export interface ViewNotice {
   /** The recalled prompt; null if the recall began at a reply. */
   readonly messageId: string | null
   readonly turns: number
+  /** A message has been sent there and is not in the conversation yet, as in the middle of an edit. */
+  readonly isEnding?: true
 }
 
 export function viewOf(history: History): View {
@@ -42,7 +45,9 @@ export function viewOf(history: History): View {
   return {
     eventCount,
     hidden: joinSpans(hidden),
-    notices: noticesOf(visibility),
+    notices: noticesOf(visibility).map((it) =>
+      isSentAfter(history, it.seq) ? { ...it, isEnding: true } : it,
+    ),
     attempts: attempts.filter(({ siblings }) => siblings.length > 1),
     ...hiddenOfTurns(history),
     todosRecalled: settings.showsRecalledTodos,
@@ -70,6 +75,19 @@ function noticesOf(visibility: Visibility): ViewNotice[] {
       turns: removed.length,
     },
   ]
+}
+
+/** Whether a person's message has joined the inbox since `seq`, and has been neither withdrawn nor lost with its turn. */
+function isSentAfter({ events, visibility }: History, seq: number): boolean {
+  let isSent = false
+  for (const stored of events.slice(events.findLastIndex((event) => event.seq <= seq) + 1)) {
+    const event = typed(stored)
+    if (event.type === 'turn/end' && !visibility.isOwn(event.seq)) isSent = false
+    if (event.type !== 'agent/inbox/spliced') continue
+    if (event.data.outcome === 'canceled') isSent = false
+    if (event.data.inserted.some(({ source }) => source.kind === 'user')) isSent = true
+  }
+  return isSent
 }
 
 /** DSH counts each step that has ended, and each turn that has such a step. */

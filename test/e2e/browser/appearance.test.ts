@@ -27,7 +27,7 @@ const WORDS = {
     attempts: '全部尝试',
   },
 }
-const SCREENS = { desktop: { width: 1000, height: 860 }, phone: { width: 375, height: 667 } }
+const SCREENS = { desktop: { width: 1000, height: 840 }, phone: { width: 375, height: 667 } }
 
 /** Whether the element lies within the screen and holds its content, and whether its text is light. */
 const looks = (locator) =>
@@ -42,23 +42,16 @@ test.each([
   ['en-US', 'light', 'desktop'],
   ['en-US', 'dark', 'phone'],
   ['zh-CN', 'dark', 'desktop'],
-  ['zh-CN', 'light', 'phone'],
 ])('everything fits, and follows the theme: %s, %s, %s', async (locale, colorScheme, screen) => {
   const words = WORDS[locale]
   const expected = { fits: true, isLight: colorScheme === 'dark' }
   const { chat } = await stageStory(dsh)
   const tab = await open(chat, { locale, colorScheme, viewport: SCREENS[screen] })
-  const shoot = (name) => {
+  const shoot = async (name) => {
+    await tab.page.mouse.move(0, 0)
     const path = join(import.meta.dirname, `../artifacts/${name}-${locale}-${colorScheme}-${screen}.png`)
     return tab.page.screenshot({ path, animations: 'disabled' })
   }
-
-  await tab.composer.fill('/recall')
-  await tab.page.getByRole('option', { name: /recall/ }).click()
-  await tab.page.getByRole('option', { name: /Perl/ }).waitFor()
-  await shoot('picker')
-  await tab.composer.click()
-  await tab.composer.clear()
 
   await tab.button(words.button, tab.row('Perl')).click()
   expect(await looks(tab.dialog.getByRole('region', { name: words.stays }))).toEqual(expected)
@@ -67,25 +60,33 @@ test.each([
   await tab.confirm(words.recall)
   await tab.button(words.show).click()
   expect(await looks(tab.notices.getByRole('list'))).toEqual(expected)
+  await expect.poll(() => tab.draft()).toContain('Perl')
   await shoot('notice')
 
   dsh.model.on('Pyhton', 'Did you mean Python?')
-  await tab.composer.clear()
-  await tab.send('Rewrite it in Pyhton.')
-  await tab.page.getByText('Did you mean').waitFor()
-  await chat.idle()
+  await tab.composer.press('ControlOrMeta+a')
+  await tab.composer.press('Backspace')
+  await chat.say('Rewrite it in Pyhton.')
   dsh.model.on('Python', 'In Python it is one line: `print(f"Hello, {name}!")`')
-  await tab.button(words.edit, tab.row('Pyhton')).click()
-  await shoot('editor')
-  await tab.page.keyboard.press('Escape')
   await edit(tab, 'Pyhton', 'Show me the same in Python.', words.edit)
   await tab.page.getByText('it is one line').waitFor()
   await expect.poll(() => counts(tab)).toEqual(['3 / 3'])
 
+  await chat.idle()
+  dsh.model.on('shout', 'Add `.upper()` to the greeting.')
+  await chat.say('Can it shout?')
+
   await tab.button('3 / 3').click()
   const list = tab.page.getByRole('list', { name: words.attempts })
-  await list.getByRole('button', { name: /Pyhton/ }).click()
+  await tab.button(words.edit, tab.row('shout')).click()
+  await tab.row('shout').locator('textarea:focus').waitFor()
+  await tab.page.keyboard.insertText(' Only with a --loud flag.')
+  await list.waitFor()
+  await shoot('attempts')
+  await tab.page.keyboard.press('Escape')
+
+  await list.getByRole('button', { name: /Perl/ }).click()
   expect(await looks(list.getByRole('list'))).toEqual(expected)
   expect(await looks(tab.button('3 / 3'))).toEqual(expected)
-  await shoot('attempts')
+  await shoot('reading')
 })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { counts, edit, focused, watchRows } from '../../support/browser/rows.ts'
+import { counts, edit, focused, isOnScreen, watchRows } from '../../support/browser/rows.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { call } from '../../support/dsh/mock-model.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
@@ -32,7 +32,7 @@ test('the notice stands once, and only until something is sent; then the count t
 
 test('an edit shows no notice on its way', async () => {
   const tab = await open(await dsh.conversation('apple', 'banana'))
-  const sightings = await watchRows(tab, /^recall-notice|Stopped/)
+  const sightings = await watchRows(tab, /Recalled message|Stopped/)
   await edit(tab, 'banana', 'cherry')
   await tab.page.getByText('Reply to: cherry').waitFor()
   expect(sightings()).toEqual([])
@@ -70,8 +70,8 @@ test('turns that an undo set aside are an attempt', async () => {
 })
 
 test('the count opens a list, in which an attempt is read without switching, all by keyboard', async () => {
-  const chat = await dsh.conversation('apple', 'banana', 'more banana')
-  await chat.post('/recall', { messageId: (await chat.post('/recall/prompts')).body.value[1].id })
+  const chat = await dsh.conversation('apple', 'banana', 'damson')
+  await chat.recall('banana')
   await chat.say('cherry')
   const tab = await open(chat)
   const { keyboard } = tab.page
@@ -88,7 +88,7 @@ test('the count opens a list, in which an attempt is read without switching, all
   await attempts.first().press('Enter')
   await expect
     .poll(() => list(tab).getByRole('list').getByRole('listitem').allInnerTexts())
-    .toEqual(['banana', 'Reply to: banana', 'more banana', 'Reply to: more banana'])
+    .toEqual(['banana', 'Reply to: banana', 'damson', 'Reply to: damson'])
   expect(await chat.events()).toHaveLength(stored)
 
   await keyboard.press('Escape')
@@ -98,7 +98,7 @@ test('the count opens a list, in which an attempt is read without switching, all
   await keyboard.press('Enter')
   await attempts.first().press('Enter')
   await tab.button('Switch to this attempt').press('Enter')
-  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'more banana'])
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'damson'])
   await expect.poll(() => focused(tab)).toBe('1 / 2')
 })
 
@@ -111,6 +111,24 @@ test('the count of an earlier message shows without the pointer', async () => {
   expect(
     await tab.button('2 / 2').evaluate((count) => count.checkVisibility({ opacityProperty: true })),
   ).toBe(true)
+})
+
+test('the arrows stay on screen through a switch between a short attempt and a long one', async () => {
+  dsh.model.on('apple', 'First.\n\n'.repeat(40))
+  dsh.model.on('banana', 'Second.\n\n'.repeat(60))
+  const chat = await dsh.conversation('apple', 'banana')
+  await retry(chat, 'banana', 'cherry')
+  const tab = await open(chat)
+  for (const [arrow, count] of [
+    ['Previous attempt', '1 / 2'],
+    ['Next attempt', '2 / 2'],
+  ]) {
+    await tab.button(arrow).click()
+    await expect.poll(() => counts(tab)).toEqual([count])
+    await chat.idle()
+    await expect.poll(() => focused(tab)).toBe(arrow)
+    await expect.poll(() => isOnScreen(tab.button(count))).toBe(true)
+  }
 })
 
 test('a double click acts once', async () => {

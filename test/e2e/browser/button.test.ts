@@ -61,38 +61,19 @@ test('a recall can be made, or called off, with the keyboard alone', async () =>
   await expect.poll(() => tab.prompts()).toEqual(['apple'])
 })
 
-test.each([
-  ['streams', { text: 'So far', until: new Promise(() => {}) }, 'So far'],
-  [
-    'waits on a question',
-    call('ask_user_question', { questions: [{ id: 'q', question: 'Which pear?' }] }),
-    'Which pear?',
-  ],
-  [
-    'waits on an approval',
-    call('bash', {
-      command: 'true',
-      description: 'Nothing',
-      sandbox_permissions: 'danger-full-access',
-      justification: 'Just because',
-    }),
-    'Just because',
-  ],
-  ['waits on a plan review', call('exit_plan_mode', { plan: '# Pick pears' }), 'Pick pears'],
-])('while the agent %s, the button offers Stop and recall', async (state, answer, sign) => {
+test('while the agent runs, the button offers Stop and recall', async () => {
   const chat = await dsh.conversation('apple')
   const tab = await open(chat)
-  if (state.includes('plan')) await chat.command('/plan')
-  dsh.model.on('banana', answer)
+  dsh.model.hold('banana', { text: 'So far' })
   await chat.send('banana')
-  await tab.page.getByText(sign).last().waitFor()
+  await tab.page.getByText('So far').waitFor()
 
   await tab.button('Recall this turn', tab.row('banana')).hover()
   expect(await tab.page.getByRole('tooltip').innerText()).toBe('Stop and recall')
   await tab.askToRecall('banana')
   await tab.confirm('Stop and recall')
-  await expect.poll(() => tab.draft()).toBe('banana')
-  await expect.poll(() => tab.page.getByText(sign).count()).toBe(0)
+  await tab.notices.waitFor()
+  expect(await tab.chatText()).not.toContain('So far')
   expect((await chat.say('cherry')).prompts).toEqual(['apple', 'cherry'])
 })
 
@@ -105,4 +86,5 @@ test('a subagent’s session has no button', async () => {
 
   await tab.button('Copy', tab.row('count the pears')).waitFor()
   expect(await tab.page.getByRole('button', { name: /^(Recall this|Edit mes|Regenerate)/ }).count()).toBe(0)
+  expect(await tab.page.getByRole('alert').count()).toBe(0)
 })

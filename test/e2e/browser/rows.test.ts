@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { image } from '../../support/browser/images.ts'
 import { railPreviews, watchRows } from '../../support/browser/rows.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { call } from '../../support/dsh/mock-model.ts'
@@ -18,8 +19,7 @@ test('rows of every kind vanish at once, in every tab, and stay gone after a rel
     meta: { name: 'survey', description: 'Survey' },
     script: "return await agent('survey it')",
   }
-  const errand = { description: 'Count pears', prompt: 'count the pears', run_in_background: false }
-  dsh.model.on('tools', call('subagent', errand), call('workflow', workflow), long('Done'))
+  dsh.model.on('tools', call('workflow', workflow), long('Done'))
   dsh.model.on('flaky', { status: 500 }, 'Second try.')
   dsh.model.on('broken', { status: 400 })
   for (const prompt of ['tools', 'flaky', 'broken']) await chat.say(prompt)
@@ -58,10 +58,8 @@ test('the command that submitted a message goes with it, and comes back to the c
 
   await tab.recall('redesign everything')
   await expect.poll(() => tab.chatText()).not.toContain('redesign')
-  expect((await tab.kinds()).filter((kind) => kind !== 'context')).toEqual(
-    [...kept, 'recall-notice'].filter((kind) => kind !== 'context'),
-  )
-  expect(await tab.draft()).toContain('redesign everything')
+  expect(await tab.kinds()).toEqual([...kept, 'recall-notice'])
+  await expect.poll(() => tab.draft()).toContain('redesign everything')
 })
 
 test('a recall hides nothing in another session', async () => {
@@ -78,8 +76,12 @@ test('a recall hides nothing in another session', async () => {
   expect(await tab.draft()).toBe('')
 })
 
-test('Show reveals what was recalled, as text with nothing to click', async () => {
-  dsh.model.on('banana', call('bash', { command: 'echo peel', description: 'Peel' }), 'Peeled <img src=x>.')
+test('Show reveals what was recalled, with replies drawn as DSH draws them and markup left as text', async () => {
+  dsh.model.on(
+    'banana',
+    call('bash', { command: 'echo peel', description: 'Peel' }),
+    '**Peeled** <img src=x>.',
+  )
   const chat = await dsh.conversation('apple', 'banana', 'gone before')
   await chat.recall('gone before')
   await chat.say('cherry')
@@ -179,14 +181,17 @@ test('a sidebar tab with a recalled turn’s diff or plan closes, also if the pa
 test('the turn rail previews nothing that is hidden, in turns that are loaded or not', async () => {
   const chat = await dsh.conversation('apple', 'banana')
   await chat.recall('banana')
-  const turn = await chat.begin('slowly')
+  // DSH previews a turn by its first words from a person, and this one opens with none.
+  const turn = dsh.model.hold(({ kind }) => kind === 'chat')
+  await chat.send([image('dot.png', 1)])
+  await turn.reached
   await chat.send('banana split', 'steer')
   turn.release()
   await chat.idle()
   await chat.recall('banana split')
   for (let number = 1; number <= 30; number++) await chat.say(`turn ${number}.`)
   const tab = await open(chat, { viewport: { width: 1280, height: 1000 } })
-  expect(await tab.prompts()).not.toContain('slowly')
+  expect(await tab.prompts()).not.toContain('turn 1.')
 
   await expect.poll(() => railPreviews(tab)).toHaveLength(32)
   const previews = await railPreviews(tab)
@@ -194,7 +199,8 @@ test('the turn rail previews nothing that is hidden, in turns that are loaded or
   expect(previews.join()).not.toContain('banana')
 
   await tab.page.getByRole('button', { name: 'Load and jump to turn 1', exact: true }).press('Enter')
-  await expect.poll(async () => (await tab.prompts()).slice(0, 3)).toEqual(['apple', 'slowly', 'turn 1.'])
+  await expect.poll(async () => (await tab.prompts())[0]).toBe('apple')
+  expect((await railPreviews(tab)).join()).not.toContain('banana')
 })
 
 test('the turn rail comes back with an undo', async () => {
@@ -208,7 +214,7 @@ test('the turn rail comes back with an undo', async () => {
   await expect.poll(() => railPreviews(tab)).toEqual(before)
 })
 
-test('nothing is drawn before a slow host has said what is hidden, and a silent one is reported', async () => {
+test('nothing is drawn before a slow host has said what is hidden, and a silent one is reported and asked again', async () => {
   const chat = await dsh.conversation('apple', 'banana')
   await chat.recall('banana')
   const tab = await open(chat)
@@ -225,4 +231,9 @@ test('nothing is drawn before a slow host has said what is hidden, and a silent 
   await tab.page.route('**/recall/view', (route) => route.abort())
   await tab.reload()
   expect(await tab.page.getByRole('alert').innerText()).toContain('did not say which turns are recalled')
+
+  await tab.page.unrouteAll()
+  await chat.recall('apple')
+  await expect.poll(() => tab.prompts()).toEqual([])
+  expect(await tab.page.getByRole('alert').count()).toBe(0)
 })

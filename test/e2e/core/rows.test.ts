@@ -87,6 +87,26 @@ test('edit, regenerate and the arrows move between attempts, in both of two tabs
   expect((await chat.say('damson')).prompts).toEqual(['apple', 'banana', 'cherry', 'damson'])
 })
 
+test('the first message leaves only a notice, and can be read there and among the attempts', async () => {
+  dsh.model.on('apple', 'Run **this**:\n\n```sh\necho crisp\n```')
+  const chat = await dsh.conversation('apple')
+  const tab = await open(chat)
+  const expectReply = async () => {
+    const messages = tab.page.getByRole('list', { name: 'Messages' })
+    expect(await messages.locator('strong').innerText()).toBe('this')
+    await messages.getByRole('button', { name: 'Copy' }).waitFor()
+  }
+  await tab.recall('apple')
+  await tab.button('Show').click()
+  await expectReply()
+  expect((await tab.kinds()).filter((kind) => kind !== 'system-prompt')).toEqual(['recall-notice'])
+
+  await chat.say('banana')
+  await tab.button('2 / 2').click()
+  await tab.page.getByRole('list', { name: 'Attempts' }).getByText('apple').click()
+  await expectReply()
+})
+
 test('a failed turn, and one that was stopped before it said anything, can be regenerated', async () => {
   dsh.model.on('banana', { status: 400 })
   const chat = await dsh.conversation('banana')

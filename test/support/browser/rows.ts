@@ -1,4 +1,5 @@
 /** What the tests of the conversation's rows do in a tab. */
+import type { Locator } from 'playwright-core'
 import type { Tab } from './tab.ts'
 
 /** The accessible name of what has the focus. */
@@ -6,6 +7,15 @@ export function focused(tab: Tab) {
   return tab.page.evaluate(() => {
     const element = document.activeElement
     return element === document.body ? undefined : (element.ariaLabel ?? element.textContent)
+  })
+}
+
+/** Whether a click on its middle would reach it, once DSH has had some frames in which to scroll. */
+export function isOnScreen(locator: Locator) {
+  return locator.evaluate(async (element) => {
+    for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame)
+    const { x, y, width, height } = element.getBoundingClientRect()
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2))
   })
 }
 

@@ -142,7 +142,7 @@ export class Tab {
   }
 
   loaded() {
-    return this.page.locator('[data-chat-flow-kind]').first().waitFor()
+    return this.page.locator('[data-chat-flow-kind]:visible').first().waitFor()
   }
 
   #previewed() {

@@ -107,5 +107,7 @@ export class MockModel {
 
 function fail(response, status: number, message: string) {
   response.writeHead(status, { 'content-type': 'application/json' })
-  response.end(JSON.stringify({ error: { message, type: 'invalid_request_error' } }))
+  response.end(
+    JSON.stringify({ error: { message, type: status < 500 ? 'invalid_request_error' : 'api_error' } }),
+  )
 }

@@ -175,6 +175,17 @@ describe.for([4, 3, 0] as const)('on v%i', (version) => {
       })
     })
 
+    test('says that the notice is ending while a sent message waits, and no longer once it is withdrawn', () => {
+      const told = threeTurns().recall('two')
+      const splice = (change) => {
+        told.append({ type: 'agent/inbox/spliced', data: { target: 'next-turn', start: 0, ...change } })
+        return viewOf(told.history).notices.map(({ isEnding }) => isEnding)
+      }
+      const sent = { ...told.events[told.seqOf('two')].data, id: 'again' }
+      expect(splice({ inserted: [sent] })).toEqual([true])
+      expect(splice({ inserted: [], removedCount: 1, outcome: 'canceled' })).toEqual([undefined])
+    })
+
     test('has no notice after an undo, and the first one again after an undo of that', () => {
       const told = threeTurns().recall('two')
       const { notices } = viewOf(told.history)

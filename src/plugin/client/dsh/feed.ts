@@ -11,6 +11,8 @@ import type { Assembler, Entry, Publication, Stage } from './assembly.ts'
 import { Sieve } from './sieve.ts'
 import type { Dispose } from './types.ts'
 
+const MAY_LOSE_A_PROMPT = new Set(['agent/inbox/spliced', 'turn/end'])
+
 /** The whole window, and what passed of it, when it was last sieved from its start. */
 export interface Sieved {
   readonly view: View
@@ -94,8 +96,9 @@ export class Feed {
   #append(entry: Entry): Publication {
     const { event } = entry
     if (this.#isUnanswered(event)) return this.#waitFor(event)
-    // It may be a further attempt, and it ends a notice.
-    if (isPrompt(event)) this.#view.refresh(event.seq)
+    // A prompt may be a further attempt, and it ends a notice. A notice that was ending stays if its prompt is lost.
+    const isOpenEnded = !this.#sieve || this.#view.getSnapshot()?.notices.some(({ isEnding }) => isEnding)
+    if (isPrompt(event) || (isOpenEnded && MAY_LOSE_A_PROMPT.has(event.type))) this.#view.refresh(event.seq)
     const [passed] = this.#sieve?.pass(entry) ?? []
     return passed ? this.#inner.append(passed) : 'none'
   }

@@ -9,6 +9,7 @@ import type { Context, SessionProps } from './types.ts'
 interface OutlinedTurn {
   /** Of its `turn/start`. */
   readonly seq: number
+  readonly prompt: string
   readonly response: string
 }
 
@@ -45,11 +46,14 @@ export function trimProjections(ctx: Context, views: Views): void {
   trimIn('conversation.composer.dock', ['activity', 'stats'], 'sessionStats', visibleTotals)
 }
 
-/** DSH adds the turns that are loaded, which covers those that the view does not know of yet. */
+/**
+ * DSH adds the turns that are loaded, with previews made from their rows, which covers those that the view does not
+ * know of yet. Either preview of a shortened turn may be of its hidden part: a goal's round has no prompt until steered.
+ */
 function visibleTurns(outline: readonly OutlinedTurn[], view: View): OutlinedTurn[] {
   return outline
     .filter(({ seq }) => seq < view.eventCount && !isHidden(view, seq))
-    .map((turn) => (view.shortened.includes(turn.seq) ? { ...turn, response: '' } : turn))
+    .map((turn) => (view.shortened.includes(turn.seq) ? { ...turn, prompt: '', response: '' } : turn))
 }
 
 function visibleTodos(todos: object, view: View): object | null {

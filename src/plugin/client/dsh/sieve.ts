@@ -14,6 +14,8 @@ export class Sieve {
   readonly #view: View
   /** The turn and step of the last event that passed and named one. */
   #place: JsonObject = {}
+  /** The last turn whose start was dropped. */
+  #hiddenTurn: unknown = null
 
   constructor(view: View) {
     this.#view = view
@@ -30,11 +32,18 @@ export class Sieve {
 
   #shownAs(event: SessionEvent): SessionEvent | undefined {
     const notice = this.#view.notices.find(({ seq }) => seq === event.seq)
-    if (notice) return noticeEvent(event, notice)
+    if (notice && !notice.isEnding) return noticeEvent(event, notice)
     const isShown = !isHidden(this.#view, event.seq)
     const { turn, step } = members(event.data)
     const isInShownTurn = turn === this.#place.turn
+    // What DSH told the model ahead of a recalled prompt still stands, and would leave an empty turn behind.
+    const outlivesTurn = turn === this.#hiddenTurn
     switch (event.type) {
+      case 'turn/start':
+        if (!isShown) this.#hiddenTurn = turn
+        return isShown ? event : undefined
+      case 'developer/message':
+        return isShown && !outlivesTurn ? event : undefined
       // A turn whose later part was recalled still ends, and still has its card of changed files.
       case 'step/end':
         return isInShownTurn && step === this.#place.step ? event : undefined
@@ -51,7 +60,7 @@ export class Sieve {
       // These are logged only when they change, so they describe later requests too.
       case 'system/message':
       case 'request/header':
-        return isShown ? event : amended(event, { turn: null })
+        return isShown && !outlivesTurn ? event : amended(event, { turn: null })
       // It has no row, and each one counts on the positions that the one before it left.
       case 'agent/inbox/spliced':
         return event

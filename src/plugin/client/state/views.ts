@@ -68,8 +68,10 @@ export class SessionView implements Observable<View | undefined> {
       const sessionId = this.#sessionId
       this.#warnings.remove((it) => it.sessionId === sessionId && it.phrase[0] === 'missing.view')
       if (!view) this.#warnings.add(sessionId, 'missing.view')
-      // A page that waited for a silent host would stay empty for good.
-      this.#store.set(view ?? { ...(this.getSnapshot() ?? NOTHING_HIDDEN), eventCount: Infinity })
+      // A page that waited for a silent host would stay empty for good. It goes on, and asks again at the next event.
+      const last = this.getSnapshot() ?? NOTHING_HIDDEN
+      const eventCount = Math.max(last.eventCount, seq + 1, (this.#wanted ?? -1) + 1)
+      this.#store.set(view ?? { ...last, eventCount })
     }
     this.#isAsking = false
   }

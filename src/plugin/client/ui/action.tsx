@@ -1,5 +1,5 @@
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Component, type ReactNode, type Ref } from 'react'
+import { Component, type KeyboardEventHandler, type ReactNode, type Ref } from 'react'
 import type { SessionProps } from '../dsh/types.ts'
 import type { Kit } from '../state/kit.ts'
 import { dropRepeatClicks } from './repeat-clicks.ts'
@@ -37,6 +37,15 @@ export function onFirstClick(act: () => void): () => void {
   return () => {
     dropRepeatClicks()
     act()
+  }
+}
+
+/** An Escape that closes something of ours does not count towards DSH's shortcut that stops a turn. */
+export function onEscape(close: () => void): KeyboardEventHandler {
+  return (event) => {
+    if (event.key !== 'Escape') return
+    event.preventDefault()
+    close()
   }
 }
 

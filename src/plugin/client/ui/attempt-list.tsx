@@ -1,12 +1,13 @@
 /** The attempts at one point of the conversation. Each can be opened and read without switching to it. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState, type KeyboardEvent, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { ROUTES, type ListedAttempt } from '../../protocol.ts'
 import { NextIcon } from '../dsh/icons.ts'
 import type { SessionProps } from '../dsh/types.ts'
 import { counted } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
-import { onFirstClick } from './action.tsx'
+import { useObserved } from '../state/store.ts'
+import { onEscape, onFirstClick } from './action.tsx'
 import { switchTo } from './attempt-switcher.tsx'
 import type { MessageProps } from './row-kit.ts'
 import { Transcript, Unanswered } from './transcript.tsx'
@@ -19,15 +20,11 @@ interface Props extends MessageProps, Pick<SessionProps, 'useSession'> {
 }
 
 export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: Props): ReactNode {
-  // The current attempt grows with each turn.
-  const running = useSession((status) => status.running)
-  const answer = useAnswer<readonly ListedAttempt[]>(ROUTES.attempts, { sessionId, messageId }, running)
+  // The current attempt grows with each turn, and shrinks with a recall.
+  const version = `${useSession((status) => status.running)} ${useObserved(kit.views.of(sessionId))?.eventCount}`
+  const answer = useAnswer<readonly ListedAttempt[]>(ROUTES.attempts, { sessionId, messageId }, version)
   const [opened, setOpened] = useState<string>()
-  const closeOnEscape = (event: KeyboardEvent): void => {
-    if (event.key !== 'Escape') return
-    // DSH takes Escape for a wish to stop the turn.
-    event.preventDefault()
-    event.stopPropagation()
+  const close = (): void => {
     onClose()
     kit.focus.handTo(messageId, 'count')
   }
@@ -38,7 +35,7 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
       </div>
     )
   return (
-    <ol className="dsh-recall-attempts" aria-label={kit.t('attempts.list')} onKeyDown={closeOnEscape}>
+    <ol className="dsh-recall-attempts" aria-label={kit.t('attempts.list')} onKeyDown={onEscape(close)}>
       {answer.value.map((attempt, index) => {
         const message = { kit, sessionId, messageId: attempt.messageId }
         const isOpen = attempt.messageId === opened
@@ -53,7 +50,9 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
             >
               <Summary kit={kit} attempt={attempt} number={index + 1} />
             </button>
-            {isOpen && <Transcript kit={kit} of={{ sessionId, messageId: attempt.messageId }} />}
+            {isOpen && (
+              <Transcript kit={kit} of={{ sessionId, messageId: attempt.messageId }} version={version} />
+            )}
             {isOpen && !attempt.current && (
               <div className="dsh-recall-attempt-footer">
                 <Button

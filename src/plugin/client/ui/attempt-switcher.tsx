@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react'
 import { NextIcon, PreviousIcon } from '../dsh/icons.ts'
 import type { Control } from '../state/focus.ts'
-import { Action, onFirstClick } from './action.tsx'
+import { Action, onEscape, onFirstClick } from './action.tsx'
 import type { MessageProps } from './row-kit.ts'
 
 interface Props extends MessageProps {
@@ -39,7 +39,7 @@ export function AttemptSwitcher({
         className="dsh-recall-link"
         aria-expanded={isListed}
         onClick={onFirstClick(() => setListed(!isListed))}
-        onKeyDown={({ key }) => key === 'Escape' && setListed(false)}
+        onKeyDown={isListed ? onEscape(() => setListed(false)) : undefined}
       >
         {`${index + 1} / ${siblings.length}`}
       </button>

@@ -1,10 +1,11 @@
-/** Messages that are not in the conversation, to be read. Nothing in them can be clicked, branched from or rated. */
+/** Messages that are not in the conversation, to be read. They have no actions, such as branching or rating. */
 import type { ReactNode } from 'react'
 import type { BlockOf } from '../../../log/content.ts'
 import { isText } from '../../../log/json.ts'
 import { textOf } from '../../../log/messages.ts'
 import { parseInput } from '../../../recall/side-effects.ts'
 import { ROUTES, type ReadMessage } from '../../protocol.ts'
+import { Markdown } from '../dsh/markdown.tsx'
 import { explain } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
 import type { Answer } from '../state/api.ts'
@@ -16,8 +17,9 @@ type Subject = { readonly sessionId: string } & (
   { readonly messageId: string } | { readonly boundary: number }
 )
 
-export function Transcript({ kit, of }: { kit: Kit; of: Subject }): ReactNode {
-  const answer = useAnswer<readonly ReadMessage[]>(ROUTES.read, of)
+/** It is read again when `version` changes. */
+export function Transcript({ kit, of, version }: { kit: Kit; of: Subject; version?: string }): ReactNode {
+  const answer = useAnswer<readonly ReadMessage[]>(ROUTES.read, of, version)
   if (!answer?.ok) return <Unanswered kit={kit} answer={answer} />
   return (
     // It scrolls, so the keyboard has to reach it.
@@ -54,7 +56,11 @@ function Lines({ kit, message: { role, content } }: { kit: Kit; message: ReadMes
   const said = textOf(content).trim()
   return (
     <>
-      {said && <li data-role="assistant">{kit.text.plain(said)}</li>}
+      {said && (
+        <li data-role="assistant">
+          <Markdown t={kit.t} text={kit.text.plain(said)} />
+        </li>
+      )}
       {content
         .filter((block) => block.type === 'tool-call')
         .map((call) => (

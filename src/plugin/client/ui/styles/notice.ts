@@ -27,11 +27,11 @@ export const notice = `
   display: flex; flex-direction: column; gap: 8px; max-height: 420px; overflow-y: auto;
   box-sizing: border-box; margin: 8px 0 0; padding: 12px 16px; list-style: none;
   border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px;
-  color: var(--dsw-alias-label-secondary); line-height: 22px; white-space: pre-wrap; overflow-wrap: anywhere;
+  color: var(--dsw-alias-label-secondary); line-height: 22px; overflow-wrap: anywhere;
 }
 .dsh-recall-transcript [data-role='user'] {
   align-self: flex-end; max-width: 82%; padding: 6px 14px; border-radius: 17px;
-  background: var(--dsw-specific-bubble);
+  background: var(--dsw-specific-bubble); color: var(--dsw-alias-label-primary); white-space: pre-wrap;
 }
 .dsh-recall-transcript [data-role='tool'] {
   flex: none; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
