@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { replayLog } from '../../src/offline/index.ts'
-import { visibility } from '../../src/recall/index.ts'
+import { isCopy, visibility } from '../../src/recall/index.ts'
 import { story } from '../../src/testing/index.ts'
 import { launchChromium } from '../support/browser/chromium.ts'
 import { collectErrors } from '../support/browser/page-errors.ts'
@@ -81,8 +81,7 @@ test.for([4, 0])('at each step through a v%i log, it shows what replay gives', a
   const { replacements } = visibility(session.events)
   const { page, file } = await open(session, { hash: '#at=0' })
   const changes = session.events.filter(
-    ({ seq, surfaceOp, type }) =>
-      (surfaceOp || type === 'image/offload') && replacements.originalOf(seq) === seq,
+    (event) => (event.surfaceOp && !isCopy(event)) || event.type === 'image/offload',
   )
   // A copy of a pruned result holds the pruned text.
   const articleOf = (seq) => {
@@ -130,9 +129,8 @@ test('each mark of the timeline is explained, and a click on one goes to it', as
     await page.mouse.click(x + width / 2, y + 20)
     expect(await page.locator('.marked').getAttribute('class')).toContain(kind)
   }
-  await page.getByRole('slider').press('ArrowRight')
-  expect(await page.locator('.marked').innerText()).toMatch(/^Context\s+dsh-recall-kit/)
-  for (const _ of [1, 2]) await page.getByRole('slider').press('ArrowLeft')
+  expect(await page.locator('.marked + article').innerText()).toMatch(/^Context\s+dsh-recall-kit/)
+  await page.getByRole('slider').press('ArrowLeft')
   expect(await prompts()).toEqual([expect.stringContaining('removed later, and is left out')])
 })
 

@@ -2,7 +2,7 @@ import type { Message, SessionHeader } from '../../log/events.ts'
 import { messageOf, producerOf } from '../../log/messages.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
 import { type Replacement, isTombstone } from '../../recall/replacements.ts'
-import { hasTranscript, isFilesLine, isOurs, originalId } from '../../recall/tombstone.ts'
+import { hasTranscript, isCopy, isFilesLine, isOurs, originalId } from '../../recall/tombstone.ts'
 import { Visibility } from '../../recall/visibility.ts'
 import { checkLog } from '../../surface-fold/load.ts'
 import { type SurfaceChange, type SurfaceNode, derivesMessage } from '../../surface-fold/surface.ts'
@@ -83,8 +83,7 @@ export class ConversationReader {
     const { node } = change
     for (const { seq } of shadowed) (this.#stays.get(seq) as Stay).until = node.seq
     const entry = this.#rewrites.get(original) ?? original
-    const from =
-      original === node.seq ? node.seq : (this.#visibility.replacements.progress?.tombstone.seq ?? node.seq)
+    const from = (isCopy(event) && this.#visibility.replacements.progress?.tombstone.seq) || node.seq
     this.#stays.set(node.seq, { entry, from, origin: node.origin, isSent: derivesMessage(node) })
   }
 

@@ -63,10 +63,10 @@ ${entries.length === 0 && markup`<p class="note">This session has no messages.</
 `.text
 }
 
-function dataOf({ entries, stays, offloads }: Conversation, { passages, branches }: Outline): PageData {
+function dataOf({ stays, offloads }: Conversation, { passages, branches }: Outline): PageData {
   const offloadSeqs = [...offloads.values()].flatMap((images) => [...images.values()])
   return {
-    moments: [...new Set([...entries.map(({ seq }) => seq), ...offloadSeqs])].sort((a, b) => a - b),
+    moments: [...new Set([...stays.map(({ from }) => from), ...offloadSeqs])].sort((a, b) => a - b),
     stays: stays
       .toSorted((a, b) => a.origin - b.origin)
       .map(({ entry, from, until = null, isSent }) => [entry, from, until, isSent]),

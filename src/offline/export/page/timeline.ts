@@ -26,7 +26,7 @@ export function timelineMarkup(passages: readonly Passage[], moments: readonly n
     ...mark,
     xs: passages
       .filter((each) => mark.tones.includes(toneOf(each)))
-      .map(({ seq, kind }) => countBelow(points, seq) + (kind === 'end' ? 0 : 0.5)),
+      .map(({ seq, kind }) => countBelow(points, seq + 1) - (kind === 'end' ? 0 : 0.5)),
   })).filter(({ xs }) => xs.length > 0)
   const classOf = ({ tones, height }: (typeof MARKS)[number]): string =>
     `${height ? 'bar' : 'line'} ${tones[0]}`
