@@ -13,10 +13,10 @@ import { filesHolding, storedText } from '../support/stored-text.ts'
 const keys = (unit) =>
   fc.string({ unit, minLength: 9, maxLength: 70, size: 'max' }).map((rest) => `k9~${rest}~Z`)
 // A recall keeps a long run of letters out of its title, where it would let the filler in.
-const plainKeys = keys(fc.constantFrom(...'ABCDEFGHJKLMNPQRSTUVW')).map((key) =>
+const plainKeys = keys(fc.constantFrom(...Array.from('ABCDEFGHJKLMNPQRSTUVW'))).map((key) =>
   key.replace(/\w{10}/g, '$&~'),
 )
-const awkwardKeys = keys(fc.constantFrom(...'ABCDEFGHJKLMNPQ"\\/%+<é密🙂'))
+const awkwardKeys = keys(fc.constantFrom(...Array.from('ABCDEFGHJKLMNPQ"\\/%+<é密🙂')))
 
 /** The same history, with the word in its prompts, replies, steering, tool calls, results and summaries. */
 function saying(word, { version, moves }) {
