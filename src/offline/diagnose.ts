@@ -19,7 +19,13 @@ export interface Diagnosis extends Opening {
 export async function diagnose(log: LocatedLog, content: LogSource, salvage = false): Promise<Diagnosis> {
   const harms = new Harms(surroundingsOf(log))
   const version = bindingName(log)?.version
-  const loaded = await checkLog(content, { version, upgrade: true, salvage, observe: harms.observe })
+  const loaded = await checkLog(content, {
+    version,
+    upgrade: true,
+    salvage,
+    skipStreams: true,
+    observe: harms.observe,
+  })
   const ofPlace = checkPlace(log, loaded)
   const found = harms.finish()
   const isShutOut = ofPlace.length > 0 || found.some(isRefusal)

@@ -21,12 +21,12 @@ function outline({ seq, type, origin, message, data }: SurfaceNode): SurfaceNode
 }
 
 function outlineBlocks(content: readonly Block[]): readonly Block[] {
-  const blocks = content.flatMap(outlineBlock)
+  const blocks = content.map(outlineBlock).filter((block) => block !== undefined)
   // A copy has no spare capacity, which adds up over a million nodes.
   return blocks.length > 0 ? blocks.slice() : NO_BLOCKS
 }
 
-function outlineBlock(block: Block): Block | [] {
+function outlineBlock(block: Block): Block | undefined {
   switch (block.type) {
     case 'tool-result':
       return { ...block, content: outlineBlocks(block.content) }
@@ -35,6 +35,6 @@ function outlineBlock(block: Block): Block | [] {
     case 'image':
       return { type: 'image', attachment: {}, offloaded: block.offloaded }
     default:
-      return []
+      return undefined
   }
 }
