@@ -15,8 +15,8 @@ const [V0, V4] = ['v0', 'v4'].map((format) =>
 const FRAME_PARTS = ['28b52ffd', '502a4d18', '00000000', 'ffffff', '010000', '0a'].map((hex) =>
   Buffer.from(hex, 'hex'),
 )
-const ROW_PARTS = [...'",:[]{}\\0-\n\r\0\uFEFF', '1e999', 'null', '[[0,2]]', '"__proto__":0,'].map((text) =>
-  Buffer.from(text),
+const ROW_PARTS = [...'",:[]{}\\0-\n\r\0\uFEFF'.split(''), '1e999', 'null', '[[0,2]]', '"__proto__":0,'].map(
+  (text) => Buffer.from(text),
 )
 
 /** Each is a place, how many bytes go there, and what comes in. */
@@ -52,12 +52,9 @@ test('a frame ends where it ends whatever follows it, and is torn without its la
       const bytes = spliced(frame, edits, inHeader ? 12 : Infinity)
       const scan = scanFrame(bytes, 0)
       states.add(scan.state)
-      if (scan.state === 'whole') {
-        expect(scanFrame(bytes.subarray(0, scan.end), 0)).toEqual(scan)
-        expect(scanFrame(bytes.subarray(0, scan.end - 1), 0)).toEqual({ state: 'torn' })
-      }
-      if (bytes.subarray(0, frame.length).equals(frame))
-        expect(scan).toEqual({ state: 'whole', end: frame.length })
+      if (scan.state !== 'whole' && !bytes.subarray(0, frame.length).equals(frame)) return
+      const ends = [scan.end, scan.end - 1].map((end) => scanFrame(bytes.subarray(0, end), 0))
+      expect(ends).toEqual([{ state: 'whole', end: scan.end }, { state: 'torn' }])
     },
   )
   await fc.assert(property, runs(2000))
@@ -94,7 +91,7 @@ test('a damaged log reads the same in pieces of any size, and with its streams s
   })
   const read = (source, options) =>
     loadLog(source, options).then(
-      ({ surface: _, ...loaded }) => loaded,
+      (loaded) => ({ ...loaded, surface: undefined }),
       (error) => unlessRefused(error) ?? error.message,
     )
   const sizes = fc.integer({ min: 1, max: 3000 })

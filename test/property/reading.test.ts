@@ -46,7 +46,7 @@ test('events that were read without their packed chunks are not encoded', async 
 
 test('skipping the streams of replies changes no verdict and no message', async () => {
   const stories = histories({ versions: [4], maxMoves: 3 })
-  const slips = fc.array(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...'",:[]{}\\0-\t')), {
+  const slips = fc.array(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...'",:[]{}\\0-\t'.split(''))), {
     maxLength: 1,
   })
   const seen = new Set()
