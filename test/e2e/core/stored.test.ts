@@ -1,7 +1,8 @@
 /**
- * Sessions that release 0.1.0 of the plugin left on disk, on real DSH 0.1.0 and 0.2. DSH's own prose has been taken
- * out of the logs. Both tell one story: apple, banana (with a command), cherry, `/compact`, a recall of cherry; damson,
- * its recall and the undo of that; elder, and its recall. The first recall and the undo left quoted transcripts.
+ * Sessions that release 0.1.0 of the plugin left on disk, on real DSH 0.1.0 and 0.2. Dots stand for DSH's own prose, so
+ * that the token counts still add up. Both tell one story: apple, banana (with a command), cherry, `/compact`, a recall
+ * of cherry; damson, its recall and the undo of that; elder, and its recall. The first recall and the undo left quoted
+ * transcripts.
  */
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
