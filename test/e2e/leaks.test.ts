@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest'
 import { readSummary } from '../support/dsh/api.ts'
 import { call } from '../support/dsh/mock-model.ts'
-import { endOfTurn, eventsOf, idOf, resend } from '../support/dsh/moves.ts'
+import { after, endOfTurn, eventsOf, idOf, resend } from '../support/dsh/moves.ts'
 import { LINE } from '../support/dsh/lines.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { until } from '../support/dsh/until.ts'
@@ -22,7 +22,7 @@ describe.each([true, false])('a forked subagent (in the background: %s)', (run_i
     const prompt = `help ${chat.id}`
     dsh.model.on('delegate', call('subagent_fork', { description: 'Help', prompt, run_in_background }))
     await chat.say('delegate')
-    return until('the subagent', () => dsh.model.requests.find((request) => request.prompts.includes(prompt)))
+    return until('the subagent', () => dsh.model.requests.find(after(prompt)))
   }
 
   test('gets nothing of a recall made just before', async () => {
@@ -78,15 +78,11 @@ describe('a fork from the page', () => {
     expect((await fork.say('damson')).prompts).toEqual(['apple', 'damson'])
   })
 
-  test.each([
-    ['live', async () => {}],
-    ['stored', () => dsh.restart()],
-  ])('of a %s parent follows a recall that was made several turns later', async (_, leave) => {
+  test('follows a recall that was made several turns later', async () => {
     const chat = await dsh.conversation('apple', 'banana', 'cherry')
     const atSeq = await endOfTurn(chat, 'banana')
     await chat.recall('banana')
     await chat.say('damson')
-    await leave()
 
     const fork = await chat.fork({ atSeq })
     expect((await fork.say('elder')).prompts).toEqual(['apple', 'elder'])

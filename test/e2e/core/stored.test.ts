@@ -1,9 +1,4 @@
-/**
- * Sessions that release 0.1.0 of the plugin left on disk, on real DSH 0.1.0 and 0.2. Dots stand for DSH's own prose, so
- * that the token counts still add up. Both tell one story: apple, banana (with a command), cherry, `/compact`, a recall
- * of cherry; damson, its recall and the undo of that; elder, and its recall. The first recall and the undo left quoted
- * transcripts.
- */
+/** Sessions that DSH has only on disk. This folder runs on every line of DSH. */
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -17,6 +12,12 @@ import { SAVED } from '../../support/replies.ts'
 
 const dsh = useDsh()
 
+/**
+ * A session that release 0.1.0 of the plugin left on disk, on real DSH 0.1.0 or 0.2. Dots stand for DSH's own prose, so
+ * that the token counts still add up. Both logs tell one story: apple, banana (with a command), cherry, `/compact`, a recall
+ * of cherry; damson, its recall and the undo of that; elder, and its recall. The first recall and the undo left quoted
+ * transcripts.
+ */
 async function stored(version: number) {
   const text = await readFile(
     new URL(`../../fixtures/release-0.1.0/v${version}.jsonl`, import.meta.url),
@@ -61,11 +62,16 @@ describe.for(IS_NEWEST ? [0, 4] : [0])('a v%i log of release 0.1.0', (version) =
     expect((await chat.say('kiwi')).text).toMatch(/Summary of.*cherry/)
     await expectSound(chat)
   })
+})
 
-  test('gives a fork the recall that lies beyond its cut, without being resumed', async () => {
-    const chat = await stored(version)
-    const fork = await chat.fork({ atSeq: await endOfTurn(chat, 'cherry') })
-    expect((await fork.say('fig')).prompts).toEqual(['apple', 'banana', 'fig'])
-    await expectSound(fork)
-  })
+test('a fork of a stored session follows a recall that lies several turns beyond its cut', async () => {
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  const atSeq = await endOfTurn(chat, 'banana')
+  await chat.recall('banana')
+  await chat.say('damson')
+  await dsh.restart()
+
+  const fork = await chat.fork({ atSeq })
+  expect((await fork.say('elder')).prompts).toEqual(['apple', 'elder'])
+  await expectSound(fork)
 })
