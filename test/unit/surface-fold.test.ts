@@ -70,6 +70,16 @@ describe.each([
     expect(() => fold(4, [pictures, offload(targets)])).toThrow(expect.objectContaining({ rule }))
   })
 
+  test('offloads just the image that is named, and takes no other key', () => {
+    const pictures = { ...say(0), data: { ...say(0).data, content: [IMAGE, IMAGE] } }
+    const second = offload([{ seq: 0, imageIndexes: [1] }])
+    expect(fold(4, [pictures, second]).nodes[0].message.content).toEqual([
+      IMAGE,
+      { ...IMAGE, offloaded: true },
+    ])
+    expect(() => fold(4, [pictures, { ...second, data: { ...second.data, more: 1 } }])).toThrow(/B13/)
+  })
+
   test('freezes the surface down to its blocks', () => {
     expect(Object.isFrozen(fold(4, [say(0)]).nodes[0].message.content[0])).toBe(true)
   })
