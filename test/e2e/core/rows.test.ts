@@ -136,6 +136,10 @@ test('a turn that /goal began can be recalled', async () => {
   await chat.idle()
   await tab.page.getByText('Sorting.').waitFor()
 
+  // DSH 0.1.2 and 0.1.5 fold the round's message away with the turn's steps.
+  await expect.poll(async () => (await tab.kinds()).at(-1)).toBe('turn-tail')
+  const fold = tab.page.locator('[data-chat-flow-kind=turn-process] [aria-expanded=false]').last()
+  if (await fold.isVisible()) await fold.click()
   await tab.button('Recall this turn').nth(1).click()
   await tab.confirm('Recall')
   await tab.notices.waitFor()
