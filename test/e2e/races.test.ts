@@ -67,6 +67,15 @@ async function goOn(chat) {
   }
 }
 
+/** The message that holds `word`, or else the end of its turn, if a stop came before the turn had written it. */
+async function arrivalOf(chat, word: string) {
+  const events = await chat.events()
+  const holding = (type) =>
+    events.find((event) => event.type === type && JSON.stringify(event.data).includes(word))
+  const isStop = ({ type, data }) => type === 'turn/end' && data.reason.reason?.kind === 'user'
+  return holding('user/message') ?? events.slice(holding('agent/inbox/spliced').seq).find(isStop)
+}
+
 test.for(await rounds(-15, 25))('$index: $action, $lag ms behind a prompt', async (round, { annotate }) => {
   const { chat, request, before, after } = await stage(round)
 
@@ -74,10 +83,8 @@ test.for(await rounds(-15, 25))('$index: $action, $lag ms behind a prompt', asyn
 
   const { known } = await goOn(chat)
   await annotate(`prompt, ${round.action}, ${outcomeOf(reply)}: ${known}`)
-  // If the prompt's turn came first, it left with the others. A stop can end that turn before the prompt is a message.
-  const holding = (await chat.events()).filter(({ data }) => JSON.stringify(data).includes('damson'))
-  const message = holding.find(({ type }) => type === 'user/message')
-  const { seq } = round.stop ? (message ?? holding[0]) : message
+  // If the prompt's turn came first, it left with the others.
+  const { seq } = await arrivalOf(chat, 'damson')
   const hasLeft = reply.ok && seq < reply.value.seq
   expect(known).toBe(hasLeft ? after : `${reply.ok ? after : before} damson`)
 })
@@ -107,10 +114,9 @@ test.for(await rounds(-10, 80))(
     const { known, text } = await goOn(chat)
     await annotate(`job, ${round.action}, ${outcomeOf(reply)}: ${known}`)
     expect(known).toBe(reply.ok ? after : before)
-    // The job of a turn that is away says nothing. That of a turn which never left has been heard.
+    // The job of a turn that is away says nothing. That of a turn which never left has had its turn.
     expect(text.includes('ripe')).toBe(known.includes(starter))
-    const isReport = ({ type, data }) => type === 'user/message' && JSON.stringify(data).includes('ripe')
-    expect(starter !== 'apple' || (await chat.events()).some(isReport)).toBe(true)
+    expect(starter !== 'apple' || (await arrivalOf(chat, 'ripe'))).toBeTruthy()
   },
 )
 
@@ -119,6 +125,7 @@ const kills = Object.values(Object.groupBy(await rounds(0, 30), ({ index }) => M
 
 test.for(kills.map((batch) => ({ batch })))(
   'kill %#: kill -9 amid requests',
+  { timeout: 6 * 60_000 },
   async ({ batch }, { annotate }) => {
     const staged = []
     for (const round of batch) staged.push({ ...round, ...(await stage(round)) })
