@@ -7,6 +7,7 @@ import { useBrowser } from '../../support/browser/use-browser.ts'
 import { gatedJob } from '../../support/dsh/jobs.ts'
 import { LINE } from '../../support/dsh/lines.ts'
 import { call } from '../../support/dsh/mock-model.ts'
+import { after } from '../../support/dsh/moves.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 const dsh = useDsh()
@@ -62,7 +63,7 @@ test('it says which turns go or come back and what stays, and Cancel changes not
 test('it names the jobs, subagents and goal that go on, and stops work only if the box is ticked', async () => {
   const job = gatedJob(dsh, 'ripe').call
   const { command } = job.calls[0].args
-  const errand = dsh.model.hold('count the pears')
+  const errand = dsh.model.hold(after('count the pears'))
   dsh.model.on(
     'delegate',
     job,

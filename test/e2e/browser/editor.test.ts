@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { editorField, lastSubmitted, openEditor } from '../../support/browser/drafts.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { call } from '../../support/dsh/mock-model.ts'
-import { configureModels } from '../../support/dsh/moves.ts'
+import { after, configureModels } from '../../support/dsh/moves.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
 const dsh = useDsh({ beforeBoot: (dsh) => configureModels(dsh, {}, [{ id: 'second' }]) })
@@ -99,7 +99,7 @@ test('regenerate uses the model that is now selected, without asking, and leaves
   await chat.call('selectModel', { provider: 'deepseek-official', model: 'second' })
   const tab = await open(chat)
   await tab.composer.fill('my draft')
-  dsh.model.on('apple', 'On second thought')
+  dsh.model.on(after('apple'), 'On second thought')
   await tab.button('Regenerate reply').click()
   await tab.page.getByText('On second thought').waitFor()
 
