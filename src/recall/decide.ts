@@ -43,8 +43,9 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   const have = lineage.said(nodes)
   const want: Wanted[] =
     (hasTurn ? undefined : upTo(history, have, target)) ?? lineage.saidBefore(nodes, target)
-  if (!isLine(want.at(-1)) && mayChangeFiles(history.eventsIn(effect.leaving)))
-    want.push(filesLine(format, target))
+  // What a turn did to files outlasts it, so the turns that were set aside since the target count too.
+  const spans = [...effect.leaving.filter(({ from }) => from < target), { from: target, to: Infinity }]
+  if (!isLine(want.at(-1)) && mayChangeFiles(history.eventsIn(spans))) want.push(filesLine(format, target))
 
   const isSilent = hasTurn && format.surfaceRoles.has('developer/message')
   const shared = countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isLine(last)))

@@ -56,6 +56,27 @@ describe.for([4, 3, 0] as const)('on v%i', (version) => {
     for (const text of 'def') told.turn(text, { tools: [{}] }).recall(text)
     expect(lines(told)).toEqual([expect.stringContaining('Files may have changed')])
   })
+
+  test('the line about files also follows if the turn that ran the command went earlier', () => {
+    const hasLine = ({ messages }) => JSON.stringify(messages).includes('Files may have changed')
+    const told = () =>
+      story(version)
+        .turn('one')
+        .turn('two')
+        .turn('three', { tools: [{}] })
+        .recall('three')
+    expect(hasLine(told().recall('two'))).toBe(true)
+    expect(hasLine(told().recall('two', { betweenTurns: true }))).toBe(true)
+    expect(hasLine(told().undo())).toBe(false)
+
+    const attempts = story(version)
+      .turn('a')
+      .recall('a')
+      .turn('b', { tools: [{}] })
+      .recall('b')
+      .turn('c')
+    expect(hasLine(attempts.switchTo('a'))).toBe(true)
+  })
 })
 
 test('the working directory is the one of then', async () => {
