@@ -3,7 +3,7 @@ import type { Block, EventDraft, Message } from '../log/events.ts'
 import { type Format, pluginSource } from '../log/formats.ts'
 import { producerOf, toolCallsOf } from '../log/messages.ts'
 import type { Wanted } from './decide.ts'
-import { PLUGIN_NAME, copyId } from './tombstone.ts'
+import { PLUGIN_NAME, copyId, originalId } from './tombstone.ts'
 
 /** The sources whose owners bear a repeat. Any other may be a command to its owner: a second `goal` round breaks `/goal`. */
 const REPEATABLE_SOURCES = new Set([
@@ -14,6 +14,9 @@ const REPEATABLE_SOURCES = new Set([
   'skill-catalog',
   'user-question-reply',
 ])
+
+/** For each call that has been copied, by its old id. */
+type NewCallIds = Map<string | undefined, string>
 
 export interface CopyOptions {
   readonly format: Format
@@ -30,12 +33,13 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
   const { format, turn } = options
   const events: EventDraft[] = []
   const callSeqs = new Map<string | undefined, number>()
+  const newCallIds: NewCallIds = new Map()
   let at = { turn, step: 1 }
   let hasReply = false
 
   for (const wanted of messages) {
     const { type, data } = wanted
-    const message = copyOf(wanted, options)
+    const message = copyOf(wanted, options, newCallIds)
     if (type === 'tool/result') {
       const sourceEventSeqs = [callSeqs.get(message.source.callId) ?? NaN]
       callSeqs.delete(message.source.callId)
@@ -65,9 +69,13 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
   return [...events, { type: 'step/end', data: at }]
 }
 
-function copyOf({ type, message }: Wanted, { format, id, seq }: CopyOptions): Message {
+function copyOf(
+  { type, message }: Wanted,
+  { format, id, seq }: CopyOptions,
+  newCallIds: NewCallIds,
+): Message {
   const copy = {
-    ...(format.wrapsToolResults ? withNewCallIds(message, seq) : message),
+    ...(format.wrapsToolResults ? withNewCallIds(message, seq, newCallIds) : message),
     id: copyId(id, message.id),
   }
   const keepsSource = type !== 'user/message' || REPEATABLE_SOURCES.has(producerOf(message))
@@ -75,13 +83,16 @@ function copyOf({ type, message }: Wanted, { format, id, seq }: CopyOptions): Me
 }
 
 /** The page of DSH 0.1 cannot load a history in which a call id repeats. A copy of a copy gets no second suffix. */
-function withNewCallIds(message: Message, seq: number): Message {
-  const renamed = (callId: string): string => `${callId.replace(/__[\da-z]{1,6}$/, '')}__${seq.toString(36)}`
-  const { source } = message
-  const callId = source.kind === 'tool' && renamed(source.callId ?? '')
+function withNewCallIds(message: Message, seq: number, newIds: NewCallIds): Message {
+  const { id, source } = message
+  const callId = source.kind === 'tool' && newIds.get(source.callId)
   const content = message.content.map((block): Block => {
-    if (block.type === 'tool-call') return { ...block, id: renamed(block.id) }
-    return block.type === 'tool-result' && callId ? { ...block, toolCallId: callId } : block
+    if (block.type === 'tool-result' && callId) return { ...block, toolCallId: callId }
+    if (block.type !== 'tool-call') return block
+    const stem = originalId(id) === id ? block.id : block.id.replace(/__[\da-z]+$/, '')
+    const newId = `${stem}__${seq.toString(36)}`
+    newIds.set(block.id, newId)
+    return { ...block, id: newId }
   })
   return { ...message, content, source: callId ? { ...source, callId } : source }
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { textOf } from '../../../src/log/index.ts'
 import { viewOf } from '../../../src/recall/index.ts'
 import { deriveMessages } from '../../../src/surface-fold/index.ts'
-import { story } from '../../../src/testing/index.ts'
+import { Story, story } from '../../../src/testing/index.ts'
 import { opened } from '../../support/dsh/judge.ts'
 
 const shown = async (told) => (await opened(told)).projections
@@ -143,4 +143,13 @@ test('a cut of a reply also takes the result that DSH gave its call after a torn
   const mending = told.history.visibility.tombstones.at(-1).seq
   told.deleteTurn(told.prompts[0].origin).undo(mending)
   expect(told.messages.filter(({ role }) => role === 'tool' || role === 'assistant')).toEqual([])
+})
+
+test("on v3, calls whose own ids end like a copy's stay apart, and get one suffix", () => {
+  const { header, events } = story(3).turn('one', { tools: [{}, {}] })
+  const told = new Story(header, JSON.parse(JSON.stringify(events).replace(/call_(\d+)_0/g, 'call__$1')))
+  told.recall('one').undo().recall('one').undo()
+  const ids = told.events.flatMap(({ type, data }) => (type === 'tool/call' ? data.callId : []))
+  expect(new Set(ids).size).toBe(6)
+  expect(ids.map((id) => id.split('__').length)).toEqual([2, 2, 3, 3, 3, 3])
 })
