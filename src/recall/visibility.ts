@@ -161,6 +161,11 @@ export class Visibility {
     return prompt && { seq: prompt.seq, id: prompt.id }
   }
 
+  /** The prompt that the one at `seq` follows. */
+  promptBefore(seq: number): Prompt | undefined {
+    return this.promptOver(this.#tree.before(seq).seq)
+  }
+
   /** The prompt at `seq` and all that followed it, as it is now or as it was left. */
   spansOf(seq: number): readonly SeqSpan[] {
     return this.effect(seq, this.#tree.leftBy(this.#tree.at(seq))).leaving

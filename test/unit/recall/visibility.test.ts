@@ -215,3 +215,10 @@ describe.for([4, 3, 0] as const)('on v%i', (version) => {
     })
   })
 })
+
+test('a prompt follows the one before it, also if the system prompt was replaced just before', () => {
+  const told = story().turn('one').turn('two', { promptUpdate: 'replace' })
+  const { visibility } = told.history
+  expect(visibility.promptBefore(told.seqOf('two')).seq).toBe(told.seqOf('one'))
+  expect(visibility.promptBefore(told.seqOf('one'))).toBeUndefined()
+})

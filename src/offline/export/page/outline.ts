@@ -37,7 +37,7 @@ export function outlineOf(conversation: Conversation): Outline {
   const prompts = all
     .filter(({ seq, kind }) => kind === 'message' && promptOver(seq) === seq)
     .map(({ seq }) => seq)
-  const children = Map.groupBy(prompts, (seq) => promptOver(seq - 1))
+  const children = Map.groupBy(prompts, (seq) => visibility.promptBefore(seq)?.seq ?? START)
   const branches = new Map<number, Branch>()
   for (const [parent, siblings] of children) {
     const leaver = leftBy(parent)
