@@ -61,7 +61,7 @@ export class Loop {
   readonly #contextWindow: number
   #lastTurn = 0
   #contextSeq = -1
-  readonly #unprunedSeqs: number[] = []
+  #unprunedSeqs: number[] = []
 
   constructor(log: Writer, { deltaLength = 4, contextWindow = 1_000_000 }: LoopOptions) {
     this.#log = log
@@ -73,6 +73,13 @@ export class Loop {
   /** DSH reads the last turn's number only at a restart. It does not see a turn that a plugin appends by itself. */
   resume(): void {
     this.#lastTurn = this.#log.fold.turns.lastTurn
+  }
+
+  /** Takes over what the loop of the same log holds in memory. */
+  continueFrom(other: Loop): void {
+    this.#lastTurn = other.#lastTurn
+    this.#contextSeq = other.#contextSeq
+    this.#unprunedSeqs = [...other.#unprunedSeqs]
   }
 
   run(text: string, options: TurnOptions): void {

@@ -1,5 +1,7 @@
-/** What three other plugins write. Each takes the seq of a human message that is on the surface. */
+/** What three other plugins write. Each takes the seq of a human message that is on the surface, itself or as a copy. */
 import { pluginSource } from '../log/formats.ts'
+import { messageOf } from '../log/messages.ts'
+import { originalId } from '../recall/tombstone.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'
 import { type Writer, textBlocks } from './writer.ts'
 
@@ -25,16 +27,17 @@ export function edit(log: Writer, seq: number, text: string): void {
 
 function nodesFrom(log: Writer, seq: number): SurfaceNode[] {
   const nodes = log.surface.toArray()
-  const index = nodes.findIndex((node) => isPrompt(node) && node.origin === seq)
+  const idAt = (at: number): string => originalId((log.events[at] && messageOf(log.events[at])?.id) ?? '')
+  const index = nodes.findIndex((node) => isHuman(node) && idAt(node.origin) === idAt(seq))
   if (index === -1) throw new RangeError(`The message at seq ${seq} is no prompt on the surface.`)
   return nodes.slice(index)
 }
 
-export function isPrompt({ message }: SurfaceNode): boolean {
+export function isHuman({ message }: SurfaceNode): boolean {
   return message.source.kind === 'user'
 }
 
 /** The next prompt, or what stands in the place of one. */
 function endsTurn(node: SurfaceNode): boolean {
-  return isPrompt(node) || (node.type === 'user/message' && node.seq !== node.origin)
+  return isHuman(node) || (node.type === 'user/message' && node.seq !== node.origin)
 }

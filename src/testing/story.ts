@@ -8,7 +8,7 @@ import type { Catchup, Outcome, Request } from '../recall/request.ts'
 import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import { type CompactOptions, compact, offload } from './compaction.ts'
 import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
-import { deleteTurn, edit, isPrompt, rewind } from './other-plugins.ts'
+import { deleteTurn, edit, isHuman, rewind } from './other-plugins.ts'
 import { Writer } from './writer.ts'
 
 /** The formats that DSH's releases write and that we know every rule of. */
@@ -70,7 +70,7 @@ export class Story {
 
   /** The nodes that are human messages. */
   get prompts(): SurfaceNode[] {
-    return this.nodes.filter(isPrompt)
+    return this.nodes.filter(isHuman)
   }
 
   /** The model's history as it is now. */
@@ -182,6 +182,7 @@ export class Story {
   copy(): Story {
     const copy = new Story(this.header, this.events, this.#options)
     copy.#calls = [...this.#calls]
+    copy.#loop.continueFrom(this.#loop)
     return copy
   }
 

@@ -49,7 +49,7 @@ const TRIALS: readonly Trial[] = [
   // With no restart before it, the loop goes on from the turn number that it holds in memory.
   {
     stage: 'the next turn',
-    act: (story) => story.turn('next turn'),
+    act: takeNextTurn,
     harms: [Rule.blankPrompt, Rule.loneSurrogate, Rule.pairedCalls, Rule.headFirst, Rule.emptyReasoning],
   },
   {
@@ -99,6 +99,12 @@ export function assertEventsSurvive(appender: Appender, options: SurvivalOptions
 
 export function appendAsPlugin(story: Story, drafts: readonly EventDraft[]): void {
   if (drafts.length > 0) attempt('the append', story, () => story.append(...drafts.map(asAppended)))
+}
+
+function takeNextTurn(story: Story): void {
+  const { turn } = story.history.fold.turns
+  if (turn !== undefined) fail(Rule.turnStart, `the next turn would start while turn ${turn} is open`)
+  story.turn('next turn')
 }
 
 function attempt(stage: Stage, story: Story, act: () => void): void {

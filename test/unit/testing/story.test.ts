@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { story } from '../../../src/testing/index.ts'
+import { assertSurvives, story } from '../../../src/testing/index.ts'
 
 const types = ({ events }) => events.map(({ type }) => type).join(' ')
 
@@ -42,4 +42,25 @@ test.for([
   ],
 ])('%s throws', ([, tell, message]) => {
   expect(tell).toThrow(message)
+})
+
+test('a copy goes on as its story would', () => {
+  const told = story().turn('one', { tools: [{}] })
+  const copy = told.copy().turn('two', { prune: true })
+  expect(copy.events).toEqual(told.turn('two', { prune: true }).events)
+})
+
+const start = { type: 'turn/start', data: { turn: 2 } }
+const end = { type: 'turn/end', data: { turn: 2, reason: { kind: 'completed' } } }
+
+test.for([
+  ['that a plugin numbered, in a copy', () => story().turn('one').append(start, end).copy()],
+  ['that a plugin left open', () => story().turn('one').append(start)],
+])('a turn %s breaks the next one', async ([, tell]) => {
+  await expect(assertSurvives(tell())).rejects.toMatchObject({ stage: 'the next turn', rule: 'R11' })
+})
+
+test('another plugin can change a prompt that an undo gave back', () => {
+  const told = story().turn('one').turn('two').recall('two').undo().edit('two', 'three')
+  expect(told.prompts.map(({ message }) => message.content[0].text)).toEqual(['one', 'three'])
 })
