@@ -34,7 +34,7 @@ export function missedRecall(
 /**
  * The ids of the prompts that a fork inherits as queued, though they have been recalled or discarded. A recall leaves
  * no prompt in the queue, so one that waited before a tombstone was either run or dropped.
- * `tails` gives the events after the cut of each log that the fork may have come from.
+ * `tails` gives the events after the seed in each log that the fork may have come from.
  */
 export function missedDiscards(
   header: SessionHeader,

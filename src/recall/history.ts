@@ -82,7 +82,7 @@ export class History {
   seqOfMessage(id: string): number | undefined {
     const { replacements } = this.visibility
     const seq = replacements.seqOfMessage(id)
-    return seq === undefined ? undefined : replacements.messageOf(seq)
+    return seq === undefined ? undefined : replacements.appendedOf(seq)
   }
 
   /** The message at `seq` as it was typed, before DSH resolved the references in it, or as it was last edited. */

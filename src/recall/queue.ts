@@ -15,7 +15,7 @@ export function queuedPrompts(log: {
   header: SessionHeader
   events: readonly SessionEvent[]
 }): QueuedPrompt[] {
-  // On DSH 0.1 a fork starts with an empty inbox. Later, it inherits what waited at the cut.
+  // On DSH 0.1 a fork starts with an empty inbox. Later, it inherits what waited at the end of its seed.
   const { seedLength = 0 } = log.header
   const inbox = new Inbox()
   for (const event of log.events.map(typed))

@@ -100,7 +100,7 @@ export class Replacements {
   }
 
   /** The seq of the appended message that the event is, or is a copy or an edit of. */
-  messageOf(seq: number): number {
+  appendedOf(seq: number): number {
     const original = this.originalOf(seq)
     const replacement = this.get(original)
     return replacement?.kind === 'edit' ? replacement.first : original

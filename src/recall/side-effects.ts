@@ -14,8 +14,8 @@ const SHELL_TOOLS = new Map([
 /** Tools that do work of which this log shows little or nothing. */
 const DELEGATING_TOOL = /^(?:subagent|send_message$|workflow$|ralph$|run_code$)/
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
-/** The errors of a call that was cut short: by Stop, a time limit or a crash. Any other means that it did nothing. */
-const CUT_SHORT = new Set<unknown>(['ABORTED', 'TOOL_TIMEOUT', 'TOOL_OUTCOME_UNKNOWN'])
+/** The errors of a call that was broken off: by Stop, a time limit or a crash. Any other means that it did nothing. */
+const BROKEN_OFF = new Set<unknown>(['ABORTED', 'TOOL_TIMEOUT', 'TOOL_OUTCOME_UNKNOWN'])
 
 interface Call {
   readonly name: string
@@ -59,12 +59,12 @@ export function mayChangeFiles(events: readonly TypedEvent[]): boolean {
 /** Each read and write by a file tool, in the order of the calls. */
 export function fileUsesOf(events: readonly TypedEvent[], folder?: string): FileUse[] {
   return callsIn(events).flatMap((call) =>
-    pathsOf(call).map((path) => ({ path: seenFrom(folder, path), wrote: writes(call), time: call.time })),
+    pathsOf(call).map((path) => ({ path: relativeTo(folder, path), wrote: writes(call), time: call.time })),
   )
 }
 
 /** A path inside `folder` without that folder. Any other stays as it is. */
-export function seenFrom(folder: string | undefined, path: string): string {
+export function relativeTo(folder: string | undefined, path: string): string {
   const isInside = folder !== undefined && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length))
   return isInside ? path.slice(folder.length + 1) : path
 }
@@ -127,7 +127,7 @@ function callsIn(events: readonly TypedEvent[]): Call[] {
 }
 
 function hasRun({ isError, error }: Pick<EventData['tool/ptc-dispatch'], 'isError' | 'error'>): boolean {
-  return !isError || CUT_SHORT.has(error?.code)
+  return !isError || BROKEN_OFF.has(error?.code)
 }
 
 /** A model's arguments are a string of JSON, which need not be valid. A sub-call's are already parsed. */

@@ -56,7 +56,7 @@ function findMessage(history: History, request: RecallRequest | SwitchRequest): 
   const seq =
     'messageId' in request
       ? history.seqOfMessage(request.messageId)
-      : history.visibility.replacements.messageOf(request.boundary)
+      : history.visibility.replacements.appendedOf(request.boundary)
   const event = seq === undefined ? undefined : history.eventAt(seq)
   if (event && isRecallable(event)) return { ok: true, value: event.seq }
   const name =

@@ -22,7 +22,7 @@ type Title = EventData['session/title']
 type TitleEvent = EventOf<'session/title'>
 type Change = Pick<Effect, 'removed' | 'restored'>
 
-export function isPlaceholder(title: unknown): boolean {
+function isPlaceholder(title: string): boolean {
   return title === PLACEHOLDERS.en || title === PLACEHOLDERS.zh
 }
 

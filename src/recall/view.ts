@@ -1,7 +1,6 @@
 /** What a page needs in order to show a session, as plain JSON. */
-import { typed } from '../log/typed.ts'
 import type { History } from './history.ts'
-import { type SeqSpan, joinSpans } from './spans.ts'
+import { type SeqSpan, countBelow, joinSpans } from './spans.ts'
 import type { Visibility } from './visibility.ts'
 
 export interface View {
@@ -80,8 +79,7 @@ function noticesOf(visibility: Visibility): ViewNotice[] {
 /** Whether a person's message has joined the inbox since `seq`, and has been neither withdrawn nor lost with its turn. */
 function isSentAfter({ events, visibility }: History, seq: number): boolean {
   let isSent = false
-  for (const stored of events.slice(events.findLastIndex((event) => event.seq <= seq) + 1)) {
-    const event = typed(stored)
+  for (const event of events.slice(countBelow(events, seq + 1))) {
     if (event.type === 'turn/end' && !visibility.isOwn(event.seq)) isSent = false
     if (event.type !== 'agent/inbox/spliced') continue
     if (event.data.outcome === 'canceled') isSent = false

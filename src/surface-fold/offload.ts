@@ -51,7 +51,7 @@ function checkIndexes(message: Message, indexes: readonly unknown[]): Set<number
 }
 
 /** Marks the images at `indexes`, which count a message's images from 0. */
-export function offloadImages(message: Message, indexes: ReadonlySet<number>): Message {
+function offloadImages(message: Message, indexes: ReadonlySet<number>): Message {
   let index = 0
   const mark = (block: Block): Block => {
     if (block.type === 'tool-result') return { ...block, content: block.content.map(mark) }

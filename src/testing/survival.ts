@@ -25,7 +25,7 @@ export interface SurvivalOptions extends SearchOptions {
 /** A log that breaks a rule. */
 export class BrokenLaw extends Counterexample {
   override readonly name = 'BrokenLaw'
-  /** The rule's id, as listed in docs/load-rules.md, or `DSH` if an installed DSH refused the log. */
+  /** The rule's id, as listed in docs/load-rules.md or docs/repair.md, or `DSH` if an installed DSH refused the log. */
   readonly rule: string
   readonly stage: Stage
 

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { TypedEvent } from '../../log/typed.ts'
 import type { History } from '../../recall/history.ts'
-import { type FileUse, fileUsesOf, seenFrom, sideEffectsOf } from '../../recall/side-effects.ts'
+import { type FileUse, fileUsesOf, relativeTo, sideEffectsOf } from '../../recall/side-effects.ts'
 import type { SeqSpan } from '../../recall/spans.ts'
 import type { Context } from './dsh/types.ts'
 import { readHistory } from './histories.ts'
@@ -55,7 +55,7 @@ function workspaceChanges(ctx: Context, { header }: History, events: readonly Ty
   return events.flatMap(({ type, seq, time }) => {
     const summary =
       type === 'workspace/changes' ? ctx.get('workspaceChanges')?.summary(header.id, seq) : undefined
-    return summary?.files.map(({ path }) => ({ path: seenFrom(header.cwd, path), wrote: true, time })) ?? []
+    return summary?.files.map(({ path }) => ({ path: relativeTo(header.cwd, path), wrote: true, time })) ?? []
   })
 }
 
