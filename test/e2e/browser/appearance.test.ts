@@ -1,7 +1,7 @@
 /** Leaves its screenshots in test/e2e/artifacts, for people to look at. The pictures in the docs are among them. */
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { counts, edit } from '../../support/browser/rows.ts'
+import { counts, edit, isOnScreen } from '../../support/browser/rows.ts'
 import { stageStory } from '../../support/browser/story.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
@@ -61,6 +61,7 @@ test.each([
   await tab.button(words.show).click()
   expect(await looks(tab.notices.getByRole('list'))).toEqual(expected)
   await expect.poll(() => tab.draft()).toContain('Perl')
+  await expect.poll(() => isOnScreen(tab.notices.getByRole('list'))).toBe(true)
   await shoot('notice')
 
   dsh.model.on('Pyhton', 'Did you mean Python?')
@@ -88,5 +89,6 @@ test.each([
   await list.getByRole('button', { name: /Perl/ }).click()
   expect(await looks(list.getByRole('list'))).toEqual(expected)
   expect(await looks(tab.button('3 / 3'))).toEqual(expected)
+  await expect.poll(() => isOnScreen(list.getByRole('button', { name: /Perl/ }))).toBe(true)
   await shoot('reading')
 })

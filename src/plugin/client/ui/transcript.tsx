@@ -23,11 +23,18 @@ export function Transcript({ kit, of, version }: { kit: Kit; of: Subject; versio
   if (!answer?.ok) return <Unanswered kit={kit} answer={answer} />
   return (
     // It scrolls, so the keyboard has to reach it.
-    <ol className="dsh-recall-transcript" aria-label={kit.t('transcript.label')} tabIndex={0}>
+    <ol ref={reveal} className="dsh-recall-transcript" aria-label={kit.t('transcript.label')} tabIndex={0}>
       {answer.value.map((message) => (
         <Lines key={message.id} kit={kit} message={message} />
       ))}
     </ol>
+  )
+}
+
+/** Scrolls to what has been opened, with its heading. It waits out the frame in which DSH follows the chat's end. */
+function reveal(list: HTMLElement | null): void {
+  requestAnimationFrame(() =>
+    requestAnimationFrame(() => list?.parentElement?.scrollIntoView({ block: 'nearest' })),
   )
 }
 
