@@ -110,6 +110,12 @@ test('after any moves, a message that is sent again makes the request that it fi
       expect(sent(request)).toBe(firstRequests.get(messageId))
       firstRequests.set(id, sent(request))
     }
+    const goes = async (path: string, body: object) => {
+      const { ok, error } = await chat.post(path, body)
+      expect(ok ? 'done' : (error.details?.reason ?? error.code)).toMatch(
+        /^(done|nothing-to-undo|already-current)$/,
+      )
+    }
     const visible = async () => (await chat.post('/recall/prompts')).value.map(({ id }) => id)
 
     await say('first.')
@@ -120,13 +126,8 @@ test('after any moves, a message that is sent again makes the request that it fi
       if (action === 'say' || action === 'read' || !messageId) await say(`word ${index}.`)
       else if (action === 'compact') await chat.command('/compact')
       else if (action === 'regenerate') await regenerate(messageId)
-      else {
-        const path = action === 'recall' ? '/recall' : `/recall/${action}`
-        const { error } = await chat.post(path, action === 'undo' ? {} : { messageId })
-        expect([undefined, 'nothing-to-undo', 'already-current']).toContain(
-          error && (error.details?.reason ?? error.code),
-        )
-      }
+      else if (action === 'undo') await goes('/recall/undo', {})
+      else await goes(action === 'recall' ? '/recall' : '/recall/switch', { messageId })
     }
     for (const messageId of await visible()) await regenerate(messageId)
     await expectSound(chat)
