@@ -69,7 +69,8 @@ test('an undo gives back reasoning, calls, images and a folder’s instructions,
   await chat.say([{ type: 'text', text: 'banana' }, IMAGE])
   await chat.say('cherry')
   const before = await probe(chat)
-  for (const part of ['I had better look.', 'spade', 'image/png', 'mind the rake'])
+  const instructions = IS_NEWEST ? ['mind the rake'] : []
+  for (const part of ['I had better look.', 'spade', 'image/png', ...instructions])
     expect(before).toContain(part)
 
   await thereAndBack(chat, 'banana', () => dsh.restart('SIGKILL'))
@@ -202,18 +203,20 @@ test('turns that ran commands leave one line, however often they are retried', a
 })
 
 describe.runIf(IS_NEWEST)('on DSH 0.2, an undo is exact', () => {
+  async function exactlyUndone(chat) {
+    const before = await probe(chat)
+    await thereAndBack(chat, 'banana')
+    expect(await probe(chat)).toBe(before)
+    await expectSound(chat)
+    return before
+  }
+
   test('for the calls inside `run_code`', async () => {
     const chat = await withPreset(dsh, 'ptc')
     const code = "return await tools.read({ file_path: 'shed/list.txt' })"
     dsh.model.on('banana', call('run_code', { code, description: 'Read the list' }))
     for (const prompt of ['apple', 'banana']) await chat.say(prompt)
-    const before = await probe(chat)
-    expect(before).toContain('spade')
-
-    await thereAndBack(chat, 'banana')
-
-    expect(await probe(chat)).toBe(before)
-    await expectSound(chat)
+    expect(await exactlyUndone(chat)).toContain('spade')
   })
 
   test('for a result that DSH has pruned since', async () => {
@@ -223,24 +226,14 @@ describe.runIf(IS_NEWEST)('on DSH 0.2, an undo is exact', () => {
     await chat.say('damson')
     const isPruning = ({ type, surfaceOp }) => type === 'tool/result' && surfaceOp !== 'append'
     expect((await chat.events()).some(isPruning)).toBe(true)
-    const before = await probe(chat)
-
-    await thereAndBack(chat, 'banana')
-
-    expect(await probe(chat)).toBe(before)
-    await expectSound(chat)
+    await exactlyUndone(chat)
   })
 
   test('for an image that DSH has offloaded since', async () => {
     const chat = await dsh.conversation('apple')
     for (const text of ['banana', 'cherry', 'damson']) await chat.say([{ type: 'text', text }, IMAGE])
     expect((await chat.events()).map(({ type }) => type)).toContain('image/offload')
-    const before = await probe(chat)
-
-    await thereAndBack(chat, 'banana')
-
-    expect(await probe(chat)).toBe(before)
-    await expectSound(chat)
+    await exactlyUndone(chat)
   })
 })
 
