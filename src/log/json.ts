@@ -57,10 +57,11 @@ export function hasExactly(value: unknown, ...keys: string[]): value is JsonObje
 
 /** Deep equality of JSON values. Not `node:util`, because the fold also runs in a browser. */
 export function sameJson(left: unknown, right: unknown): boolean {
+  if (Object.is(left, right)) return true
   if (isList(left)) {
     return isList(right) && left.length === right.length && left.every((item, i) => sameJson(item, right[i]))
   }
-  if (!isObject(left)) return Object.is(left, right)
+  if (!isObject(left)) return false
   const keys = Object.keys(left)
   if (!isObject(right) || Object.keys(right).length !== keys.length) return false
   return keys.every((key) => Object.hasOwn(right, key) && sameJson(left[key], right[key]))

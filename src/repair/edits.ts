@@ -44,8 +44,9 @@ export function withValue<Root>(root: Root, [key, ...rest]: Path, value: unknown
   if (key === undefined) return value as Root
   const inner = withValue(valueAt(root, [key]), rest, value)
   if (isList(root)) return root.toSpliced(Number(key), 1, ...(inner === undefined ? [] : [inner])) as Root
-  const { [key]: _old, ...others } = members(root)
-  return (inner === undefined ? others : { ...members(root), [key]: inner }) as Root
+  const copy = { ...members(root), [key]: inner }
+  if (inner === undefined) delete copy[key]
+  return copy as Root
 }
 
 /** The seqs at which one of these rules is broken. */
