@@ -36,5 +36,6 @@ export const attempts = `
   .dsh-recall-attempt-facts { grid-area: 2 / 2; }
 }
 .dsh-recall-attempts .dsh-recall-transcript { margin: 0; padding: 6px 10px; border: none; }
-.dsh-recall-attempt-footer { display: flex; justify-content: flex-end; padding: 6px 10px 8px; }
+/* On the left, clear of "Back to bottom". */
+.dsh-recall-attempt-footer { display: flex; padding: 6px 10px 8px; }
 `
