@@ -24,7 +24,13 @@ export class OwnTurns {
         return
       case 'turn/end':
         return this.#close(seq + 1)
+      default:
+        return this.#addMessage(event, turnStart)
     }
+  }
+
+  #addMessage(event: TypedEvent, turnStart: number | undefined): void {
+    const { seq } = event
     const message = event.surfaceOp && messageOf(event)
     if (!message) return
     if (isOurTombstone(event) && copyCountOf(message) !== undefined) {

@@ -51,9 +51,11 @@ export class Settings {
         return set({ planMode: event.data.active })
       case 'working-directory/change':
         return set({ cwd: event.data.cwd })
+      default: {
+        const replacement = this.#visibility.replacements.get(event.seq)
+        if (replacement && isTombstone(replacement)) set({ todos: this.before(replacement.target).todos })
+      }
     }
-    const replacement = this.#visibility.replacements.get(event.seq)
-    if (replacement && isTombstone(replacement)) set({ todos: this.before(replacement.target).todos })
   }
 
   before(target: number): State {

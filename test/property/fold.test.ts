@@ -67,7 +67,7 @@ test('any rest of a history passes checkAppend, which leaves no trace whatever i
     const errorOf = (problem) => (problem?.severity === 'error' ? problem : undefined)
 
     expect(errorOf(fold.checkAppend(rest))).toBeUndefined()
-    fold.checkAppend(rest.toSpliced(skipped % rest.length, 1).map(({ seq: _, ...draft }) => draft))
+    fold.checkAppend(rest.toSpliced(skipped % rest.length, 1).map(({ seq: _seq, ...draft }) => draft))
     assert.deepEqual(stateOf(fold), stateOf(new Fold(header, before)))
     for (const event of rest) fold.accept(event)
     assert.deepEqual(stateOf(fold), stateOf(new Fold(header, events)))

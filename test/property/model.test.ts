@@ -10,15 +10,15 @@ describe.for(
   [4, 3, 0].flatMap((version) => [false, true].map((otherPlugins) => ({ version, otherPlugins }))),
 )('on v$version, with other plugins: $otherPlugins', ({ version, otherPlugins }) => {
   const scripts = histories({ versions: [version], otherPlugins, maxMoves: 20 })
-  const holds = (law, numRuns) => fc.assert(fc.property(scripts, law), runs(numRuns))
+  const assertHolds = (law, numRuns) => fc.assert(fc.property(scripts, law), runs(numRuns))
   const after = ({ header, events }, plan) => ({ header, events: [...events, ...plan.value.events] })
 
   test('after each move the log loads, and the history and the rows are those of the plain model', async () => {
-    await holds((script) => void script.play(assertAgreesWithModel), 40)
+    await assertHolds((script) => void script.play(assertAgreesWithModel), 40)
   })
 
   test('whatever is visible can be recalled, and nothing else', async () => {
-    await holds((script) => {
+    await assertHolds((script) => {
       const story = script.play()
       const model = new PlainModel(story.events)
       const retried = story.history.visibility.unfinished?.target
@@ -32,7 +32,7 @@ describe.for(
   })
 
   test('no attempt is ever lost: each is listed where it was sent, and comes back as it was left', async () => {
-    await holds((script) => {
+    await assertHolds((script) => {
       const story = script.play()
       const model = new PlainModel(story.events)
       const kept = [...model.attempts].filter(([seq]) => !model.isDeleted(seq))

@@ -89,8 +89,8 @@ test('before v4 no call id is used twice, and on v4 a copy keeps its call ids', 
   await assertForEachRequest((story, request) => {
     const { events, header } = carryOut(story, request)
     const ids = events.filter(({ type }) => type === 'tool/call').map(({ data }) => data.callId)
-    if (header.version < 4) expect(new Set(ids).size).toBe(ids.length)
-    else expect(ids.filter((id) => !/^call_\d+_\d+$/.test(id))).toEqual([])
+    const isWrong = (id, index) => (header.version < 4 ? ids.indexOf(id) < index : !/^call_\d+_\d+$/.test(id))
+    expect(ids.filter(isWrong)).toEqual([])
   })
 })
 

@@ -18,7 +18,7 @@ export const isSaid = (message) =>
 
 /** All that a provider gets of a message. Before v4, the call ids of a copy have a suffix. */
 export function sent(message) {
-  const { id, source, ...rest } = message
+  const { id: _id, source, ...rest } = message
   const json = JSON.stringify({ ...rest, route: message.role === 'assistant' ? source : undefined })
   return JSON.parse(json, (key, value) =>
     key === 'id' || key === 'toolCallId' ? value.replace(/__\w+$/, '') : value,

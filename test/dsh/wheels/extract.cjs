@@ -1,7 +1,7 @@
 // A wheel holds DSH as one executable, which as packed cannot create a session or upgrade a log. Loaded into that
 // executable, this writes out the packages inside it, to the current folder. On a plain Node they work.
 const fs = require('node:fs')
-const { join } = require('node:path')
+const path = require('node:path')
 
 const MOUNTS = [
   '/snapshot/node',
@@ -13,10 +13,10 @@ process.once('exit', () => {
   const mount = MOUNTS.find((path) => fs.existsSync(path))
   const pending = ['node_modules']
   for (const name of pending) {
-    const source = join(mount, name)
+    const source = path.join(mount, name)
     if (fs.statSync(source).isDirectory()) {
       fs.mkdirSync(name)
-      pending.push(...fs.readdirSync(source).map((child) => join(name, child)))
+      pending.push(...fs.readdirSync(source).map((child) => path.join(name, child)))
     } else fs.writeFileSync(name, fs.readFileSync(source), { mode: 0o755 })
   }
 })
