@@ -7,7 +7,7 @@ import { LogError } from '../log/problem.ts'
 import { type LogSource, readLog } from '../log/codec/read.ts'
 import { Rule } from '../log/rules/ids.ts'
 import type { Storage } from '../log/store/storage.ts'
-import { type SeenFile, appendToFile, readBytes, replaceFile } from '../log/store/write.ts'
+import { type ExpectedFile, appendToFile, readBytes, replaceFile } from '../log/store/write.ts'
 import { History } from '../recall/history.ts'
 import { planRecall } from '../recall/plan.ts'
 import { type Preview, previewRecall } from '../recall/preview.ts'
@@ -53,14 +53,14 @@ export async function recallInLog(
   options: RecallOptions = {},
 ): Promise<Outcome<StoredRecall>> {
   const log = await locateLog(name, options)
-  const run = async (source: LogSource, seen?: SeenFile): Promise<Outcome<StoredRecall>> => {
+  const run = async (source: LogSource, expected?: ExpectedFile): Promise<Outcome<StoredRecall>> => {
     const stored = await loadWhole(source, log)
     const decided = decideOn(stored.history, request, options)
     if (!decided.ok) return decided
     const { events, ...result } = decided.value
     // DSH's cache holds the title, which may be made of recalled words.
-    if (seen && log.session) await forgetProjections(log.session.folder, options)
-    const written = seen && (await append(seen, stored, events, options.storage))
+    if (expected && log.session) await forgetProjections(log.session.folder, options)
+    const written = expected && (await append(expected, stored, events, options.storage))
     return {
       ok: true,
       value: {
@@ -68,13 +68,13 @@ export async function recallInLog(
         ok: true,
         problems: stored.loaded.problems.filter(({ stage }) => stage !== 'upgrade'),
         ...result,
-        saved: !!seen,
+        saved: !!expected,
         ...written,
       },
     }
   }
   return options.write
-    ? withWriteAccess(log, options, (seen) => run(seen.path, seen))
+    ? withWriteAccess(log, options, (expected) => run(expected.path, expected))
     : run(await openLog(log))
 }
 
@@ -147,24 +147,24 @@ function requestFor(asked: StoredRequest, { visibility }: History): Request | un
 }
 
 async function append(
-  seen: SeenFile,
+  expected: ExpectedFile,
   { loaded }: Stored,
   events: readonly SessionEvent[],
   storage?: Storage,
 ): Promise<{ backup?: string }> {
   const { header, encoding, tornTail } = loaded
   const batch = encodeBatch(header, events, encoding)
-  if (!tornTail) return appendToFile(seen, batch, storage).then(() => ({}))
+  if (!tornTail) return appendToFile(expected, batch, storage).then(() => ({}))
 
   // DSH cuts the tail off and writes its whole rows again. A crash between the two would lose them, so we swap.
   const recovered: SessionEvent[] = []
-  await readLog(seen.path, () => (event) => event.seq >= tornTail.seq && recovered.push(event), {
+  await readLog(expected.path, () => (event) => event.seq >= tornTail.seq && recovered.push(event), {
     unpack: true,
   })
   const content = async function* (): AsyncGenerator<Uint8Array> {
-    yield* readBytes(seen.path, tornTail.byteOffset)
+    yield* readBytes(expected.path, tornTail.byteOffset)
     if (recovered.length > 0) yield encodeBatch(header, recovered, encoding)
     yield batch
   }
-  return { backup: await replaceFile(seen, content(), storage) }
+  return { backup: await replaceFile(expected, content(), storage) }
 }

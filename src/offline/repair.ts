@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises'
 import type { WholeLimits } from '../log/codec/read.ts'
-import { createFile, replaceFile, seeFile } from '../log/store/write.ts'
+import { createFile, replaceFile, expectFile } from '../log/store/write.ts'
 import type { Fix } from '../repair/harm.ts'
 import type { FoundHarm } from '../repair/harms.ts'
 import { healLog } from './heal.ts'
@@ -45,7 +45,7 @@ export async function repairLog(
   rootFaults = new RootFaults(),
 ): Promise<Repair> {
   const log = await locateLog(name, options)
-  const planned = options.write && log.isFile ? await seeFile(await realpath(log.file)) : undefined
+  const planned = options.write && log.isFile ? await expectFile(await realpath(log.file)) : undefined
   const { bytes, eventCount: _count, notes: _notes, ...healed } = await healLog(log, REPAIR_LIMITS)
   // A copy leaves the root behind.
   const plan = refusedFor(options.out === undefined ? rootFaults.of(log) : [], { file: log.file, ...healed })
@@ -57,9 +57,9 @@ export async function repairLog(
   }
   if (!options.write || plan.fixes.length === 0) return plan
   // The lock is taken only now, so the swap is held to the file as it was before it was read.
-  const backup = await withWriteAccess(log, options, async (seen) => {
+  const backup = await withWriteAccess(log, options, async (expected) => {
     if (log.session) await forgetProjections(log.session.folder, options)
-    return replaceFile(planned ?? seen, [bytes], options.storage)
+    return replaceFile(planned ?? expected, [bytes], options.storage)
   })
   return { ...plan, written: log.file, backup }
 }

@@ -46,12 +46,12 @@ export async function restoreLog(
   const found = await findBackup(log)
   if (!found.ok) return found
   if (!options.write) return { ok: true, value: { file, backup: found.value, restored: false } }
-  return withWriteAccess(log, options, async (seen) => {
+  return withWriteAccess(log, options, async (expected) => {
     // DSH may have written while the lock was not ours.
     const still = await findBackup(log)
     if (!still.ok) return still
     if (session) await forgetProjections(session.folder, options)
-    await restoreFile(seen, still.value, options.storage)
+    await restoreFile(expected, still.value, options.storage)
     return { ok: true, value: { file, backup: still.value, restored: true } }
   })
 }

@@ -89,9 +89,9 @@ function snippetIn({ parts }: Said, pattern: RegExp): string | undefined {
     const text = (part.type === 'tool-call' ? unescaped(describePart(part)) : describePart(part)).normalize()
     const index = text.search(pattern)
     if (index === -1) continue
-    const cut = Math.max(0, index - SNIPPET.before)
-    const wordStart = /\w*$/.exec(text.slice(Math.max(0, cut - SNIPPET.word), cut))?.[0] ?? ''
-    const start = cut - wordStart.length
+    const earliest = Math.max(0, index - SNIPPET.before)
+    const wordStart = /\w*$/.exec(text.slice(Math.max(0, earliest - SNIPPET.word), earliest))?.[0] ?? ''
+    const start = earliest - wordStart.length
     const end = start + SNIPPET.length
     // Taken apart and joined, the piece no longer keeps the whole text in memory.
     const characters = Array.from(text.slice(start, end)).filter((character) => character.isWellFormed())

@@ -74,12 +74,12 @@ async function skimGist(file: string, bytes: number): Promise<Gist | undefined> 
 }
 
 async function readGist(file: string): Promise<Gist> {
-  const seen = new Visibility()
+  const visibility = new Visibility()
   let title: string | undefined
   const observer = (event: TypedEvent): void => {
-    seen.add(event)
+    visibility.add(event)
     if (event.type === 'session/title') title = event.data.title
   }
   const { header } = await checkLog(file, { salvage: true, skipStreams: true, observe: () => observer })
-  return { header, title, recalls: seen.tombstones.filter(({ kind }) => kind === 'recall').length }
+  return { header, title, recalls: visibility.tombstones.filter(({ kind }) => kind === 'recall').length }
 }

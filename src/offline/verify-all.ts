@@ -73,9 +73,9 @@ export class RootFaults {
 export function verifyRest(root: string): Verdict[] {
   if (!existsSync(root)) return []
   const listing = listRoot(root)
-  const misplaced = "the log lies directly in a project's folder, where DSH wants session folders only"
+  const reason = "the log lies directly in a project's folder, where DSH wants session folders only"
   return [
-    ...listing.strays.map((file) => unreadable(file, new LogError(Rule.inSessionFolder, misplaced))),
+    ...listing.misplaced.map((file) => unreadable(file, new LogError(Rule.inSessionFolder, reason))),
     ...listing.unreadable.map(({ path, message }) => unreadable(path, new LogError(Rule.readable, message))),
   ]
 }

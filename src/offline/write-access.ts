@@ -8,7 +8,7 @@ import { tryLock } from '../log/store/lock.ts'
 import { readHeader } from '../log/codec/read.ts'
 import { type Storage, diskStorage } from '../log/store/storage.ts'
 import { WriteError } from '../log/store/write-error.ts'
-import { type SeenFile, seeFile, writeFailed } from '../log/store/write.ts'
+import { type ExpectedFile, expectFile, writeFailed } from '../log/store/write.ts'
 import { type HomeOptions, type LocatedLog, locateLog, rootFrom } from './locate.ts'
 
 export interface WriteOptions {
@@ -23,12 +23,12 @@ export interface WriteOptions {
 
 /**
  * Runs `job` as the only writer of `log`, or throws a `WriteError`. The job reads the file itself, and names
- * `seen` in its write. DSH cannot open the session meanwhile, so keep the job short.
+ * `expected` in its write. DSH cannot open the session meanwhile, so keep the job short.
  */
 export async function withWriteAccess<Result>(
   log: LocatedLog,
   options: WriteOptions,
-  job: (seen: SeenFile) => Promise<Result>,
+  job: (expected: ExpectedFile) => Promise<Result>,
 ): Promise<Result> {
   if (!log.isFile)
     throw new WriteError('not-a-file', `${log.file} is no file of its own, so it cannot be changed in place`)
@@ -39,7 +39,7 @@ export async function withWriteAccess<Result>(
   return withSessionLock(log.session?.folder, format, options, async () => {
     // DSH may have upgraded the session since it was located.
     needCurrent(await locateLog(path))
-    return job(await seeFile(path))
+    return job(await expectFile(path))
   })
 }
 

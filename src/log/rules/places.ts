@@ -15,7 +15,7 @@ export class RootRules {
   readonly #byFolderName: Map<string, StoredSession[]>
 
   constructor(listing: RootListing) {
-    this.shared = [...checkSuffixes(listing), ...checkStrays(listing)]
+    this.shared = [...checkSuffixes(listing), ...checkMisplaced(listing)]
     this.#byFolderName = Map.groupBy(listing.sessions, ({ folder }) => basename(folder))
   }
 
@@ -46,12 +46,12 @@ function checkSuffixes({ sessions }: RootListing): Problem[] {
   ]
 }
 
-function checkStrays({ strays }: RootListing): Problem[] {
-  if (strays.length === 0) return []
+function checkMisplaced({ misplaced }: RootListing): Problem[] {
+  if (misplaced.length === 0) return []
   return [
     error(
       Rule.inSessionFolder,
-      `DSH opens no session while a log lies directly in a project's folder; move away ${some(strays)}`,
+      `DSH opens no session while a log lies directly in a project's folder; move away ${some(misplaced)}`,
     ),
   ]
 }

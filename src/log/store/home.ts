@@ -35,7 +35,7 @@ export interface RootListing {
   /** Sorted by path. */
   readonly sessions: readonly StoredSession[]
   /** Logs that lie directly in a project's folder. */
-  readonly strays: readonly string[]
+  readonly misplaced: readonly string[]
   readonly unreadable: readonly Unreadable[]
 }
 
@@ -68,7 +68,7 @@ export function filesIn(folder: string): SessionFiles {
 /** Throws only if the root itself cannot be listed. Every log in the result is a regular file. */
 export function listRoot(root: string): RootListing {
   const sessions: StoredSession[] = []
-  const strays: string[] = []
+  const misplaced: string[] = []
   const unreadable: Unreadable[] = []
   const attempt = <Value>(path: string, look: (path: string) => Value): Value | undefined => {
     try {
@@ -82,7 +82,7 @@ export function listRoot(root: string): RootListing {
     if (!project.isDirectory() || NO_PROJECTS.has(project.name)) continue
     for (const entry of attempt(join(root, project.name), entriesOf) ?? []) {
       const path = join(root, project.name, entry.name)
-      if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) strays.push(path)
+      if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) misplaced.push(path)
       const files = entry.isDirectory() ? attempt(path, filesIn) : undefined
       const [highest, ...older] = files?.generations.filter(({ file }) => attempt(file, needFile)) ?? []
       // DSH never falls back to an older generation.
@@ -95,7 +95,7 @@ export function listRoot(root: string): RootListing {
         })
     }
   }
-  return { sessions, strays, unreadable }
+  return { sessions, misplaced, unreadable }
 }
 
 /** Opening a named pipe would wait for ever. */

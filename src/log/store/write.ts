@@ -9,69 +9,73 @@ import { type Storage, type StorageFile, diskStorage } from './storage.ts'
 import { WriteError } from './write-error.ts'
 
 /** A file as it was before it was read. A write names it, and fails if the file has changed since. */
-export interface SeenFile {
+export interface ExpectedFile {
   readonly path: string
   readonly stats: BigIntStats
 }
 
-export async function seeFile(path: string): Promise<SeenFile> {
+export async function expectFile(path: string): Promise<ExpectedFile> {
   return { path, stats: await stat(path, { bigint: true }) }
 }
 
 /** Appends and syncs. On failure the file is cut back to its old size. */
 export async function appendToFile(
-  seen: SeenFile,
+  expected: ExpectedFile,
   bytes: Uint8Array,
   storage: Storage = diskStorage,
 ): Promise<void> {
   const append = async (file: StorageFile): Promise<void> => {
-    await needUnchanged(seen)
+    await needUnchanged(expected)
     try {
       await writeAll(file, [bytes])
       await file.sync()
     } catch (cause) {
       await storage
-        .truncate(seen.path, Number(seen.stats.size))
+        .truncate(expected.path, Number(expected.stats.size))
         .then(() => file.sync())
-        .catch(() => Promise.reject(unconfirmed(seen.path, cause)))
+        .catch(() => Promise.reject(unconfirmed(expected.path, cause)))
       throw cause
     }
   }
-  await changing(seen.path, () => withFile(storage, seen.path, 'a', append))
+  await changing(expected.path, () => withFile(storage, expected.path, 'a', append))
 }
 
 /** Swaps in new content, and returns the path of a byte-exact backup, under a name that DSH ignores. */
 export async function replaceFile(
-  seen: SeenFile,
+  expected: ExpectedFile,
   content: ByteStream,
   storage: Storage = diskStorage,
 ): Promise<string> {
-  const backup = backupPath(seen.path)
-  await swap(seen, content, storage, backup)
+  const backup = backupPath(expected.path)
+  await swap(expected, content, storage, backup)
   return backup
 }
 
 /** Swaps in new content, and keeps nothing of the old. */
 export function overwriteFile(
-  seen: SeenFile,
+  expected: ExpectedFile,
   content: ByteStream,
   storage: Storage = diskStorage,
 ): Promise<void> {
-  return swap(seen, content, storage)
+  return swap(expected, content, storage)
 }
 
 /** Moves a backup into the place of the file. */
-export function restoreFile(seen: SeenFile, backup: string, storage: Storage = diskStorage): Promise<void> {
-  return changing(seen.path, async () => {
-    await needUnchanged(seen)
-    await storage.rename(backup, seen.path)
-    await confirm(seen.path, storage)
+export function restoreFile(
+  expected: ExpectedFile,
+  backup: string,
+  storage: Storage = diskStorage,
+): Promise<void> {
+  return changing(expected.path, async () => {
+    await needUnchanged(expected)
+    await storage.rename(backup, expected.path)
+    await confirm(expected.path, storage)
   })
 }
 
 /** Each new file gets the old one's owner, group and mode. */
-function swap(seen: SeenFile, content: ByteStream, storage: Storage, backup?: string): Promise<void> {
-  const { path, stats } = seen
+function swap(expected: ExpectedFile, content: ByteStream, storage: Storage, backup?: string): Promise<void> {
+  const { path, stats } = expected
   const draft = draftPath(path)
   return changing(path, async () => {
     try {
@@ -82,7 +86,7 @@ function swap(seen: SeenFile, content: ByteStream, storage: Storage, backup?: st
       }
       await writeNew(storage, draft, content, stats)
       await storage.syncFolder(dirname(path))
-      await needUnchanged(seen)
+      await needUnchanged(expected)
       await storage.rename(draft, path)
     } catch (error) {
       await Promise.allSettled([storage.remove(draft), backup && storage.remove(backup)])
@@ -140,7 +144,7 @@ async function writeNew(
 
 /** DSH's own user must still be able to open the new file, and nobody else may gain access. */
 async function copyAccess({ uid, gid, mode }: BigIntStats, file: StorageFile, path: string): Promise<void> {
-  const { stats } = await seeFile(path)
+  const { stats } = await expectFile(path)
   if (stats.uid !== uid || stats.gid !== gid) {
     await file.chown(Number(uid), Number(gid)).catch((cause: unknown) => {
       throw new Error(`its owner and group (${uid}:${gid}) cannot be kept; run as that user`, { cause })
@@ -168,8 +172,8 @@ async function writeAll(file: StorageFile, content: ByteStream): Promise<void> {
   }
 }
 
-async function needUnchanged({ path, stats }: SeenFile): Promise<void> {
-  const { stats: now } = await seeFile(path)
+async function needUnchanged({ path, stats }: ExpectedFile): Promise<void> {
+  const { stats: now } = await expectFile(path)
   if (now.ino === stats.ino && now.size === stats.size && now.mtimeNs === stats.mtimeNs) return
   throw new WriteError(
     'file-changed',

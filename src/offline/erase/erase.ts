@@ -49,8 +49,8 @@ export async function eraseSecret(
   const planned = await surveyAll()
   if (!options.write) return { ok: true, value: planned.map((survey) => report(survey, secret)) }
   const sessions = new Map(
-    planned.flatMap(({ seen, place: { session } }) =>
-      seen && session ? [[session.folder, session.version]] : [],
+    planned.flatMap(({ expected, place: { session } }) =>
+      expected && session ? [[session.folder, session.version]] : [],
     ),
   )
   const value = await withLocks([...sessions], options, async () => {
@@ -59,7 +59,9 @@ export async function eraseSecret(
     const files: ErasedFile[] = []
     for (const survey of surveys) {
       const isLocked = !survey.place.session || sessions.has(survey.place.session.folder)
-      files.push(report(survey, secret, survey.seen && (await rewrite(survey, secret, isLocked, options))))
+      files.push(
+        report(survey, secret, survey.expected && (await rewrite(survey, secret, isLocked, options))),
+      )
     }
     return files
   }).catch((error: unknown) => {
@@ -124,15 +126,15 @@ function withLocks<Value>(
 
 /** True if it is done, and else the reason. One file's failure does not keep the secret in the others. */
 async function rewrite(
-  { place, seen }: Survey,
+  { place, expected }: Survey,
   secret: Secret,
   isLocked: boolean,
   options: EraseOptions,
 ): Promise<true | string> {
-  if (!isLocked || !seen) return 'it was written to just now; stop DSH and try again'
+  if (!isLocked || !expected) return 'it was written to just now; stop DSH and try again'
   try {
     if (place.session && place.kind === 'log') await forgetProjections(place.session.folder, options)
-    await overwriteFile(seen, erased(place, secret), options.storage)
+    await overwriteFile(expected, erased(place, secret), options.storage)
     return true
   } catch (error) {
     if (error instanceof WriteError) return error.message

@@ -1,7 +1,7 @@
 /** What erasing would do to one file. Nothing is written here. */
 import { realpath } from 'node:fs/promises'
 import { LogError } from '../../log/problem.ts'
-import { type SeenFile, seeFile } from '../../log/store/write.ts'
+import { type ExpectedFile, expectFile } from '../../log/store/write.ts'
 import { Eraser, type Trace } from '../../repair/erase-rows.ts'
 import type { Secret } from '../../repair/erase-secret.ts'
 import { type CheckedLog, checkLog } from '../../surface-fold/load.ts'
@@ -13,7 +13,7 @@ export interface Survey {
   readonly place: Place
   readonly traces: readonly Trace[]
   /** Set if the file can be rewritten, and has to be. */
-  readonly seen?: SeenFile
+  readonly expected?: ExpectedFile
   /** Why the secret stays in it. */
   readonly stays?: string
   /** Why it could not be searched in full. */
@@ -32,10 +32,12 @@ export class Surveyor {
   /** `isSuspect` says that a log holds the secret, so that a short piece of it in a cache is no accident. */
   async survey(place: Place, isSuspect: boolean): Promise<Survey> {
     try {
-      const seen = place.within ? undefined : await seeFile(await realpath(place.file))
-      if (seen?.stats.isFile() === false) return { place, traces: [], unread: 'it cannot be opened' }
-      const key = [place.file, place.kind, isSuspect, seen?.stats.size, seen?.stats.ctimeNs].join('\0')
-      const survey = this.#known.get(key) ?? (await this.#surveyAnew(place, seen, isSuspect))
+      const expected = place.within ? undefined : await expectFile(await realpath(place.file))
+      if (expected?.stats.isFile() === false) return { place, traces: [], unread: 'it cannot be opened' }
+      const key = [place.file, place.kind, isSuspect, expected?.stats.size, expected?.stats.ctimeNs].join(
+        '\0',
+      )
+      const survey = this.#known.get(key) ?? (await this.#surveyAnew(place, expected, isSuspect))
       this.#known.set(key, survey)
       return survey
     } catch (error) {
@@ -44,7 +46,7 @@ export class Surveyor {
     }
   }
 
-  async #surveyAnew(place: Place, seen: SeenFile | undefined, isSuspect: boolean): Promise<Survey> {
+  async #surveyAnew(place: Place, expected: ExpectedFile | undefined, isSuspect: boolean): Promise<Survey> {
     let found = await this.#search(place, isSuspect ? 'short' : 'long')
     if (found.traces.length > 0 && !isSuspect) found = await this.#search(place, 'short')
     const { traces, isInStructure, unread } = found
@@ -52,7 +54,7 @@ export class Surveyor {
     if (traces.length === 0)
       return { place, traces, ...inStructure, ...(unread !== 'none' && { unread: 'part of it is damaged' }) }
     const obstacle = await this.#obstacleTo(place, unread)
-    return obstacle ? { place, traces, stays: obstacle } : { place, traces, seen, ...inStructure }
+    return obstacle ? { place, traces, stays: obstacle } : { place, traces, expected, ...inStructure }
   }
 
   async #search(

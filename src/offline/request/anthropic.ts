@@ -4,7 +4,7 @@ import { type JsonObject, isObject, items, members } from '../../log/json.ts'
 import { parseJson } from '../../log/limits.ts'
 import { textOf, toolResultOf } from '../../log/messages.ts'
 import type { Attachments, Input } from './attachments.ts'
-import type { RequestHeader, Settings } from './settings.ts'
+import type { RequestHeader, RequestHeaders } from './headers.ts'
 
 interface WireMessage {
   readonly role: string
@@ -17,10 +17,10 @@ const DEFAULT_MAX_TOKENS = 32_000
 export function anthropicBody(
   history: readonly Message[],
   { config, system: earlySystem }: RequestHeader,
-  settings: Settings,
+  headers: RequestHeaders,
   attachments: Attachments,
 ): JsonObject {
-  const { messages: sent, tools } = settings.declare(history, settings.takesUpdates)
+  const { messages: sent, tools } = headers.declare(history, headers.takesUpdates)
   const messages: WireMessage[] = []
   // An update waits until the user's side has had its say.
   const updates: WireMessage[] = []
@@ -28,7 +28,7 @@ export function anthropicBody(
   for (const message of sent) {
     const isUpdate =
       message.role === 'developer' ||
-      (message.role === 'system' && settings.takesUpdates && messages.length > 0)
+      (message.role === 'system' && headers.takesUpdates && messages.length > 0)
     if (isUpdate) {
       updates.push({ role: 'system', content: updateBlocks(message) })
     } else if (message.role === 'system') {

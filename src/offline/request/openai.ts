@@ -3,7 +3,7 @@ import type { Message } from '../../log/events.ts'
 import type { JsonObject } from '../../log/json.ts'
 import { textOf, toolCallsOf, toolResultOf } from '../../log/messages.ts'
 import type { Attachments, Input } from './attachments.ts'
-import type { RequestHeader, Settings } from './settings.ts'
+import type { RequestHeader, RequestHeaders } from './headers.ts'
 
 type Part =
   | { readonly type: 'text'; readonly text: string }
@@ -12,10 +12,10 @@ type Part =
 export function openaiBody(
   history: readonly Message[],
   { config, system }: RequestHeader,
-  settings: Settings,
+  headers: RequestHeaders,
   attachments: Attachments,
 ): JsonObject {
-  const { messages: sent, tools } = settings.declare(history, false)
+  const { messages: sent, tools } = headers.declare(history, false)
   const messages: JsonObject[] = system === undefined ? [] : [{ role: 'system', content: system }]
   // A tool message holds text alone, so the images of a row of results follow it as the user's.
   const images: Part[] = []

@@ -11,7 +11,7 @@ import { salvageLog } from '../salvage.ts'
 import { anthropicBody } from './anthropic.ts'
 import { Attachments } from './attachments.ts'
 import { openaiBody } from './openai.ts'
-import { Settings } from './settings.ts'
+import { RequestHeaders } from './headers.ts'
 
 const WRITERS = { anthropic: anthropicBody, openai: openaiBody }
 
@@ -36,20 +36,20 @@ export async function replayRequest(
   options: RequestOptions,
 ): Promise<ModelRequest> {
   const { at = Infinity, format, home } = options
-  const settings = new Settings()
+  const headers = new RequestHeaders()
   let isPast = false
   const { loaded, reading } = await salvageLog(name, {
     ...options,
     observe: () => (event) => {
       // A step's header is logged after its prompt, and holds for it all the same.
       isPast ||=
-        event.seq > at && settings.header !== undefined && /^(?:assistant|step|turn)\//.test(event.type)
-      if (event.seq <= at || (!isPast && event.type !== 'developer/message')) settings.accept(event)
+        event.seq > at && headers.header !== undefined && /^(?:assistant|step|turn)\//.test(event.type)
+      if (event.seq <= at || (!isPast && event.type !== 'developer/message')) headers.accept(event)
     },
   })
   const messages = deriveMessages(loaded.surface)
   const attachments = new Attachments(homeAround(reading.log) ?? dirname(rootOf(home)))
-  const body = settings.header && WRITERS[format](messages, settings.header, settings, attachments)
+  const body = headers.header && WRITERS[format](messages, headers.header, headers, attachments)
   return {
     ...reading,
     events: loaded.eventCount,

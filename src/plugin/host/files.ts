@@ -63,22 +63,22 @@ function workspaceChanges(ctx: Context, { header }: History, events: readonly Ty
 async function subagentEvents(
   ctx: Context,
   events: readonly TypedEvent[],
-  seen: Set<string>,
+  visited: Set<string>,
 ): Promise<(readonly TypedEvent[])[]> {
   const logs: (readonly TypedEvent[])[] = []
   for (const event of events) {
     const isStart = event.type === 'subagent/catalog'
     const childId = isStart ? event.data.childId : recipientOf(event)
     // A subagent may also write to its parent.
-    if (childId === undefined || seen.has(childId)) continue
-    seen.add(childId)
+    if (childId === undefined || visited.has(childId)) continue
+    visited.add(childId)
     // A subagent of another program has no log here, and one that cannot be read must not block a recall.
     const child = await readHistory(ctx, childId).catch(() => undefined)
     if (!child?.ok) continue
     // A forked subagent's log begins with its parent's.
     const since = isStart ? child.value.header.createdAt : event.time
     const own = child.value.events.filter(({ time }) => time >= since)
-    logs.push(own, ...(await subagentEvents(ctx, own, seen)))
+    logs.push(own, ...(await subagentEvents(ctx, own, visited)))
   }
   return logs
 }

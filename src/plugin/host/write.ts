@@ -43,13 +43,18 @@ export function write(ctx: Context, agent: Agent, body: WriteBody): Promise<Repl
 async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
   const sessions = need(ctx, 'sessions')
   // A stop cannot be taken back, so first rule out every refusal that is known already.
-  const seen = previewRecall(historyOf(agent.session), body)
-  if (!seen.ok) return seen
-  const resent = body.resend && (await draftResend(ctx, agent.session, seen.value.boundary, body.resend))
+  const preview = previewRecall(historyOf(agent.session), body)
+  if (!preview.ok) return preview
+  const resent = body.resend && (await draftResend(ctx, agent.session, preview.value.boundary, body.resend))
   if (resent?.ok === false) return resent
 
   // A prompt that comes in from here on has a turn of its own, and nobody agreed to lose that one.
-  const change = { ...body, expectLast: seen.value.last, target: seen.value.boundary, resent: resent?.value }
+  const change = {
+    ...body,
+    expectLast: preview.value.last,
+    target: preview.value.boundary,
+    resent: resent?.value,
+  }
   const plan = await stopAndCommit(ctx, agent, change).finally(() => sortReports(agent))
   if (!plan.ok) return plan
 

@@ -58,11 +58,11 @@ function mendStream(records: readonly unknown[]): unknown[] {
   }
   for (const record of records) mendRecord(record, collect)
   for (const block of blocks.values()) block.text = block.text.toWellFormed()
-  const cut: Mend = (delta, index) => {
+  const split: Mend = (delta, index) => {
     const block = blocks.get(index)
     return block?.text.slice(block.offset, (block.offset += delta.length)) ?? delta
   }
-  return records.map((record) => mendRecord(record, cut))
+  return records.map((record) => mendRecord(record, split))
 }
 
 /** For a packed run of deltas, a raw chunk, or a record around one. */

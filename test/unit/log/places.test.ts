@@ -21,7 +21,7 @@ test("neither DSH's own folders nor a link hold a stray log", () => {
   symlinkSync(stray, join(dirname(stray), 'link.jsonl'))
   write('sessions/.segments/b.jsonl', '')
   write('sessions/.creation-locks/c/session.jsonl', '')
-  expect(listRoot(rootOf(home))).toMatchObject({ sessions: [], strays: [stray] })
+  expect(listRoot(rootOf(home))).toMatchObject({ sessions: [], misplaced: [stray] })
 })
 
 test("a session's folder may be another spelling of the one that its header names", () => {

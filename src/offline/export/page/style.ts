@@ -9,7 +9,7 @@ export const STYLE = `
   --rule: light-dark(#dcdddb, #30343d);
   --accent: light-dark(#2b5fd9, #82a8ff);
   --alarm: light-dark(#c03329, #ff8d80);
-  --seen: light-dark(#cfe0ff, #2c3f66);
+  --held: light-dark(#cfe0ff, #2c3f66);
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
   overflow-y: scroll;
 }
@@ -41,7 +41,7 @@ nav button { flex: none; width: 2rem; padding: 0; font-size: 1rem; cursor: point
 nav output { font-variant-numeric: tabular-nums; line-height: 1rem; }
 .tabs { display: flex; gap: 0.2rem; }
 .tabs a { padding: 0 0.7rem; border-radius: 6px; color: var(--faint); font-weight: 600; line-height: 2rem; text-decoration: none; }
-.tabs [aria-current] { background: var(--seen); color: var(--ink); }
+.tabs [aria-current] { background: var(--held); color: var(--ink); }
 search, .steps { display: flex; align-items: center; gap: 0.3rem; }
 search { flex: 1 1 15rem; }
 search input { flex: 1; min-width: 0; padding: 0 0.6rem; }
@@ -61,8 +61,8 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
   )
   .join('\n')}
 .bar.tool { --tone: light-dark(#a3a8b1, #666e7c); }
-.seen { --tone: var(--seen); }
-path.bar, path.seen { fill: var(--tone); }
+.held { --tone: var(--held); }
+path.bar, path.held { fill: var(--tone); }
 path.line { stroke: var(--tone); stroke-width: 3px; vector-effect: non-scaling-stroke; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 0.8rem; margin: 0; padding: 0; list-style: none; color: var(--faint); font-size: 0.75rem; }
 .legend li::before { content: ''; display: inline-block; width: 0.7em; height: 0.9em; margin-right: 0.35em; background: var(--tone); vertical-align: -0.1em; }

@@ -40,9 +40,9 @@ export function timelineMarkup(passages: readonly Passage[], moments: readonly n
   return markup`<section class="timeline" aria-label="Timeline">
 <div class="steps"><button data-step="-1" aria-label="One step back">‹</button><button data-step="1" aria-label="One step on">›</button><output></output></div>
 <div class="track">
-<svg viewBox="0 0 ${moments.length} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true"><path class="seen"/>${paths}</svg>
+<svg viewBox="0 0 ${moments.length} ${HEIGHT}" preserveAspectRatio="none" aria-hidden="true"><path class="held"/>${paths}</svg>
 <input type="range" aria-label="Moment" max="${moments.length - 1}" autocomplete="off">
 </div>
-<ul class="legend"><li class="seen">The model has these</li>${marks.map((mark) => markup`<li class="${classOf(mark)}">${mark.name}</li>`)}</ul>
+<ul class="legend"><li class="held">The model has these</li>${marks.map((mark) => markup`<li class="${classOf(mark)}">${mark.name}</li>`)}</ul>
 </section>`
 }

@@ -77,7 +77,7 @@ export function makeViews({ moments, stays, passages, branches }: PageData): Vie
     const when = index === moments.length - 1 ? 'At the end' : `After #${moment}`
     const text = `${when}, the model had ${sent.length} message${sent.length === 1 ? '' : 's'}`
     find('.steps output').textContent = text
-    find('path.seen').setAttribute(
+    find('path.held').setAttribute(
       'd',
       sent.map(([entry, from]) => `M${indexOf.get(entry) ?? indexOf.get(from)} 0h1v40h-1z`).join(''),
     )

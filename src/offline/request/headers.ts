@@ -10,7 +10,7 @@ export type Tool = NonNullable<RequestHeader['tools']>[number]
  * Follows a log's request headers. So that a provider's cache stays warm, DSH 0.2 goes on declaring the tools with
  * which a *series* of requests began, and announces later ones in developer messages.
  */
-export class Settings {
+export class RequestHeaders {
   header: RequestHeader | undefined
   /** The model takes a new system prompt, or a new tool, in the middle of the history. */
   takesUpdates = false
