@@ -23,7 +23,7 @@ export interface Preview {
   readonly promptSource: PromptSource | null
   /** The first prompt that leaves. */
   readonly removedPrompt: readonly Block[] | null
-  /** How many messages are stored again, to give them back to the model. */
+  /** How many messages follow the tombstone: those that the model gets back, and the line about files. */
   readonly copies: number
   /** What the removed turns did, and no recall takes back. */
   readonly stays: {

@@ -182,7 +182,7 @@ test('with --include-recalled, attempts switch as in the plugin', async () => {
   expect(await prompts()).toEqual(['a', 'b1', 'c2'])
   expect((await link('Previous attempt').boundingBox()).y).toBeCloseTo(arrow.y, 0)
   await article('c2').getByText('2 / 2').click()
-  await link(/c1/).click()
+  await link(/ · 1 turn · c1/).click()
   expect(await prompts()).toEqual(['a', 'b1', 'c1'])
   await page.goBack()
   await expect.poll(prompts).toEqual(['a', 'b1', 'c2'])

@@ -100,10 +100,10 @@ function forModel({ said, replaces }: Entry, parts: Markup | undefined): Markup 
 }
 
 /** The script fills the list when it is opened: written out, the lists would grow with the square of the attempts. */
-function attemptsMarkup({ siblings, index }: Branch): Markup {
+function attemptsMarkup({ siblings, index, turns }: Branch): Markup {
   const arrow = (to: number | undefined, rel: string, label: string, sign: string): Markup =>
     markup`<a rel="${rel}" role="link" aria-label="${label}" ${to === undefined ? markup`aria-disabled="true"` : markup`href="#m${to}"`}>${sign}</a>`
-  const list = markup`<details><summary>${index + 1} / ${siblings.length}</summary><ol></ol></details>`
+  const list = markup`<details><summary>${index + 1} / ${siblings.length}</summary><ol></ol><span class="length" hidden>${count(turns, 'turn')}</span></details>`
   return markup`<div class="attempts">${arrow(siblings[index - 1], 'prev', 'Previous attempt', '‹')}${list}${arrow(siblings[index + 1], 'next', 'Next attempt', '›')}</div>`
 }
 

@@ -12,6 +12,8 @@ export interface Branch {
   /** The prompts with the same parent, oldest first, and its index among them. */
   readonly siblings: readonly number[]
   readonly index: number
+  /** How many prompts the attempt holds, its own included. */
+  readonly turns: number
   /** It is shown after its parent until the reader picks another. */
   readonly isDefault: boolean
 }
@@ -38,12 +40,20 @@ export function outlineOf(conversation: Conversation): Outline {
     .filter(({ seq, kind }) => kind === 'message' && promptOver(seq) === seq)
     .map(({ seq }) => seq)
   const children = Map.groupBy(prompts, (seq) => visibility.promptBefore(seq)?.seq ?? START)
+  const lengths = new Map(visibility.allAttempts.map(({ seq, turns }) => [seq, turns]))
   const branches = new Map<number, Branch>()
   for (const [parent, siblings] of children) {
     const leaver = leftBy(parent)
     const next = siblings.findLast((seq) => leftBy(seq) === leaver) ?? (leaver && siblings.at(-1))
     for (const [index, seq] of siblings.entries())
-      branches.set(seq, { seq, parent, siblings, index, isDefault: seq === next })
+      branches.set(seq, {
+        seq,
+        parent,
+        siblings,
+        index,
+        turns: lengths.get(seq) ?? 1,
+        isDefault: seq === next,
+      })
   }
 
   // As in the plugin, a notice stands only until something is sent in its place. Then the count takes over.

@@ -64,7 +64,7 @@ export function runPage(
       const textOf = (selector: string): string =>
         views.article(seq)?.querySelector(selector)?.textContent ?? ''
       const item = document.createElement('li')
-      const textContent = `${textOf('time')}  ${textOf('.body').slice(0, 100)}`
+      const textContent = `${textOf('time')} · ${textOf('.length')} · ${textOf('.body').slice(0, 100)}`
       item.append(Object.assign(document.createElement('a'), { href: `#m${seq}`, textContent }))
       return item
     })
