@@ -1,10 +1,11 @@
 /** On format v0, DSH's own loader judges rows that no DSH of today writes. */
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { verifyLog } from '../../src/offline/index.ts'
 import { histories } from '../../src/testing/index.ts'
-import { importPublished, loadPublished } from '../support/dsh/published.ts'
+import { judge } from '../support/dsh/judge.ts'
+import { loadPublished } from '../support/dsh/published.ts'
 import { oddValues, withOddValues } from '../support/odd-values.ts'
 import { runs } from '../support/property.ts'
 import { TURN, event, header, headerLine, lines, say } from '../unit/log/rows.ts'
@@ -68,24 +69,18 @@ test.for([
   ['a prompt that is queued, claimed and queued again', true, [queued, splice({ removedCount: 1 }), queued]],
   ['a prompt that is edited in its place', true, [queued, { ...queued, removedCount: 1 }]],
   ['a claim on an empty queue', false, [splice({ removedCount: 1 })]],
-  ["a fork's claim on its parent's prompt", false, [queued, splice({ removedCount: 1 })], { seedLength: 1 }],
-  ["a fault in a fork's seed", true, [splice({ removedCount: 1 })], { seedLength: 1 }],
+  ["a fork's claim on its parent's prompt", true, [queued, splice({ removedCount: 1 })], { seedLength: 1 }],
+  ["a fault in a fork's seed", false, [splice({ removedCount: 1 })], { seedLength: 1 }],
   ['a start past the end', false, [{ ...queued, start: 1 }]],
   ['a negative start', false, [{ ...queued, start: -1 }]],
   ['one id twice in a queue', false, [queued, queued]],
   ['one id in both queues', false, [queued, { ...queued, target: 'next-step' }]],
   ['an unknown queue', false, [splice({ target: 'later' })]],
   ['no list of messages', false, [splice({ inserted: undefined })]],
-])("%s is reported exactly if DSH's inbox throws on it", async ([, resumes, splices, fork]) => {
-  const { Inbox } = await importPublished('dsh-agent')
+])('%s gets the same verdict from us and from DSH 0.2', async ([, opens, splices, fork]) => {
   const file = new StoredLog(header(0, fork), 'plain')
   file.append(splices.map((data, seq) => event(seq, 'agent/inbox/spliced', data)))
-  const { ok, problems } = await verifyLog(file.path)
-  const { session } = await loadPublished(file.root, file.header.id, { compression: 'none' })
-  const resume = async () => new Inbox(session, {})
-  expect({
-    ok,
-    ours: !problems.some(({ rule }) => rule === 'H6'),
-    theirs: await resume().then(Boolean, () => false),
-  }).toEqual({ ok: true, ours: resumes, theirs: resumes })
+  const { ok, upgrades } = await verifyLog(file.path)
+  const theirs = await judge(readFileSync(file.path))
+  expect({ ok, ours: upgrades, theirs: theirs.ok }).toEqual({ ok: true, ours: opens, theirs: opens })
 })

@@ -6,8 +6,9 @@ import { checkUpgrade } from '../../src/log/rules/log-rules.ts'
 import { visibility } from '../../src/recall/index.ts'
 import { Story, histories } from '../../src/testing/index.ts'
 import { runs } from '../support/property.ts'
-import { assertAgreesWithModel, everyRequest } from './agreement.ts'
+import { assertAgreesWithModel, everyRequest, wordsIn } from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
+import { messageIn } from './transcript.ts'
 
 /** Moves seqs as the upgrade does: chunks go, and a new event follows each request header. */
 function renumbered({ header, events }) {
@@ -45,7 +46,8 @@ test('tombstones mean the same after seqs are renumbered, and can still be undon
     const { story, newSeq } = renumbered(old)
     const after = assertAgreesWithModel(story)
     expect(after.transcript).toEqual(before.transcript)
-    expect(after.visibleRows).toEqual(before.visibleRows.map(newSeq))
+    const standing = (model) => model.messages.filter((seq) => model.stands(seq))
+    expect(standing(after)).toEqual(standing(before).map(newSeq))
 
     expect(visibility(story.events.map(withV4Source)).tombstones).toMatchObject(
       old.history.visibility.tombstones.map(({ kind, seq, target }) => ({
@@ -54,9 +56,12 @@ test('tombstones mean the same after seqs are renumbered, and can still be undon
         target: newSeq(target),
       })),
     )
-    const content = (plan) => plan.value?.events[1].data.content
+    // The call ids of copies are made from seqs, so only the words can be compared.
+    const content = ({ value, error }) =>
+      error?.code ??
+      value.events.filter((event) => event.surfaceOp).map((event) => wordsIn(messageIn(event).content))
     for (const request of everyRequest(old.events, before)) {
-      const moved = { ...request, boundary: newSeq(request.boundary) }
+      const moved = request.switch ? request : { ...request, boundary: newSeq(request.boundary) }
       expect(content(story.plan(moved))).toEqual(content(old.plan(request)))
     }
   })
