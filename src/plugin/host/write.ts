@@ -64,10 +64,11 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
     return false
   })
   // DSH lists a stored session under the title in this cache, and would otherwise write it some time later.
-  await ctx
-    .get('sessionProjectionCache')
-    ?.write(agent.session)
-    .catch(() => 'DSH tries again by itself')
+  if (plan.value.events.some(({ type }) => type === 'session/title'))
+    await ctx
+      .get('sessionProjectionCache')
+      ?.write(agent.session)
+      .catch(() => 'DSH tries again by itself')
   return succeed({ boundary: plan.value.boundary, seq: plan.value.seq, saved, sent: change.resent?.id })
 }
 
