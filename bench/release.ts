@@ -20,7 +20,7 @@ export async function release(bench: Workbench): Promise<void> {
   const row = table('Work', `Commit ${against}`, 'Now', 'Time now, against then')
   for (const [name, args] of work) {
     const contenders = { before: bench.ours(args, { cli }), now: bench.ours(args) }
-    const { before, now } = compare(contenders, Math.min(3, rounds))
+    const { before, now } = compare(contenders, rounds)
     row(name, cost(before), cost(now), times(now.ms / before.ms))
   }
 }
