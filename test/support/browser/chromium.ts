@@ -7,7 +7,9 @@ import { chromium, type Browser } from 'playwright-core'
 import { tryAptInstall } from '../programs.ts'
 
 const SETTING = 'DSH_RECALL_CHROMIUM'
-const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
+/** It opens a page with a third less work than the whole browser, which also draws a window around it. */
+const HEADLESS_SHELL = 'chromium-headless-shell'
+const PROGRAMS = [HEADLESS_SHELL, 'chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
 
 const OFFLINE_FLAGS = [
   '--disable-background-networking',
@@ -29,7 +31,7 @@ export function chromiumPath(env = process.env): string {
     if (!existsSync(chosen)) throw new Error(`${SETTING} names ${chosen}, which does not exist`)
     return chosen
   }
-  for (const install of [() => tryAptInstall('chromium'), installPlaywrightBuild]) {
+  for (const install of [() => tryAptInstall(HEADLESS_SHELL), installPlaywrightBuild]) {
     if (findInstalled(env) === undefined) install()
   }
   const found = findInstalled(env)

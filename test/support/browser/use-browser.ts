@@ -23,7 +23,9 @@ export function useBrowser() {
   return async function open(chat: Conversation, options: BrowserContextOptions = {}) {
     const current = { name: 'dsh.sessions.current', value: JSON.stringify({ sessionId: chat.id }) }
     const storageState = { cookies: [], origins: [{ origin: chat.dsh.url, localStorage: [current] }] }
-    const page = await browser.newPage({ locale: 'en-US', storageState, ...options })
+    // DSH would otherwise compress its 13 MB of scripts again for each page.
+    const extraHTTPHeaders = { 'accept-encoding': 'identity' }
+    const page = await browser.newPage({ locale: 'en-US', storageState, extraHTTPHeaders, ...options })
     page.setDefaultTimeout(60_000)
     const tab = new Tab(page, collectErrors(page))
     tabs.push(tab)
