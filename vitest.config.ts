@@ -15,10 +15,11 @@ const suite = (name: string, options = {}) => ({
   },
 })
 
-/** The whole of `test/e2e` runs on the newest line of DSH, and its `core` folder on each older one too. */
-const olderLines = LINES.slice(1).map(({ name }) =>
+/** The whole of `test/e2e` runs on the newest line of DSH, and two of its folders on each older one too. */
+const olderLines = LINES.slice(1).flatMap(({ name }) => [
   suite(`dsh-${name}`, { include: ['test/e2e/core/*.test.ts'], env: { DSH_LINE: name } }),
-)
+  suite(`release-dsh-${name}`, { include: ['test/e2e/every-line/*.test.ts'], env: { DSH_LINE: name } }),
+])
 
 export default defineConfig({
   test: {
@@ -30,6 +31,7 @@ export default defineConfig({
       suite('durable'),
       suite('e2e'),
       ...olderLines,
+      suite('release'),
       suite('previous'),
       suite('corpus'),
     ],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { run } from '../../support/dsh/install.ts'
-import { useDsh } from '../../support/dsh/use-dsh.ts'
-import { codeBlocks } from './manual.ts'
+import { run } from '../support/dsh/install.ts'
+import { useDsh } from '../support/dsh/use-dsh.ts'
+import { codeBlocks } from '../support/manual.ts'
 
 const dsh = useDsh()
 

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll } from 'vitest'
-import manifest from '../../../package.json' with { type: 'json' }
-import { PROJECT, run } from '../../support/dsh/install.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import { PROJECT, run } from '../support/dsh/install.ts'
 
 /** An install from git builds the package, with all its tools. */
 export const BUILD_TIMEOUT = 10 * 60_000

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { PROJECT } from '../../support/dsh/install.ts'
+import { PROJECT } from './programs.ts'
 
 /** Every fenced block of one language in the manual. */
 export function codeBlocks(language: string) {
