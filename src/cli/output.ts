@@ -6,7 +6,7 @@ import { oneLine, safe } from './text.ts'
 export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number }
 export type Style = Parameters<typeof styleText>[0]
 
-const BATCH_LENGTH = 2 ** 16
+const BATCH_LENGTH = 2 ** 14
 
 /**
  * Standard output or standard error. Writes wait for the reader, so a slow one costs no memory. A reader that goes

@@ -21,7 +21,7 @@ export type Piece =
 
 type Stretch = AsyncIterable<Piece> | Iterable<Piece>
 
-const RUN_BYTES = 256 * 1024
+const RUN_BYTES = 512 * 1024
 
 export async function* readContainer(source: ByteStream): AsyncGenerator<Piece> {
   const window = new ByteWindow(source)

@@ -35,7 +35,7 @@ export interface ReadResult {
   readonly tornTail?: { readonly byteOffset: number; readonly seq: number }
 }
 
-const READ_BYTES = 2 ** 18
+const READ_BYTES = 2 ** 20
 
 export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array> {
   if (typeof source !== 'string') return yield* source instanceof Uint8Array ? [source] : source
