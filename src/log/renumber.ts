@@ -25,8 +25,8 @@ const fields =
 
 /** The id of a fork's not-started closer ends in the closer's seq, and rule A16 compares the two. */
 const forkCloser: Remap = (message, map) => {
-  const { id, toolCallId } = members(message)
-  const prefix = `${FORKED_ID_PREFIX}${asString(toolCallId)}-`
+  const { id, source } = members(message)
+  const prefix = `${FORKED_ID_PREFIX}${asString(members(source).callId)}-`
   const number = closerNumber(asString(id), prefix)
   return number === undefined ? message : { ...members(message), id: `${prefix}${map(number)}` }
 }

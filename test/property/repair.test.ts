@@ -5,7 +5,7 @@ import { compressFrame } from '../../src/log/codec/zstd.ts'
 import { History, type WholeLog, planRepair } from '../../src/repair/index.ts'
 import { isOurs } from '../../src/recall/tombstone.ts'
 import { viewOf } from '../../src/recall/view.ts'
-import { Story, histories } from '../../src/testing/index.ts'
+import { Story, histories, story } from '../../src/testing/index.ts'
 import { conversationOf, disguise, insert, readEvents, shapesFor } from '../support/harms.ts'
 import { runs } from '../support/property.ts'
 import { repaired } from '../support/repair.ts'
@@ -137,9 +137,14 @@ async function expectMeaningKept(clean: WholeLog) {
     events: events.with(step.seq, { ...step, type: 'plan/mode', data: { active: false } }),
   }
   const result = await repaired(harmed)
-  expect([result.left, result.events.length]).toEqual([[], events.length + 1])
-  // Before v4, an undo gives each copied call an id that holds a seq.
-  const said = (log) => JSON.parse(JSON.stringify(meaningOf(log)).replace(/__\w+/g, ''))
+  expect(result.left).toEqual([])
+  // With no reply in its first step, a log may be healed by other means.
+  const firstEnd = events.findIndex(({ type }) => type === 'step/end')
+  if (events.slice(0, firstEnd).some(({ type }) => type === 'assistant/message'))
+    expect(result.events.length).toBe(events.length + 1)
+  // Two kinds of id hold a seq: that of a call which an undo copied before v4, and that of a fork's closer.
+  const said = (log) =>
+    JSON.parse(JSON.stringify(meaningOf(log)).replace(/__\w+|(?<=forked-tool-result-\w+)-\d+/g, ''))
   expect(said(result)).toEqual(said(clean))
 }
 
@@ -150,7 +155,15 @@ test('tombstones of format 2 keep their meaning through a repair that moves seqs
   )
 })
 
-test.for([0, 4])('so do those that release 0.1.0 wrote on v%i', async (version) => {
+test.for([3, 4])("on v%i, the result that closes a fork's unstarted call follows its seq", (version) =>
+  expectMeaningKept(
+    story(version)
+      .turn('one', { tools: [[{}, {}]] })
+      .fork(12),
+  ),
+)
+
+test.for([0, 4])('the tombstones that release 0.1.0 wrote on v%i keep their meaning too', async (version) => {
   await expectMeaningKept(await readEvents(`${import.meta.dirname}/../fixtures/recalled.v${version}.jsonl`))
 })
 
