@@ -40,6 +40,11 @@ export async function diagnose(log: LocatedLog, content: LogSource, salvage = fa
   }
 }
 
+/** DSH stops at a row that it cannot take. Harms are judged at the end of a log, so those of a part of it do not hold. */
+export function certainProblems({ ok, problems }: Diagnosis): readonly FoundHarm[] {
+  return ok ? problems : problems.filter(isRefusal)
+}
+
 function checkPlace({ session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
   if (session?.root === undefined) return []
   return [...checkSuffix(session.encoding, encoding), ...checkIdentity(header, session.root, session.folder)]

@@ -1,7 +1,7 @@
 import { formatOf } from '../log/formats.ts'
-import { type Diagnosis, diagnose } from './diagnose.ts'
+import { type Diagnosis, certainProblems, diagnose } from './diagnose.ts'
 import { type LocatedLog, openLog } from './locate.ts'
-import { type Verdict, isRefusal, unreadable } from './verdict.ts'
+import { type Verdict, unreadable } from './verdict.ts'
 
 const PARTLY_CHECKED = 'the upgrade to v4 in full, but not every rule of the DSH that wrote it'
 
@@ -36,8 +36,7 @@ async function lookFurther(
   const { tryRepair } = await import('./heal.ts')
   if (found.ok) return tryRepair(log, found)
   const whole = await diagnose(log, await openLog(log), true).catch(() => found)
-  // Harms are judged at the end of a log, so those of a part of it do not hold.
-  const first = found.problems.filter(isRefusal)
+  const first = certainProblems(found)
   const said = new Set(first.map(({ rule, line }) => `${rule} ${line}`))
   const further = whole.problems.filter(({ rule, line }) => !said.has(`${rule} ${line}`))
   return tryRepair(log, { ...whole, problems: [...first, ...further] })

@@ -40,3 +40,9 @@ test.for([0, 3, 4])('v%i: DSH 0.2 opens what a repair says it will, and no text 
   // The rest have lost a row or its envelope, or were never harmed.
   expect(mended).toBeGreaterThan(numRuns / 5)
 })
+
+test('a repair that stops at a damaged row does not take the turns before it for the last ones', async () => {
+  const { name, text } = mutant(recordedLogs(4), 8, 33)
+  expect(name).toContain('turn/start: replace time')
+  expect((await repaired(Buffer.from(text))).left).toEqual(['D3'])
+})
