@@ -92,6 +92,7 @@ test('history, replay, export and list agree on a damaged log', async () => {
   const seen = new Set()
   const property = fc.asyncProperty(histories({ maxMoves: 8 }), harms, async (script, harms) => {
     let lines = plainText(script.play()).split('\n')
+    const summaries = lines.filter((line) => /surfaceOp/.test(line) && /compactionId/.test(line))
     for (const [place, harm] of harms) {
       const telling = lines.filter((line) => /surfaceOp|session\/title|turn\/end/.test(line))
       lines = lines.flatMap((line) =>
@@ -114,7 +115,9 @@ test('history, replay, export and list agree on a damaged log', async () => {
       idsOf(prompts.filter(({ visible }) => visible)),
     )
     const sent = new Set(replay.nodes.map(({ seq }) => seq))
-    expect(idsOf(prompts.filter(({ seq, visible }) => !visible && sent.has(seq)))).toEqual([])
+    // What a lost summary replaced is back on the surface, out of reach of a later tombstone's range.
+    if (summaries.every((line) => lines.includes(line)))
+      expect(idsOf(prompts.filter(({ seq, visible }) => !visible && sent.has(seq)))).toEqual([])
     expect(listed.title).toBe((await exported(true)).title)
     expect(listed.recalls).toBe(replay.recalls.filter(({ kind }) => kind === 'recall').length)
     seen.add(`${replay.ok ? 'opens' : 'refused'}, ${listed.recalls > 0 ? 'recalled' : 'whole'}`)
