@@ -116,8 +116,9 @@ test('history, replay, export and list agree on a damaged log', async () => {
     )
     const sent = new Set(replay.nodes.map(({ seq }) => seq))
     // What a lost summary replaced is back on the surface, out of reach of a later tombstone's range.
-    if (summaries.every((line) => lines.includes(line)))
-      expect(idsOf(prompts.filter(({ seq, visible }) => !visible && sent.has(seq)))).toEqual([])
+    const hasLostSummary = summaries.some((line) => !lines.includes(line))
+    const leaked = prompts.filter(({ seq, visible }) => !visible && sent.has(seq))
+    expect(hasLostSummary ? [] : idsOf(leaked)).toEqual([])
     expect(listed.title).toBe((await exported(true)).title)
     expect(listed.recalls).toBe(replay.recalls.filter(({ kind }) => kind === 'recall').length)
     seen.add(`${replay.ok ? 'opens' : 'refused'}, ${listed.recalls > 0 ? 'recalled' : 'whole'}`)

@@ -140,8 +140,8 @@ async function expectMeaningKept(clean: WholeLog) {
   expect(result.left).toEqual([])
   // With no reply in its first step, a log may be healed by other means.
   const firstEnd = events.findIndex(({ type }) => type === 'step/end')
-  if (events.slice(0, firstEnd).some(({ type }) => type === 'assistant/message'))
-    expect(result.events.length).toBe(events.length + 1)
+  const hasReply = events.slice(0, firstEnd).some(({ type }) => type === 'assistant/message')
+  expect(result.events.length - events.length).toBeOneOf(hasReply ? [1] : [0, 1, 2])
   // Two kinds of id hold a seq: that of a call which an undo copied before v4, and that of a fork's closer.
   const said = (log) =>
     JSON.parse(JSON.stringify(meaningOf(log)).replace(/__\w+|(?<=forked-tool-result-\w+)-\d+/g, ''))
