@@ -11,7 +11,9 @@ const ENOUGH_MESSAGES = 25
 export function backfill(session: Session, sieved: Observable<Sieved>): Dispose {
   let judged: Sieved | undefined
   const check = (): void => {
-    const { hasMore, loadingOlder } = session.getSnapshot()
+    const { openState, hasMore, loadingOlder } = session.getSnapshot()
+    // The first window comes a moment before the session is open, and until then DSH ignores a request for more.
+    if (openState !== 'open') return
     // A load that failed leaves the window as it was, and is left to DSH's own button.
     if (!hasMore || loadingOlder || judged === sieved.getSnapshot()) return
     judged = sieved.getSnapshot()

@@ -35,6 +35,7 @@ export interface Session extends Observable<SessionStatus> {
 export interface SessionStatus {
   readonly running: boolean
   readonly subagent: object | null
+  readonly openState: string
   readonly hasMore: boolean
   readonly loadingOlder: boolean
 }
