@@ -3,6 +3,7 @@ import type { SessionEvent } from './events.ts'
 import { type Format, replaceOp, replacedRange } from './formats.ts'
 import { type JsonObject, asString, isCount, isList, isObject, members } from './json.ts'
 import { FORKED_ID_PREFIX, closerNumber } from './rules/closers.ts'
+import { sourceOf } from './rules/slots.ts'
 
 export type SeqMap = (seq: number) => number
 
@@ -25,8 +26,8 @@ const fields =
 
 /** The id of a fork's not-started closer ends in the closer's seq, and rule A16 compares the two. */
 const forkCloser: Remap = (message, map) => {
-  const { id, source } = members(message)
-  const prefix = `${FORKED_ID_PREFIX}${asString(members(source).callId)}-`
+  const { id } = members(message)
+  const prefix = `${FORKED_ID_PREFIX}${asString(sourceOf(message).callId)}-`
   const number = closerNumber(asString(id), prefix)
   return number === undefined ? message : { ...members(message), id: `${prefix}${map(number)}` }
 }
