@@ -29,18 +29,16 @@ export class Attempts {
   readonly #tree: Tree
   readonly #nodes = new Map<number, Node>()
   readonly #children = new Map<Node | undefined, Node[]>()
-  /** For points that are no prompts, the last prompt before them, once it has been asked for. */
-  readonly #over = new Map<Point, Node | undefined>()
 
   constructor(tree: Tree) {
     this.#tree = tree
   }
 
-  /** Takes the prompt that the tree has just grown by. */
-  add(prompt: SentPrompt): void {
-    const parent = this.#nodeOver(this.#tree.before(prompt.seq))
-    const node = { ...prompt, parent, level: (parent?.level ?? 0) + 1 }
-    this.#nodes.set(node.seq, node)
+  /** Takes the prompt that the tree is about to grow by. */
+  add({ seq, time, source, id }: SentPrompt): void {
+    const parent = this.#nodeOver(this.#tree.head)
+    const node = { seq, time, source, id, parent, level: (parent?.level ?? 0) + 1 }
+    this.#nodes.set(seq, node)
     const siblings = this.#children.get(parent)
     if (siblings) siblings.push(node)
     else this.#children.set(parent, [node])
@@ -66,12 +64,7 @@ export class Attempts {
   }
 
   #nodeOver(point: Point): Node | undefined {
-    const passed: Point[] = []
-    let at: Point | undefined = point
-    for (; at && !this.#nodes.has(at.seq) && !this.#over.has(at); at = at.parent) passed.push(at)
-    const node = at && (this.#nodes.get(at.seq) ?? this.#over.get(at))
-    for (const other of passed) this.#over.set(other, node)
-    return node
+    return this.#nodes.get(point.promptSeq)
   }
 
   #describe({ level, parent, ...prompt }: Node): Attempt {

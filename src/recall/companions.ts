@@ -1,8 +1,6 @@
-import { messageOf, textOf } from '../log/messages.ts'
+import { textOf } from '../log/messages.ts'
 import type { Message } from '../log/events.ts'
 import type { EventOf, TypedEvent } from '../log/typed.ts'
-import { isRecallable } from './prompts.ts'
-import { isCopy } from './tombstone.ts'
 
 /**
  * Events that are shown or hidden with another one, their leader, wherever they stand in the log:
@@ -25,6 +23,7 @@ export class Companions {
     return seq
   }
 
+  /** Takes an event that is no message. */
   add(event: TypedEvent): void {
     const { seq } = event
     switch (event.type) {
@@ -53,8 +52,18 @@ export class Companions {
       case 'compaction/end':
         return this.#follow([seq], this.#compactionSeqs.splice(0)[0])
       default:
-        if (event.surfaceOp && !isCopy(event)) this.#onMessage(event)
     }
+  }
+
+  /** Takes a message that is no copy. */
+  addMessage(seq: number, { id, source }: Message, isRecallable: boolean): void {
+    const compaction = this.#compactionSeqs[0]
+    if (compaction !== undefined && source.compactionId !== undefined)
+      this.#follow([this.leaderOf(compaction), compaction], seq)
+    if (isRecallable && this.#openers.length > 0) this.#follow(this.#openers.splice(0), seq)
+    if (this.#awaitingMessage.size === 0) return
+    this.#follow(this.#awaitingMessage.get(id) ?? [], seq)
+    this.#awaitingMessage.delete(id)
   }
 
   #onQueued(seq: number, inserted: readonly Message[]): void {
@@ -65,18 +74,6 @@ export class Companions {
       if (command && submits(command, textOf(message.content))) waiting.push(command.seq)
       this.#awaitingMessage.set(message.id, waiting)
     }
-  }
-
-  #onMessage(event: TypedEvent): void {
-    const message = messageOf(event)
-    if (!message) return
-    const [compaction] = this.#compactionSeqs
-    if (compaction !== undefined && message.source.compactionId !== undefined) {
-      this.#follow([this.leaderOf(compaction), compaction], event.seq)
-    }
-    if (isRecallable(event)) this.#follow(this.#openers.splice(0), event.seq)
-    this.#follow(this.#awaitingMessage.get(message.id) ?? [], event.seq)
-    this.#awaitingMessage.delete(message.id)
   }
 
   #follow(companions: readonly number[], leader: number | undefined): void {

@@ -1,4 +1,4 @@
-import { messageOf } from '../log/messages.ts'
+import type { Message } from '../log/events.ts'
 import type { TypedEvent } from '../log/typed.ts'
 import { type SeqSpan, countBelow } from './spans.ts'
 import { copyCountOf, isCopy, isOurTombstone, isWake } from './tombstone.ts'
@@ -10,8 +10,8 @@ export class OwnTurns {
   #wakeSeq = NaN
   #hasTombstone = false
 
-  /** `turnStart` is the seq at which the open turn began, if it has had no prompt or reply yet. */
-  add(event: TypedEvent, turnStart: number | undefined): void {
+  /** Takes an event that is no message. */
+  add(event: TypedEvent): void {
     const { seq } = event
     switch (event.type) {
       case 'agent/inbox/spliced':
@@ -25,15 +25,14 @@ export class OwnTurns {
       case 'turn/end':
         return this.#close(seq + 1)
       default:
-        return this.#addMessage(event, turnStart)
     }
   }
 
-  #addMessage(event: TypedEvent, turnStart: number | undefined): void {
+  /** `turnStart` is the seq at which the open turn began, if it has had no prompt or reply yet. */
+  addMessage(event: TypedEvent, message: Message, turnStart: number | undefined): void {
     const { seq } = event
-    const message = event.surfaceOp && messageOf(event)
-    if (!message) return
-    if (isOurTombstone(event) && copyCountOf(message) !== undefined) {
+    const isTombstone = isOurTombstone(event)
+    if (isTombstone && copyCountOf(message) !== undefined) {
       this.#claim(turnStart ?? seq, Infinity)
       this.#hasTombstone = true
       return
@@ -43,7 +42,7 @@ export class OwnTurns {
     // The loop has gone on by itself, so this turn is not ours, or is no longer.
     if (this.#open && !this.#hasTombstone) this.#spans.pop()
     this.#close(seq)
-    if (isOurTombstone(event) || isWake(message)) this.#claim(seq, seq + 1)
+    if (isTombstone || isWake(message)) this.#claim(seq, seq + 1)
   }
 
   /** The stretch of our events in which `seq` lies. */

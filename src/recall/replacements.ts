@@ -2,7 +2,7 @@ import type { Message, SessionEvent } from '../log/events.ts'
 import { type NodeRange, replacedRange } from '../log/formats.ts'
 import { messageOf, producerOf } from '../log/messages.ts'
 import { recogniseForeign } from './other-plugins.ts'
-import { PLUGIN_NAME, copyCountOf, isOurs, originalId } from './tombstone.ts'
+import { PLUGIN_NAME, copyCountOf, isCopyId, isOurs, originalId } from './tombstone.ts'
 
 /**
  * - `recall`, `undo`: a tombstone. A known plugin's cut to the end of the history counts as a recall.
@@ -55,15 +55,14 @@ export class Replacements {
   #tail: number | undefined
 
   /** Takes the next event, and returns its meaning if it is a replacement. */
-  add(event: SessionEvent): Replacement | undefined {
-    const message = event.surfaceOp && messageOf(event)
+  add(event: SessionEvent, message = event.surfaceOp && messageOf(event)): Replacement | undefined {
     if (!message) return undefined
     const { seq } = event
     const range = replacedRange(event)
     if (!range) {
       this.#tail = seq
-      if (originalId(message.id) === message.id) this.#name(seq, message)
-      else this.#addCopy(seq, message)
+      if (isCopyId(message.id)) this.#addCopy(seq, message)
+      else this.#name(seq, message)
       return undefined
     }
     const replacement = this.#classify(event, range, message)

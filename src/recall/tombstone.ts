@@ -94,6 +94,10 @@ export function originalId(id: string): string {
   return id.replace(COPY_ID, '')
 }
 
+export function isCopyId(id: string): boolean {
+  return COPY_ID.test(id)
+}
+
 export function isOurs(message: Message): boolean {
   return producerOf(message) === PLUGIN_NAME
 }
@@ -110,7 +114,7 @@ export function copyCountOf({ id }: Message): number | undefined {
 }
 
 export function isCopy(event: EventDraft): boolean {
-  return event.surfaceOp === 'append' && COPY_ID.test(messageOf(event)?.id ?? '')
+  return event.surfaceOp === 'append' && isCopyId(messageOf(event)?.id ?? '')
 }
 
 export function isWake({ id }: Message): boolean {

@@ -6,6 +6,8 @@ export interface Point {
   /** What comes before it in the conversation. The root has none. */
   readonly parent: Point | undefined
   readonly depth: number
+  /** The seq of the prompt that it is, or that it follows; -1 before the first. */
+  readonly promptSeq: number
 }
 
 /** The way from one point to another. Both lists are oldest first. */
@@ -20,7 +22,7 @@ export interface Route {
  * Adding a point costs the same however far it jumps, since the path is brought up to date only when it is asked for.
  */
 export class Tree {
-  readonly #root: Point = { seq: -1, parent: undefined, depth: 0 }
+  readonly #root: Point = { seq: -1, parent: undefined, depth: 0, promptSeq: -1 }
   readonly #points = [this.#root]
   /** The points that do not grow from the one before them. */
   readonly #jumps: number[] = []
@@ -46,20 +48,17 @@ export class Tree {
     return { from: seq, to: this.#points[countBelow(this.#points, seq + 1)]?.seq ?? Infinity }
   }
 
-  grow(seq: number, parent = this.head): void {
-    if (parent !== this.head) {
-      this.#jumps.push(seq)
-      this.#leavers = undefined
-    }
-    this.#points.push({ seq, parent, depth: parent.depth + 1 })
+  grow(seq: number, isPrompt: boolean, parent = this.head): void {
+    this.#points.push({ seq, parent, depth: parent.depth + 1, promptSeq: isPrompt ? seq : parent.promptSeq })
   }
 
-  /** Lets the newest point grow from another one. */
+  /** Lets the newest point, which is a tombstone, grow from another one. */
   moveHead(parent: Point): void {
     const { seq } = this.#points.pop() ?? this.#root
     if (this.#jumps.at(-1) === seq) this.#jumps.pop()
+    if (parent !== this.head) this.#jumps.push(seq)
     this.#leavers = undefined
-    this.grow(seq, parent)
+    this.grow(seq, false, parent)
   }
 
   get path(): readonly Point[] {

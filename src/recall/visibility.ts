@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../log/events.ts'
+import type { Message, SessionEvent } from '../log/events.ts'
 import { messageOf } from '../log/messages.ts'
 import { type TypedEvent, typed } from '../log/typed.ts'
 import { type Attempt, Attempts } from './attempts.ts'
@@ -8,6 +8,7 @@ import { OwnTurns } from './own-turns.ts'
 import { type Prompt, isRecallable, promptSourceOf } from './prompts.ts'
 import { type Replacement, Replacements, isTombstone } from './replacements.ts'
 import { type SeqSpan, joinSpans } from './spans.ts'
+import { isCopy } from './tombstone.ts'
 import { type Point, Tree, ancestry, routeBetween } from './tree.ts'
 
 /** How what people see changes when the log goes back to some moment. The spans hold no event of ours. */
@@ -53,22 +54,14 @@ export class Visibility {
   /** Takes the next event; seqs must ascend. */
   add(stored: SessionEvent): void {
     const event = typed(stored)
+    const message = event.surfaceOp && messageOf(event)
+    if (message) return this.#addMessage(event, message)
     const { seq, type } = event
     if (type === 'turn/start' || type === 'turn/end')
       this.#turnStart = type === 'turn/start' ? seq : undefined
-    this.#own.add(event, this.#turnStart)
+    this.#own.add(event)
     this.#companions.add(event)
-    if (!event.surfaceOp && type !== 'command/run') return
-
-    const { progress } = this.replacements
-    const replacement = this.replacements.add(event)
-    if (replacement && isTombstone(replacement)) return this.#addTombstone(replacement)
-    if (progress !== this.replacements.progress) return this.#placeTombstone()
-    if (this.isOwn(seq)) return
-    if (isRecallable(event)) return this.#addMessage(event)
-    if (this.#tombstoneAt(this.#tree.head)) this.#followed.add(this.#tree.head.seq)
-    if (replacement?.kind === 'summary') this.#summary = seq
-    if (replacement) this.#foreign.add(replacement)
+    if ((event.surfaceOp || type === 'command/run') && !this.isOwn(seq)) this.#noteFollower()
   }
 
   /** For the seq of an event, or the fractional anchor of a row beside one. */
@@ -190,15 +183,31 @@ export class Visibility {
     }
   }
 
-  #addMessage(event: TypedEvent): void {
-    this.#grow(event.seq)
-    const source = promptSourceOf(event)
+  #addMessage(event: TypedEvent, message: Message): void {
     const { seq, time } = event
-    if (source) this.#attempts.add({ seq, time, source, id: messageOf(event)?.id ?? '' })
+    const isPoint = isRecallable(event)
+    this.#own.addMessage(event, message, this.#turnStart)
+    if (isPoint || !isCopy(event)) this.#companions.addMessage(seq, message, isPoint)
+
+    const { progress } = this.replacements
+    const replacement = this.replacements.add(event, message)
+    if (replacement && isTombstone(replacement)) return this.#addTombstone(replacement)
+    if (progress !== this.replacements.progress) return this.#placeTombstone()
+    if (this.isOwn(seq)) return
+    const source = promptSourceOf(event)
+    if (source) this.#attempts.add({ seq, time, source, id: message.id })
+    if (isPoint) return this.#grow(seq, source !== undefined)
+    this.#noteFollower()
+    if (replacement?.kind === 'summary') this.#summary = seq
+    if (replacement) this.#foreign.add(replacement)
+  }
+
+  #noteFollower(): void {
+    if (this.#tombstoneAt(this.#tree.head)) this.#followed.add(this.#tree.head.seq)
   }
 
   #addTombstone({ seq, kind, target, cited }: Replacement): void {
-    this.#grow(seq)
+    this.#grow(seq, false)
     this.#placeTombstone()
     const summary = this.#summary
     if (summary === undefined || cited.includes(summary)) this.#summary = undefined
@@ -206,8 +215,8 @@ export class Visibility {
       this.#keepers.set(summary, [...(this.#keepers.get(summary) ?? []), seq])
   }
 
-  #grow(seq: number): void {
-    this.#tree.grow(seq)
+  #grow(seq: number, isPrompt: boolean): void {
+    this.#tree.grow(seq, isPrompt)
     if (this.#turnStart !== undefined) this.#turnStarts.set(seq, this.#turnStart)
     this.#turnStart = undefined
   }
