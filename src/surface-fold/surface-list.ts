@@ -7,8 +7,6 @@ interface Link {
   next: Link | undefined
 }
 
-const RETIRED = { node: undefined, previous: undefined, next: undefined }
-
 type Splice = [removed: readonly SurfaceNode[], added: readonly SurfaceNode[]]
 
 /** The fold's own, mutable surface. It is a linked list, so a replacement costs only what it removes. */
@@ -88,7 +86,7 @@ export class SurfaceList implements SurfaceView {
   /** Until a full collection, V8 takes an old link for alive. It must not hold its text, or every later link. */
   #retire(link: Link): void {
     this.#links.delete(link.node.seq)
-    Object.assign(link, RETIRED)
+    link.node = link.previous = link.next = undefined as never
   }
 }
 

@@ -1,6 +1,6 @@
 /** Formats v0 and v1 store a run of stream deltas, each an event of its own, as one row. */
 import type { SessionEvent } from '../events.ts'
-import { type JsonObject, hasExactly, isCount, isInteger, isList, members, sameJson } from '../json.ts'
+import { type JsonObject, isCount, isInteger, isList, members, sameJson } from '../json.ts'
 import { fail } from '../problem.ts'
 import { Rule } from '../rules/ids.ts'
 
@@ -38,14 +38,17 @@ export function asPackedRow(row: JsonObject): PackedRow | undefined {
 
 function isWellPacked(row: JsonObject, { listKey }: Packing): boolean {
   const data = members(row.data)
-  const { dt, [listKey]: deltas } = data
+  const { turn, step, index, dt, [listKey]: deltas } = data
   const callKeys = listKey === 'texts' ? [] : 'name' in data ? ['id', 'name'] : ['id']
+  // Each key that belongs is checked, so counting them is enough to find any other.
   return (
-    hasExactly(row, 'type', 'seq0', 'time0', 'data') &&
+    Object.keys(row).length === 4 &&
     isCount(row.seq0) &&
     isInteger(row.time0) &&
-    hasExactly(data, 'turn', 'step', 'index', 'dt', listKey, ...callKeys) &&
-    [data.turn, data.step, data.index].every((value) => typeof value === 'number') &&
+    Object.keys(data).length === 5 + callKeys.length &&
+    typeof turn === 'number' &&
+    typeof step === 'number' &&
+    typeof index === 'number' &&
     callKeys.every((key) => typeof data[key] === 'string') &&
     isList(deltas) &&
     deltas.every((delta) => typeof delta === 'string') &&

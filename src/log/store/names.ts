@@ -1,5 +1,4 @@
 /** How DSH names the folders and files of a session, and how we name ours beside them. */
-import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import type { Encoding } from '../codec/container.ts'
 import type { SessionHeader } from '../events.ts'
@@ -25,12 +24,12 @@ export function logName({ version, encoding }: LogName): string {
 
 /** A new name beside `path`, which DSH ignores, for content that is not whole yet. */
 export function draftPath(path: string): string {
-  return `${path}.${randomUUID().slice(0, 8)}.tmp`
+  return `${path}.${crypto.randomUUID().slice(0, 8)}.tmp`
 }
 
 /** A new name beside `path`, which DSH ignores, for the bytes that it holds now. Later names sort last. */
 export function backupPath(path: string): string {
-  return `${path}.${new Date().toISOString().replace(/[-:]/g, '')}-${randomUUID().slice(0, 8)}.bak`
+  return `${path}.${new Date().toISOString().replace(/[-:]/g, '')}-${crypto.randomUUID().slice(0, 8)}.bak`
 }
 
 export function isDraftName(name: string): boolean {

@@ -5,7 +5,7 @@ import { type Problem, fail } from '../../problem.ts'
 import { Rule } from '../ids.ts'
 import { needStep } from '../relations/nesting.ts'
 import type { Turns } from '../turns.ts'
-import { checkReplyAgainst, joined } from './streams.ts'
+import { checkReplyAgainst, runAsChunk } from './streams.ts'
 
 /** Chunks with consecutive seqs. */
 interface Run {
@@ -75,7 +75,7 @@ export class Chunks {
 
   acceptPacked(open: Turns, row: PackedRow): void {
     this.#nextSeq = row.seq0 + packedEventCount(row)
-    this.#add(row.seq0, this.#nextSeq - 1, joined(row.type, row.data))
+    this.#add(row.seq0, this.#nextSeq - 1, runAsChunk(row.type, row.data))
     needStep(open, row.type, row.data)
   }
 

@@ -43,25 +43,18 @@ export function streamOf(chunk: Demand): Demand {
 
 const WRONG_GAPS = having({ dt: is('a list of the gaps between its deltas', () => false) })
 
+/** Where a chunk that stands for a run keeps its deltas. Few are ever joined, and no stored chunk can have this key. */
+const RUN = Symbol('run')
+
 /** A run of deltas as one chunk. Its `type` is that of a packed row, or of a record in a stream. */
-export function joined(type: unknown, { index, id, name, texts, args }: JsonObject): JsonObject {
-  const delta = items(texts ?? args)
-    .map(asString)
-    .join('')
-  return {
-    type: asString(type).replace('chunks', 'delta'),
-    index,
-    id,
-    name,
-    text: delta,
-    argumentsDelta: delta,
-  }
+export function runAsChunk(type: unknown, { index, id, name, texts, args }: JsonObject): JsonObject {
+  return { type: asString(type).replace('chunks', 'delta'), index, id, name, [RUN]: texts ?? args }
 }
 
 export function chunksIn(stream: unknown): JsonObject[] {
   return items(stream)
     .map(members)
-    .map((record) => (record.type === 'chunk' ? members(record.chunk) : joined(record.type, record)))
+    .map((record) => (record.type === 'chunk' ? members(record.chunk) : runAsChunk(record.type, record)))
 }
 
 export function checkReplyAgainst(
@@ -109,7 +102,11 @@ function blocksFrom(chunks: readonly JsonObject[]): JsonObject[] {
     const deltas = parts.filter(
       (part) => part.type !== 'block-start' && (part.type === 'tool-call-delta') === (type === 'tool-call'),
     )
-    const whole = (key: string): string => deltas.map((delta) => asString(delta[key])).join('')
+    const whole = (key: string): string =>
+      deltas
+        .flatMap((delta) => (RUN in delta ? items(delta[RUN]) : [delta[key]]))
+        .map(asString)
+        .join('')
     if (type !== 'tool-call') return { type, text: whole('text') }
     const name = deltas.findLast((delta) => isText(delta.name))?.name ?? ''
     return {
