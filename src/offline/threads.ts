@@ -48,6 +48,13 @@ function startPool(threads: number): Tinypool | undefined {
   if (threads < 2) return undefined
   // It lies beside this file, in the source and in the build.
   const { href: filename } = new URL(`./thread${extname(import.meta.url)}`, import.meta.url)
-  // A thread with two logs has one to parse while the other is read and decompressed.
-  return new Tinypool({ filename, minThreads: threads, maxThreads: threads, concurrentTasksPerWorker: 2 })
+  return new Tinypool({
+    filename,
+    minThreads: threads,
+    maxThreads: threads,
+    // A thread with two logs has one to parse while the other is read and decompressed.
+    concurrentTasksPerWorker: 2,
+    // Left alone, V8 grows it by over 100 MiB in each thread.
+    resourceLimits: { maxYoungGenerationSizeMb: 48 },
+  })
 }

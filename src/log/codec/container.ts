@@ -3,7 +3,7 @@ import { type ByteStream, ByteWindow } from './byte-window.ts'
 import type { Fault } from './faults.ts'
 import { FRAME_MAGIC, SKIPPABLE_HEADER_BYTES, scanFrame } from './frames.ts'
 import { Expansion } from '../limits.ts'
-import { MOST_BYTES_AT_ONCE, decompressRun, streamFrame } from './zstd.ts'
+import { MOST_BYTES_AT_ONCE, decompressRun, release, streamFrame } from './zstd.ts'
 import { Rule } from '../rules/ids.ts'
 
 export type Encoding = 'plain' | 'zstd'
@@ -11,6 +11,7 @@ export type Encoding = 'plain' | 'zstd'
 /** In file order: the `encoding`, then `text` with marks for what the frames say about it. */
 export type Piece =
   | { readonly kind: 'encoding'; readonly encoding: Encoding }
+  /** The bytes last only until the next piece is asked for. */
   | { readonly kind: 'text'; readonly bytes: Buffer }
   | { readonly kind: 'end-of-first-frame' }
   /** Any text after this comes from the torn frame. */
@@ -113,7 +114,10 @@ async function* readRun(
   content: Promise<Buffer | undefined>,
 ): AsyncGenerator<Piece> {
   const bytes = await content
-  if (bytes) return yield { kind: 'text', bytes }
+  if (bytes) {
+    yield { kind: 'text', bytes }
+    return release(bytes)
+  }
   for (let start = 0, scan = scanFrame(run, 0); scan.state === 'whole'; scan = scanFrame(run, start)) {
     yield* readFrame(run.subarray(start, scan.end), byteOffset + start)
     start = scan.end

@@ -3,7 +3,6 @@ import { withoutStream } from './reply-stream.ts'
 
 /** Lines are looked for in this much text at a time, so no pattern ever runs over more. */
 const BLOCK_BYTES = 2 ** 16
-const NOT_ASCII = /[\x80-\xff]/
 
 /** Cuts plain text into lines, however it is cut into pieces. */
 export class LineSplitter {
@@ -39,7 +38,7 @@ export class LineSplitter {
     }
     if (start === bytes.length) return
     this.#pendingBytes = this.#checkLength(bytes.length - start)
-    this.#pending.push(bytes.subarray(start))
+    this.#pending.push(Buffer.from(bytes.subarray(start)))
   }
 
   /** Takes the line that has not ended yet. */
@@ -52,9 +51,7 @@ export class LineSplitter {
 
   #decode(latin1: string, bytes: Buffer, start: number): string {
     const shortened = this.skipsStreams ? withoutStream(latin1, bytes, start) : undefined
-    return (
-      shortened ?? (NOT_ASCII.test(latin1) ? bytes.toString('utf8', start, start + latin1.length) : latin1)
-    )
+    return shortened ?? bytes.toString('utf8', start, start + latin1.length)
   }
 
   #checkLength(moreBytes: number): number {

@@ -9,7 +9,7 @@ import { LogError } from '../problem.ts'
 import { openSource } from './read.ts'
 import { decodeRow, parseRow } from './rows.ts'
 import { type TypedEvent, typed } from '../typed.ts'
-import { decompressRun } from './zstd.ts'
+import { decompressRun, release } from './zstd.ts'
 
 const LINE_END = 0x0a
 const QUOTE = 0x22
@@ -41,12 +41,12 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim | u
   let lastSeq = -1
   let lastTurnEnd = -1
   try {
-    for await (const piece of await piecesOf(file, fileBytes)) {
+    for await (const piece of piecesOf(file, fileBytes)) {
       if ('problem' in piece || rest.length > LIMITS.rowBytes) return undefined
       if (piece.kind !== 'text') continue
       const text = rest.length === 0 ? piece.bytes : Buffer.concat([rest, piece.bytes])
       const lines = text.subarray(0, text.lastIndexOf(LINE_END) + 1)
-      rest = text.subarray(lines.length)
+      rest = Buffer.from(text.subarray(lines.length))
       if (lines.length === 0) continue
 
       let start = header ? 0 : lines.indexOf(LINE_END) + 1
@@ -96,9 +96,11 @@ function seqAt(lines: Buffer, start: number): number {
 }
 
 /** Most logs are small and sound. For those, a stream and a look at each frame cost as much as the decompression. */
-async function piecesOf(file: string, fileBytes: number): Promise<AsyncIterable<Piece> | Piece[]> {
-  if (fileBytes > MOST_BYTES_READ_WHOLE) return readContainer(openSource(file))
+async function* piecesOf(file: string, fileBytes: number): AsyncGenerator<Piece> {
+  if (fileBytes > MOST_BYTES_READ_WHOLE) return yield* readContainer(openSource(file))
   const stored = readFileSync(file)
   const bytes = await decompressRun(stored)
-  return bytes ? [{ kind: 'text', bytes }] : readContainer([stored])
+  if (!bytes) return yield* readContainer([stored])
+  yield { kind: 'text', bytes }
+  release(bytes)
 }

@@ -55,6 +55,12 @@ export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
   }
 }
 
+/** Frees what `decompressRun` gave, and leaves it empty. Waiting for the collector costs memory and full collections. */
+export function release({ buffer }: Buffer): void {
+  // A small buffer shares its memory with others.
+  if (buffer.byteLength > Buffer.poolSize) (buffer as ArrayBuffer).transfer(0)
+}
+
 /** The content of one frame, or of what is there of a torn one. Rejects if it is damaged. */
 export function streamFrame(frame: Buffer): AsyncIterable<Buffer> {
   return createZstdDecompress({ chunkSize: CHUNK_BYTES, finishFlush: constants.ZSTD_e_flush }).end(frame)

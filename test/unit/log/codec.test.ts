@@ -2,12 +2,16 @@ import { describe, expect, test } from 'vitest'
 import {
   decodeHeader,
   decodeSeqs,
+  encodeHeader,
   encodeLog,
   encodeRows,
   encodeSeqs,
   formatOf,
 } from '../../../src/log/index.ts'
+import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { deriveMessages, loadLog, rebuild } from '../../../src/surface-fold/index.ts'
+import { story } from '../../../src/testing/index.ts'
+import { seededRandom } from '../../support/random.ts'
 import { TURN, event, header, headerLine, lines, read, say } from './rows.ts'
 
 async function eventsOf(bytes) {
@@ -128,4 +132,15 @@ test('a refusal names its rule, line and seq', async () => {
   expect(log.problems).toEqual([
     { rule: 'R11', severity: 'error', line: 6, seq: 4, message: 'turn 1 starts where turn 2 should' },
   ])
+})
+
+test('a row that is spread over many frames is read whole', async () => {
+  const random = seededRandom('frames')
+  // Random text hardly compresses, so the frames are too many to be decompressed at once.
+  const text = Array.from({ length: 2 ** 18 }, () => random(2 ** 30).toString(36)).join(' ')
+  const { header, events } = story(4).turn(text)
+  const rows = Buffer.from(encodeRows(events, formatOf(header)).join(''))
+  const frames = [compressFrame(encodeHeader(header))]
+  for (let at = 0; at < rows.length; at += 50_000) frames.push(compressFrame(rows.subarray(at, at + 50_000)))
+  expect(await eventsOf(Buffer.concat(frames))).toEqual(events)
 })
