@@ -116,7 +116,7 @@ export class Eraser {
       } else if (typeof value === 'string') {
         if (STRUCTURE.test(key)) this.isInStructure ||= this.#secret.isIn(value)
         else this.#mask([slot], key === 'title' && this.#reach === 'short' ? 'title' : this.#reach)
-      } else if (typeof value === 'object' && value) {
+      } else if (isList(value) ? !value.every(Number.isFinite) : isObject(value)) {
         this.#visit(row, value as Holder)
       }
     }

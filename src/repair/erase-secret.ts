@@ -48,6 +48,7 @@ const ARMOUR = /^-----.*-----$/
 export class Secret {
   /** The text as it was given, as a title would hold it, and each of its lines; accents joined or apart. */
   readonly #forms: readonly string[]
+  readonly #shortestLength: number
   readonly #filler: string
 
   private constructor(text: string) {
@@ -56,6 +57,7 @@ export class Secret {
     const telling = lines.filter((line) => line.length >= SECRET_LENGTH.least && !ARMOUR.test(line))
     const spellings = (form: string): string[] => [form, form.normalize('NFC'), form.normalize('NFD')]
     this.#forms = [...new Set([...forms, ...telling].flatMap(spellings))]
+    this.#shortestLength = Math.min(...this.#forms.map(({ length }) => length))
     this.#filler = ['*', '#'].find((filler) => !text.includes(filler)) ?? '█'
   }
 
@@ -91,6 +93,8 @@ export class Secret {
   }
 
   #spansIn(text: string, reach: Reach, depth = 0): Span[] {
+    // Most texts are keys and ids, and undoing an escape only makes them shorter.
+    if (text.length < shortestPiece(this.#shortestLength, reach)) return []
     const find = (plain: string): Span[] => this.#forms.flatMap((form) => spansOf(form, plain, reach))
     const deeper = (plain: string): Span[] => this.#spansIn(plain, reach, depth + 1)
     return [
@@ -101,13 +105,13 @@ export class Secret {
   }
 }
 
-function shortestPiece({ length }: string, reach: Reach): number {
+function shortestPiece(length: number, reach: Reach): number {
   const long = Math.max(12, Math.min(40, Math.ceil(length / 2)))
   return Math.min(length, { whole: length, long, short: 6, title: 4 }[reach])
 }
 
 function spansOf(form: string, text: string, reach: Reach): Span[] {
-  const least = shortestPiece(form, reach)
+  const least = shortestPiece(form.length, reach)
   const spans: Span[] = []
   const counts = (start: number, end: number, isCut: boolean, telling: number): boolean => {
     if (end - start === form.length) return true

@@ -19,19 +19,20 @@ export class Content {
   unread: 'none' | 'torn-tail' | 'damage' = 'none'
   readonly bytes: AsyncIterable<Uint8Array>
 
-  constructor(place: Place, eraser: Eraser) {
+  /** Bytes that are only read, and never stored, need not be compressed again. */
+  constructor(place: Place, eraser: Eraser, use: 'read' | 'store') {
     this.bytes =
-      place.kind === 'log' || place.kind === 'copy' ? this.#ofLog(place, eraser) : ofFile(place, eraser)
+      place.kind === 'log' || place.kind === 'copy' ? this.#ofLog(place, eraser, use) : ofFile(place, eraser)
   }
 
-  async *#ofLog({ file, within }: Place, eraser: Eraser): AsyncGenerator<Uint8Array> {
+  async *#ofLog({ file, within }: Place, eraser: Eraser, use: 'read' | 'store'): AsyncGenerator<Uint8Array> {
     const lines = new LineSplitter()
     let encode = (text: string): Buffer => Buffer.from(text)
     let isTorn = false
     let header: string | undefined
     for await (const piece of readContainer(openSource(within ? await openLog(within) : file))) {
       const rows: string[] = []
-      if (piece.kind === 'encoding' && piece.encoding === 'zstd') encode = compressFrame
+      if (piece.kind === 'encoding' && piece.encoding === 'zstd' && use === 'store') encode = compressFrame
       if (piece.kind === 'text') lines.write(piece.bytes, (line) => rows.push(eraser.row(`${line}\n`)))
       if (piece.kind === 'damage' && lines.isMidLine) rows.push(eraser.row(`${lines.takeRest()}\n`))
       if (piece.kind === 'torn-frame') isTorn = true

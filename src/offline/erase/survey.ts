@@ -62,7 +62,7 @@ export class Surveyor {
     reach: 'long' | 'short',
   ): Promise<Pick<Eraser, 'traces' | 'isInStructure'> & Pick<Content, 'unread'>> {
     const eraser = new Eraser(this.#secret, reach)
-    const content = new Content(place, eraser)
+    const content = new Content(place, eraser, 'read')
     for await (const _ of content.bytes);
     return { traces: eraser.traces, isInStructure: eraser.isInStructure, unread: content.unread }
   }
@@ -82,7 +82,7 @@ export class Surveyor {
 }
 
 export function erased(place: Place, secret: Secret): AsyncIterable<Uint8Array> {
-  return new Content(place, new Eraser(secret, 'short')).bytes
+  return new Content(place, new Eraser(secret, 'short'), 'store').bytes
 }
 
 function verdictOn(source: string | AsyncIterable<Uint8Array>): Promise<CheckedLog | undefined> {
