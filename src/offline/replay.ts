@@ -1,5 +1,5 @@
 import type { Message } from '../log/events.ts'
-import { type Notice, Visibility } from '../recall/visibility.ts'
+import type { Notice } from '../recall/visibility.ts'
 import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import type { HomeOptions, LocatedLog } from './locate.ts'
 import type { Reading } from './reading.ts'
@@ -27,14 +27,7 @@ export interface Replay extends Reading {
 
 /** What the model sees. The log is streamed, and only what is still on the surface is kept. */
 export async function replayLog(name: string | LocatedLog, options: ReplayOptions = {}): Promise<Replay> {
-  const { at = Infinity } = options
-  const visibility = new Visibility()
-  const { loaded, reading } = await salvageLog(name, {
-    ...options,
-    // Which recalls are in force follows from the messages alone.
-    observe: () => (event, change) => change && event.seq <= at && visibility.add(event),
-  })
-  const { header, eventCount, nodes } = loaded
+  const { header, eventCount, nodes, visibility, reading } = await salvageLog(name, options)
   const originals = nodes.map(({ seq }) => [seq, visibility.replacements.originalOf(seq)] as const)
   return {
     ...reading,
@@ -42,7 +35,7 @@ export async function replayLog(name: string | LocatedLog, options: ReplayOption
     format: header.version,
     events: eventCount,
     nodes,
-    messages: deriveMessages(loaded),
+    messages: deriveMessages({ nodes }),
     recalls: visibility.notices.map(({ seq, time, kind, writer, target, removed, restored }) => ({
       seq,
       time,

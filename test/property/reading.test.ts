@@ -86,13 +86,39 @@ const HARMS = {
   'lose the message': (line) => [line.replace('"source":', '"sauce":')],
 }
 
+test('a recalled message stays out of a replay when the summary that replaced it is lost', async () => {
+  const told = story(4)
+    .turn('recalled')
+    .compact({ keep: 2, summary: 'lost' })
+    .compact({ keep: 1 })
+    .recall('recalled')
+  const lines = plainText(told).split('\n')
+  const text = lines.filter((line) => !/"user\/message".*"lost"/.test(line)).join('\n')
+  const { ok, messages } = await replayLog(scratchHome().write('session.jsonl', text))
+  expect(ok).toBe(false)
+  expect(messages.map(({ role }) => role)).toEqual(['system'])
+})
+
+test('an unreadable line costs a replay none of the messages around it', async () => {
+  const { write } = scratchHome()
+  const property = fc.asyncProperty(histories({ otherPlugins: true }), async (script) => {
+    const text = plainText(script.play())
+    const sound = await replayLog(write('sound.jsonl', text))
+    const refused = await replayLog(write('refused.jsonl', text.replace('\n', '\nnot a row\n')))
+    expect([sound.ok, refused.ok]).toEqual([true, false])
+    // A summary that was written on another path than today's may be left out.
+    const said = ({ nodes }) => nodes.filter(({ message }) => !message.source.compactionId)
+    expect(said(refused)).toEqual(said(sound))
+  })
+  await fc.assert(property, runs(150))
+})
+
 test('history, replay, export and list agree on a damaged log', async () => {
   const { home, write } = scratchHome()
   const harms = fc.array(fc.tuple(fc.nat(), fc.constantFrom(...Object.keys(HARMS))), { maxLength: 3 })
   const seen = new Set()
   const property = fc.asyncProperty(histories({ maxMoves: 8 }), harms, async (script, harms) => {
     let lines = plainText(script.play()).split('\n')
-    const summaries = lines.filter((line) => /surfaceOp/.test(line) && /compactionId/.test(line))
     for (const [place, harm] of harms) {
       const telling = lines.filter((line) => /surfaceOp|session\/title|turn\/end/.test(line))
       lines = lines.flatMap((line) =>
@@ -115,10 +141,8 @@ test('history, replay, export and list agree on a damaged log', async () => {
       idsOf(prompts.filter(({ visible }) => visible)),
     )
     const sent = new Set(replay.nodes.map(({ seq }) => seq))
-    // What a lost summary replaced is back on the surface, out of reach of a later tombstone's range.
-    const hasLostSummary = summaries.some((line) => !lines.includes(line))
     const leaked = prompts.filter(({ seq, visible }) => !visible && sent.has(seq))
-    expect(hasLostSummary ? [] : idsOf(leaked)).toEqual([])
+    expect(idsOf(leaked)).toEqual([])
     expect(listed.title).toBe((await exported(true)).title)
     expect(listed.recalls).toBe(replay.recalls.filter(({ kind }) => kind === 'recall').length)
     seen.add(`${replay.ok ? 'opens' : 'refused'}, ${listed.recalls > 0 ? 'recalled' : 'whole'}`)

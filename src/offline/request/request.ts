@@ -38,21 +38,17 @@ export async function replayRequest(
   const { at = Infinity, format, home } = options
   const headers = new RequestHeaders()
   let isPast = false
-  const { loaded, reading } = await salvageLog(name, {
-    ...options,
-    observe: () => (event) => {
-      // A step's header is logged after its prompt, and holds for it all the same.
-      isPast ||=
-        event.seq > at && headers.header !== undefined && /^(?:assistant|step|turn)\//.test(event.type)
-      if (event.seq <= at || (!isPast && event.type !== 'developer/message')) headers.accept(event)
-    },
+  const { nodes, eventCount, reading } = await salvageLog(name, options, (event) => {
+    // A step's header is logged after its prompt, and holds for it all the same.
+    isPast ||= event.seq > at && headers.header !== undefined && /^(?:assistant|step|turn)\//.test(event.type)
+    if (event.seq <= at || (!isPast && event.type !== 'developer/message')) headers.accept(event)
   })
-  const messages = deriveMessages(loaded.surface)
+  const messages = deriveMessages({ nodes })
   const attachments = new Attachments(homeAround(reading.log) ?? dirname(rootOf(home)))
   const body = headers.header && WRITERS[format](messages, headers.header, headers, attachments)
   return {
     ...reading,
-    events: loaded.eventCount,
+    events: eventCount,
     body: body && Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)),
     caveats: [...attachments.caveats, ...unansweredIn(messages)],
   }
