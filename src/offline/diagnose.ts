@@ -27,7 +27,8 @@ export async function diagnose(log: LocatedLog, content: LogSource, salvage = fa
     observe: harms.observe,
   })
   const ofPlace = checkPlace(log, loaded)
-  const found = harms.finish()
+  // Harms are judged at the end of a log, so most of those that a part of it shows do not hold.
+  const found = harms.finish().filter((harm) => !loaded.isPartial || isRefusal(harm))
   const isShutOut = ofPlace.length > 0 || found.some(isRefusal)
   const problems = [...ofPlace, ...loaded.problems, ...found]
   return {
@@ -38,11 +39,6 @@ export async function diagnose(log: LocatedLog, content: LogSource, salvage = fa
     problems: problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
     notes: harms.notes,
   }
-}
-
-/** DSH stops at a row that it cannot take. Harms are judged at the end of a log, so those of a part of it do not hold. */
-export function certainProblems({ ok, problems }: Diagnosis): readonly FoundHarm[] {
-  return ok ? problems : problems.filter(isRefusal)
 }
 
 function checkPlace({ session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {

@@ -6,7 +6,7 @@ import { LogError, type Problem, describeProblem, toProblem } from '../log/probl
 import { Rule } from '../log/rules/ids.ts'
 import type { Fix } from '../repair/harm.ts'
 import { planRepair } from '../repair/plan.ts'
-import { type Diagnosis, certainProblems, diagnose } from './diagnose.ts'
+import { type Diagnosis, diagnose } from './diagnose.ts'
 import { type LocatedLog, bindingName, openLog } from './locate.ts'
 import { forgottenSubagents, surroundingsOf } from './surroundings.ts'
 import { type Verdict, isRefusal, opens } from './verdict.ts'
@@ -51,8 +51,7 @@ export async function healLog(log: LocatedLog, limits: WholeLimits): Promise<Hea
   // What helps the older DSH that wrote the log is worth doing, although the upgrade stays out of reach.
   const helps = healing?.ok && !opens(before) && harmCount(healing) < harmCount(before)
   if (healing && helps) return { ...healing, obstacle }
-  const problems = certainProblems(before)
-  return { ...before, problems, bytes: stored, fixes: [], ...(problems.length > 0 && { obstacle }) }
+  return { ...before, bytes: stored, fixes: [], ...(before.problems.length > 0 && { obstacle }) }
 }
 
 function harmCount({ problems }: Diagnosis): number {

@@ -1,5 +1,5 @@
 import { formatOf } from '../log/formats.ts'
-import { type Diagnosis, certainProblems, diagnose } from './diagnose.ts'
+import { type Diagnosis, diagnose } from './diagnose.ts'
 import { type LocatedLog, openLog } from './locate.ts'
 import { type Verdict, unreadable } from './verdict.ts'
 
@@ -36,8 +36,7 @@ async function lookFurther(
   const { tryRepair } = await import('./heal.ts')
   if (found.ok) return tryRepair(log, found)
   const whole = await diagnose(log, await openLog(log), true).catch(() => found)
-  const first = certainProblems(found)
-  const said = new Set(first.map(({ rule, line }) => `${rule} ${line}`))
+  const said = new Set(found.problems.map(({ rule, line }) => `${rule} ${line}`))
   const further = whole.problems.filter(({ rule, line }) => !said.has(`${rule} ${line}`))
-  return tryRepair(log, { ...whole, problems: [...first, ...further] })
+  return tryRepair(log, { ...whole, problems: [...found.problems, ...further] })
 }

@@ -26,6 +26,8 @@ export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
 export interface ReadResult {
   /** The DSH of its format refuses the log's last `turn/end`, but DSH 0.2 drops the log from there on and upgrades it. */
   readonly isTornForUpgrade?: true
+  /** A fault ended the read, so the file may hold more events than were handed on. */
+  readonly isPartial?: true
   readonly header: SessionHeader
   readonly encoding: Encoding
   readonly eventCount: number
@@ -187,6 +189,7 @@ class LogReader {
       eventCount: rows.eventCount,
       problems,
       ...tornTail,
+      ...(rows.isDone && { isPartial: true }),
       ...(rows.isTornForUpgrade && { isTornForUpgrade: true }),
     }
   }

@@ -201,6 +201,11 @@ describe.each([0, 3, 4])('format v%i', (version) => {
   })
 })
 
+test('a log that stays refused is told of its harms too', async () => {
+  const log = story(4).turn(' ').append({ type: 'mine/message', data: {}, surfaceOp: 'append' })
+  expect(await repaired(log)).toMatchObject({ ok: false, left: ['S1', 'H3'] })
+})
+
 test('one fault with no remedy keeps the others from being written', async () => {
   const log = story(4)
     .turn('one')
