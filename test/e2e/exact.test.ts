@@ -6,7 +6,15 @@ import { describe, expect, test } from 'vitest'
 import { dshRecall } from '../support/cli.ts'
 import { call } from '../support/dsh/mock-model.ts'
 import { isInjected, textOf } from '../support/dsh/model-request.ts'
-import { configureModels, idOf, IMAGE, IS_NEWEST, resend, withPreset } from '../support/dsh/moves.ts'
+import {
+  allowCode,
+  configureModels,
+  idOf,
+  IMAGE,
+  IS_NEWEST,
+  resend,
+  withPreset,
+} from '../support/dsh/moves.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { refusal, SAVED } from '../support/replies.ts'
@@ -213,6 +221,7 @@ describe.runIf(IS_NEWEST)('on DSH 0.2, an undo is exact', () => {
 
   test('for the calls inside `run_code`', async () => {
     const chat = await withPreset(dsh, 'ptc')
+    await allowCode(chat)
     const code = "return await tools.read({ file_path: 'shed/list.txt' })"
     dsh.model.on('banana', call('run_code', { code, description: 'Read the list' }))
     for (const prompt of ['apple', 'banana']) await chat.say(prompt)

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { addClock } from '../support/dsh/clock.ts'
 import { run } from '../support/dsh/install.ts'
 import { call } from '../support/dsh/mock-model.ts'
-import { after, eventsOf, IS_NEWEST, logged, withPreset } from '../support/dsh/moves.ts'
+import { after, allowCode, eventsOf, IS_NEWEST, logged, withPreset } from '../support/dsh/moves.ts'
 import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 import { SAVED } from '../support/replies.ts'
@@ -253,6 +253,7 @@ describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
   test('files written by `run_code`, a subagent and a workflow are named, after a restart too', async () => {
     const code = "return await tools.write({ file_path: 'by-code.txt', content: 'x' })"
     const coded = await withPreset(dsh, 'ptc')
+    await allowCode(coded)
     dsh.model.on('apple', call('run_code', { code, description: 'Write' }))
     await coded.say('apple')
     expect((await staysOf(coded, 'apple')).files).toEqual(['by-code.txt'])
@@ -265,7 +266,9 @@ describe.runIf(IS_NEWEST)('on DSH 0.2', () => {
     )
     dsh.model.on(after('sweep up'), write('by-workflow.txt'))
     dsh.model.on(after('dig deep'), bash('true'), write('by-subagent.txt'), 'Done: dig deep')
-    const chat = await dsh.conversation('banana')
+    const chat = await dsh.conversation()
+    await allowCode(chat)
+    await chat.say('banana')
     await reported(chat, 'dig deep')
     await dsh.restart()
 

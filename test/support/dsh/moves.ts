@@ -36,6 +36,12 @@ export async function withPreset(dsh, agentPreset: string) {
   return new Conversation(dsh, sessionId)
 }
 
+/**
+ * Lets `run_code` and `workflow` start Node wherever the checkout lies. DSH's sandbox mounts an empty `/tmp`, which
+ * hides the Node of a checkout under that folder.
+ */
+export const allowCode = (chat) => chat.command('/permission danger-full-access')
+
 /** Matches the model's requests that hold this prompt, whatever notes DSH has put after it. */
 export const after =
   (text: string) =>
