@@ -12,7 +12,7 @@ const imported = {
 
 export default defineConfig([
   {
-    entry: { ...imported, cli: 'src/cli/main.ts', thread: 'src/offline/thread.ts' },
+    entry: { ...imported, cli: 'src/cli/main.ts', worker: 'src/offline/pool/worker.ts' },
     format: 'esm',
     target: 'node22',
     removeNodeProtocol: false,

@@ -3,7 +3,7 @@ import { formatOf } from '../log/formats.ts'
 import { describeProblem } from '../log/problem.ts'
 import { Rule } from '../log/rules/ids.ts'
 import { rootOf } from '../log/store/home.ts'
-import type { Finding } from '../offline/verdict.ts'
+import type { Finding } from '../offline/verify/verdict.ts'
 import type { CommonOptions, Shell } from './shell.ts'
 import { oneLine } from './text.ts'
 

@@ -1,4 +1,4 @@
-import type { HistoryEntry } from '../offline/history.ts'
+import type { HistoryEntry } from '../offline/read/history.ts'
 
 /** An entry, and the lines that are drawn before it. */
 export type Branch = HistoryEntry & { readonly lines: string }

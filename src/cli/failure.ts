@@ -1,6 +1,6 @@
 import { LogError } from '../log/problem.ts'
 import { WriteError } from '../log/store/write-error.ts'
-import { isSystemError } from '../offline/verdict.ts'
+import { isSystemError } from '../offline/verify/verdict.ts'
 
 interface Failure {
   readonly code: string | undefined

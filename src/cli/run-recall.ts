@@ -2,9 +2,9 @@
 import type { Command } from 'commander'
 import { isText } from '../log/json.ts'
 import { textOf } from '../log/messages.ts'
-import type { StoredRecall, StoredRequest } from '../offline/recall.ts'
+import type { StoredRecall, StoredRequest } from '../offline/mend/recall.ts'
 import { count } from '../offline/words.ts'
-import type { Refusal } from '../recall/request.ts'
+import type { Refusal } from '../recall/plan/request.ts'
 import type { Output } from './output.ts'
 import type { Shell } from './shell.ts'
 import { oneLine, safe } from './text.ts'
@@ -32,7 +32,7 @@ export async function runRecall(
   request: StoredRequest,
   flags: RecallFlags,
 ): Promise<void> {
-  const { recallInLog } = await import('../offline/recall.ts')
+  const { recallInLog } = await import('../offline/mend/recall.ts')
   const outcome = await recallInLog(name, request, { ...flags, ...writeOptions(shell, flags) })
   if (!outcome.ok) {
     await shell.fail(explain(outcome.error))

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
-import { LocateError } from '../offline/locate.ts'
+import { LocateError } from '../offline/home/locate.ts'
 import { addErase } from './commands/erase.ts'
 import { addExport } from './commands/export.ts'
 import { addHistory } from './commands/history.ts'

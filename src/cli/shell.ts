@@ -2,8 +2,8 @@
 import type { Readable } from 'node:stream'
 import { type Command, InvalidArgumentError } from 'commander'
 import { describeProblem } from '../log/problem.ts'
-import type { HomeOptions } from '../offline/locate.ts'
-import { type Reading, isIncomplete, staleness } from '../offline/reading.ts'
+import type { HomeOptions } from '../offline/home/locate.ts'
+import { type Reading, isIncomplete, staleness } from '../offline/read/reading.ts'
 import { Output, type OutputStream } from './output.ts'
 import { oneLine } from './text.ts'
 

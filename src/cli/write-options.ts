@@ -1,7 +1,7 @@
 /** What the commands that change a log in place have in common. */
 import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
-import type { WriteOptions } from '../offline/write-access.ts'
+import type { WriteOptions } from '../offline/home/write-access.ts'
 import type { Progress } from './progress.ts'
 import type { CommonOptions, Shell } from './shell.ts'
 

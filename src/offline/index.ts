@@ -12,8 +12,8 @@ export {
   type PromptEntry,
   type TurnEntry,
   historyOf,
-} from './history.ts'
-export { type ListOptions, listSessions } from './list.ts'
+} from './read/history.ts'
+export { type ListOptions, listSessions } from './home/list.ts'
 export {
   type HomeOptions,
   LocateError,
@@ -22,24 +22,24 @@ export {
   locateLog,
   locateLogs,
   openLog,
-} from './locate.ts'
-export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './recall.ts'
-export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './repair.ts'
-export { type FailedRepair, type RepairAllOptions, repairHome } from './repair-all.ts'
-export { type RestoreOptions, type RestoreRefusal, type Restored, restoreLog } from './restore.ts'
-export { type Recall, type Replay, type ReplayOptions, replayLog } from './replay.ts'
-export { type Reading, isIncomplete } from './reading.ts'
-export type { SessionSummary } from './summary.ts'
-export type { ThreadOptions } from './threads.ts'
-export type { Finding, Opening, Verdict } from './verdict.ts'
-export { type VerifyOptions, verifyLog, verifyLogs } from './verify-all.ts'
-export type { WriteOptions } from './write-access.ts'
+} from './home/locate.ts'
+export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './mend/recall.ts'
+export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './mend/repair.ts'
+export { type FailedRepair, type RepairAllOptions, repairHome } from './mend/repair-all.ts'
+export { type RestoreOptions, type RestoreRefusal, type Restored, restoreLog } from './mend/restore.ts'
+export { type Recall, type Replay, type ReplayOptions, replayLog } from './read/replay.ts'
+export { type Reading, isIncomplete } from './read/reading.ts'
+export type { SessionSummary } from './read/summary.ts'
+export type { ThreadOptions } from './pool/pool.ts'
+export type { Finding, Opening, Verdict } from './verify/verdict.ts'
+export { type VerifyOptions, verifyLog, verifyLogs } from './verify/verify-all.ts'
+export type { WriteOptions } from './home/write-access.ts'
 export {
   type ModelRequest,
   type RequestFormat,
   type RequestOptions,
   replayRequest,
 } from './request/request.ts'
-export type { Part, Said } from './parts.ts'
-export type { Query } from './search-file.ts'
-export { type Match, type SearchOptions, type SearchResult, searchLogs } from './search.ts'
+export type { Part, Said } from './read/parts.ts'
+export type { Query } from './search/search-file.ts'
+export { type Match, type SearchOptions, type SearchResult, searchLogs } from './search/search.ts'

@@ -1,8 +1,8 @@
 /** What the plugin's two halves, and any other HTTP client, say to each other. */
 import type { Block } from '../log/events.ts'
 import type { Result } from '../log/result.ts'
-import type { Preview } from '../recall/preview.ts'
-import type { BusyReason, Refusal, Request } from '../recall/request.ts'
+import type { Preview } from '../recall/plan/preview.ts'
+import type { BusyReason, Refusal, Request } from '../recall/plan/request.ts'
 
 export const ROUTES = {
   recall: '/recall',

@@ -1,8 +1,8 @@
 /** What plugins write between turns, in the shape that the story's format demands. Each only returns the events. */
 import type { EventDraft, Message, MessageSource } from '../log/events.ts'
 import { formatOf, pluginSource, replaceOp } from '../log/formats.ts'
-import { estimateNodes } from '../recall/tokens.ts'
-import { pruneEvent, rangeOf } from '../recall/tombstone.ts'
+import { estimateNodes } from '../recall/format/tokens.ts'
+import { pruneEvent, rangeOf } from '../recall/format/tombstone.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'
 import type { Story } from './story.ts'
 import { textBlocks } from './writer.ts'

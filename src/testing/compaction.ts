@@ -1,7 +1,7 @@
 /** The three ways in which DSH makes the model's history smaller. Each does nothing if it finds nothing to do. */
 import { toolResultOf } from '../log/messages.ts'
-import { estimateNodes } from '../recall/tokens.ts'
-import { pruneEvent } from '../recall/tombstone.ts'
+import { estimateNodes } from '../recall/format/tokens.ts'
+import { pruneEvent } from '../recall/format/tombstone.ts'
 import { isImage } from '../surface-fold/offload.ts'
 import { type SurfaceNode, protectedHead } from '../surface-fold/surface.ts'
 import { ROUTE, resultMessage } from './replies.ts'

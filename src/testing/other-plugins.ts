@@ -1,7 +1,7 @@
 /** What three other plugins write. Each takes the seq of a human message that is on the surface, itself or as a copy. */
 import { pluginSource } from '../log/formats.ts'
 import { messageOf } from '../log/messages.ts'
-import { originalId } from '../recall/tombstone.ts'
+import { originalId } from '../recall/format/tombstone.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'
 import { type Writer, textBlocks } from './writer.ts'
 

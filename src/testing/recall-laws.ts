@@ -1,9 +1,9 @@
 /** What this package promises of a recall, written as invariants that anyone can run or imitate. */
 import assert from 'node:assert/strict'
 import { messageOf, textOf, toolCallsOf, toolResultOf } from '../log/messages.ts'
-import { isRecallable } from '../recall/prompts.ts'
-import { isTombstone } from '../recall/replacements.ts'
-import { originalId } from '../recall/tombstone.ts'
+import { isRecallable } from '../recall/tree/prompts.ts'
+import { isTombstone } from '../recall/tree/replacements.ts'
+import { originalId } from '../recall/format/tombstone.ts'
 import type { Invariant } from './invariants.ts'
 import type { Story } from './story.ts'
 import { madeUpWords } from './writer.ts'

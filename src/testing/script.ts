@@ -1,4 +1,4 @@
-import { isPrompt, isRecallable } from '../recall/prompts.ts'
+import { isPrompt, isRecallable } from '../recall/tree/prompts.ts'
 import type { CompactOptions } from './compaction.ts'
 import type { TurnOptions } from './loop.ts'
 import { type RecallOptions, type Story, type Version, story } from './story.ts'

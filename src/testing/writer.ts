@@ -1,7 +1,7 @@
 import type { Block, EventDraft, Message, MessageSource, SessionEvent, SessionHeader } from '../log/events.ts'
 import { type Format, replaceOp } from '../log/formats.ts'
 import type { EventOf, EventType, TypedEvent } from '../log/typed.ts'
-import { rangeOf } from '../recall/tombstone.ts'
+import { rangeOf } from '../recall/format/tombstone.ts'
 import { planChange } from '../surface-fold/change.ts'
 import { Fold } from '../surface-fold/fold.ts'
 import type { SurfaceNode } from '../surface-fold/surface.ts'

@@ -4,7 +4,7 @@ import ts from 'typescript'
 import { expect, test } from 'vitest'
 
 const SOURCE = join(import.meta.dirname, '../../src')
-const CORE = ['log/', 'surface-fold/', 'recall/']
+const CORE = ['log/', 'surface-fold/', 'recall/', 'conversation/']
 const TERMINAL = ['commander', 'cli-truncate', 'string-width', 'wrap-ansi']
 
 /** What each folder may import besides itself, by prefix. docs/architecture.md draws it. */
@@ -12,6 +12,7 @@ const MAY_IMPORT = {
   'log/': ['node:', '@deepseek-ai/node-addon-system/', 'yauzl'],
   'surface-fold/': ['log/', 'immer'],
   'recall/': ['log/', 'surface-fold/'],
+  'conversation/': CORE,
   'repair/': CORE,
   'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool'],
   'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
@@ -51,12 +52,12 @@ test('each folder imports only from those below it', () => {
       .filter((name) => !allowed.some((prefix) => name.startsWith(prefix)))
       .map((name) => `${file} imports ${name}`)
   })
-  expect(files).toContain('recall/plan.ts')
+  expect(files).toContain('recall/plan/plan.ts')
   expect(strays).toEqual([])
 })
 
-test('src/recall and src/repair load nothing of Node, and read no clock, random source, network or page', () => {
-  const recall = files.filter((file) => /^(recall|repair)\//.test(file))
+test('the pure folders load nothing of Node, and read no clock, random source, network or page', () => {
+  const recall = files.filter((file) => /^(recall|conversation|repair)\//.test(file))
   expect(loadedBy(recall).filter((name) => !files.includes(name))).toEqual(['immer'])
   const impure = /\b(?:Date|crypto|performance|process|document|window)\.\w|Math\.random|new Date|fetch\(/
   expect(recall.filter((file) => impure.test(textOf(file)))).toEqual([])

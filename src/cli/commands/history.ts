@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
 import type { ChangeKind } from '../../offline/conversation/conversation.ts'
 import { type TurnReport, describeEnding } from '../../offline/conversation/turns.ts'
-import type { ChangeEntry, HistoryEntry } from '../../offline/history.ts'
-import { listPieces } from '../../offline/json-pieces.ts'
+import type { ChangeEntry, HistoryEntry } from '../../offline/read/history.ts'
+import { listPieces } from '../../offline/read/json-pieces.ts'
 import { count, grouped, timeOf } from '../../offline/words.ts'
 import { type Branch, asTree } from '../attempt-tree.ts'
 import type { Style } from '../output.ts'
@@ -63,7 +63,7 @@ export function addHistory(program: Command, shell: Shell): void {
     ])
     .option('--json', 'print an array of JSON')
     .action(async (name: string, options: CommonOptions) => {
-      const { historyOf } = await import('../../offline/history.ts')
+      const { historyOf } = await import('../../offline/read/history.ts')
       const history = await historyOf(name, options)
       await shell.report(history)
       if (!options.json) return shell.out.printTable(COLUMNS, asTree(history.entries))

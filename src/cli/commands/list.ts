@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { rootFrom } from '../../offline/locate.ts'
-import type { SessionSummary } from '../../offline/summary.ts'
+import { rootFrom } from '../../offline/home/locate.ts'
+import type { SessionSummary } from '../../offline/read/summary.ts'
 import { sizeOf, timeOf } from '../../offline/words.ts'
 import { Progress } from '../progress.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
@@ -22,7 +22,7 @@ export function addList(program: Command, shell: Shell): void {
     .option('--health', 'verify each session too')
     .option('--json', 'print a line of JSON for each session')
     .action(async (options: Options) => {
-      const { listSessions } = await import('../../offline/list.ts')
+      const { listSessions } = await import('../../offline/home/list.ts')
       const progress = new Progress(shell.err)
       const sessions = await listSessions({ ...options, onProgress: progress.update }).finally(() =>
         progress.end(),

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander'
 import { LogError, describeProblem } from '../../log/problem.ts'
-import { locateLogs, rootFrom } from '../../offline/locate.ts'
-import type { FailedRepair } from '../../offline/repair-all.ts'
-import type { Repair } from '../../offline/repair.ts'
-import { opens } from '../../offline/verdict.ts'
+import { locateLogs, rootFrom } from '../../offline/home/locate.ts'
+import type { FailedRepair } from '../../offline/mend/repair-all.ts'
+import type { Repair } from '../../offline/mend/repair.ts'
+import { opens } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
 import { commandLine, firstOfEach, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
 import { failureOf } from '../failure.ts'
@@ -43,7 +43,7 @@ export function addRepair(program: Command, shell: Shell): void {
 }
 
 async function repairNamed(shell: Shell, names: readonly string[], options: Options): Promise<void> {
-  const { repairLog } = await import('../../offline/repair.ts')
+  const { repairLog } = await import('../../offline/mend/repair.ts')
   const { home, root, json, out, write } = options
   const logs = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
   const onPlan = json ? undefined : (plan: Repair) => shell.out.print(describePlan(shell, plan, options))
@@ -67,7 +67,7 @@ async function repairNamed(shell: Shell, names: readonly string[], options: Opti
 }
 
 async function repairAll(shell: Shell, options: Options): Promise<void> {
-  const { repairHome } = await import('../../offline/repair-all.ts')
+  const { repairHome } = await import('../../offline/mend/repair-all.ts')
   const { home, root, json, write } = options
   const progress = new Progress(shell.err)
   const tally: Tally = { mended: 0, sound: 0, refused: 0, failed: 0, unconfirmed: 0 }

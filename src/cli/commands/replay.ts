@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
-import { jsonPieces } from '../../offline/json-pieces.ts'
-import type { Reading } from '../../offline/reading.ts'
+import { jsonPieces } from '../../offline/read/json-pieces.ts'
+import type { Reading } from '../../offline/read/reading.ts'
 import type { RequestFormat } from '../../offline/request/request.ts'
 import { type CommonOptions, type Shell, UsageError, parseSeq } from '../shell.ts'
 
@@ -31,7 +31,7 @@ export function addReplay(program: Command, shell: Shell): void {
 }
 
 async function printMessages(shell: Shell, name: string, options: Options): Promise<void> {
-  const { replayLog } = await import('../../offline/replay.ts')
+  const { replayLog } = await import('../../offline/read/replay.ts')
   const replay = await replayLog(name, options)
   await report(shell, replay, options)
   const { format, events, nodes, messages, recalls } = replay

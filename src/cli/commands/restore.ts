@@ -19,7 +19,7 @@ export function addRestore(program: Command, shell: Shell): void {
     .option(...DSH_STOPPED)
     .option('--json', 'print the result as JSON')
     .action(async (name: string, options: Options) => {
-      const { restoreLog } = await import('../../offline/restore.ts')
+      const { restoreLog } = await import('../../offline/mend/restore.ts')
       const { home, root, json, dryRun } = options
       const result = await restoreLog(name, { home, root, write: !dryRun, ...writeOptions(shell, options) })
       if (json) await shell.out.printJson(result.ok ? { ok: true, ...result.value } : result)

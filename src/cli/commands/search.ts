@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs'
 import { type Command, Option } from 'commander'
 import { describeProblem } from '../../log/problem.ts'
 import { listRoot } from '../../log/store/home.ts'
-import { rootFrom } from '../../offline/locate.ts'
-import type { Match, SearchResult } from '../../offline/search.ts'
+import { rootFrom } from '../../offline/home/locate.ts'
+import type { Match, SearchResult } from '../../offline/search/search.ts'
 import { timeOf } from '../../offline/words.ts'
 import { Progress } from '../progress.ts'
 import { type CommonOptions, type Shell, UsageError } from '../shell.ts'
@@ -43,7 +43,7 @@ export function addSearch(program: Command, shell: Shell): void {
 
 async function search(text: string, logs: string[], options: Options, shell: Shell): Promise<void> {
   if (text === '') throw new UsageError('the text to search for is empty')
-  const { literal, searchLogs } = await import('../../offline/search.ts')
+  const { literal, searchLogs } = await import('../../offline/search/search.ts')
   const pattern = (options.regex ? parsePattern : literal)(text, options.caseSensitive ? '' : 'i')
   const progress = new Progress(shell.err)
   const rows: Row[] = []

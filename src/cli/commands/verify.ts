@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import type { Command } from 'commander'
-import { rootFrom } from '../../offline/locate.ts'
-import { type Verdict, isOfPlace, opens } from '../../offline/verdict.ts'
+import { rootFrom } from '../../offline/home/locate.ts'
+import { type Verdict, isOfPlace, opens } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
 import { commandLine, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
 import type { Output } from '../output.ts'
@@ -38,7 +38,7 @@ export function addVerify(program: Command, shell: Shell): void {
 }
 
 async function verify(names: string[], options: Options, shell: Shell): Promise<void> {
-  const { verifyLogs } = await import('../../offline/verify-all.ts')
+  const { verifyLogs } = await import('../../offline/verify/verify-all.ts')
   const { out } = shell
   const command: CommandLine = (...words) => commandLine(shell, options, ...words)
   const progress = new Progress(shell.err)

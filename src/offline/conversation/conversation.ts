@@ -3,9 +3,9 @@
  * titles and the ends of turns alone, so queued copies, commands' arguments and to-do lists cannot reach them.
  */
 import type { SessionHeader } from '../../log/events.ts'
-import type { Replacement } from '../../recall/replacements.ts'
-import type { Visibility } from '../../recall/visibility.ts'
-import type { Said } from '../parts.ts'
+import type { Replacement } from '../../recall/tree/replacements.ts'
+import type { Visibility } from '../../recall/tree/visibility.ts'
+import type { Said } from '../read/parts.ts'
 import type { Turn } from './turns.ts'
 
 /** A `cut` takes turns out of the middle. Another plugin's cut to the end is a `recall`. */

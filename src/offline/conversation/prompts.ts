@@ -1,4 +1,4 @@
-import type { PromptSource } from '../../recall/prompts.ts'
+import type { PromptSource } from '../../recall/tree/prompts.ts'
 import type { Conversation } from './conversation.ts'
 
 /** Where a prompt stands in the tree of attempts. */

@@ -1,14 +1,14 @@
 import type { Message, SessionHeader } from '../../log/events.ts'
 import { messageOf, producerOf } from '../../log/messages.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
-import { type Replacement, isTombstone } from '../../recall/replacements.ts'
-import { hasTranscript, isCopy, isFilesLine, isOurs, originalId } from '../../recall/tombstone.ts'
-import { Visibility } from '../../recall/visibility.ts'
+import { type Replacement, isTombstone } from '../../recall/tree/replacements.ts'
+import { hasTranscript, isCopy, isFilesLine, isOurs, originalId } from '../../recall/format/tombstone.ts'
+import { Visibility } from '../../recall/tree/visibility.ts'
 import { checkLog } from '../../surface-fold/load.ts'
 import { type SurfaceChange, type SurfaceNode, derivesMessage } from '../../surface-fold/surface.ts'
-import { type HomeOptions, type LocatedLog, locateLog, openLog } from '../locate.ts'
-import { type Said, saidIn } from '../parts.ts'
-import type { Reading } from '../reading.ts'
+import { type HomeOptions, type LocatedLog, locateLog, openLog } from '../home/locate.ts'
+import { type Said, saidIn } from '../read/parts.ts'
+import type { Reading } from '../read/reading.ts'
 import {
   type Conversation,
   type Entry,

@@ -7,7 +7,7 @@ import { openSource } from '../../log/codec/read.ts'
 import { compressFrame } from '../../log/codec/zstd.ts'
 import { overLimit } from '../../log/limits.ts'
 import type { Eraser } from '../../repair/erase-rows.ts'
-import { openLog } from '../locate.ts'
+import { openLog } from '../home/locate.ts'
 import type { Place } from './places.ts'
 
 /** A file that is no log is held in memory. */

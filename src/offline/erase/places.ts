@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path'
 import { readHeader } from '../../log/codec/read.ts'
 import { type StoredSession, filesIn, listRoot, rootOf } from '../../log/store/home.ts'
 import { idOfFolder, parseLogName } from '../../log/store/names.ts'
-import { type HomeOptions, type LocatedLog, rootFrom } from '../locate.ts'
+import { type HomeOptions, type LocatedLog, rootFrom } from '../home/locate.ts'
 
 /**
  * A `log` is one that DSH reads. A `copy` is an older generation, a backup or the like. `output` is what a tool

@@ -5,7 +5,7 @@ import { type ExpectedFile, expectFile } from '../../log/store/write.ts'
 import { Eraser, type Trace } from '../../repair/erase-rows.ts'
 import type { Secret } from '../../repair/erase-secret.ts'
 import { type CheckedLog, checkLog } from '../../surface-fold/load.ts'
-import { isSystemError } from '../verdict.ts'
+import { isSystemError } from '../verify/verdict.ts'
 import { Content } from './content.ts'
 import type { Place } from './places.ts'
 

@@ -1,6 +1,6 @@
 import { readConversation } from '../conversation/read.ts'
-import type { HomeOptions, LocatedLog } from '../locate.ts'
-import type { Reading } from '../reading.ts'
+import type { HomeOptions, LocatedLog } from '../home/locate.ts'
+import type { Reading } from '../read/reading.ts'
 
 /** The page's writer brings a Markdown parser, which no other command should wait for. */
 const WRITERS = {

@@ -1,6 +1,6 @@
 import { type Conversation, type Entry, isMarker } from '../conversation/conversation.ts'
 import { isEventful, reportOf } from '../conversation/turns.ts'
-import { jsonPieces } from '../json-pieces.ts'
+import { jsonPieces } from '../read/json-pieces.ts'
 import { readingOrder } from './reading-order.ts'
 
 export function toJson(conversation: Conversation): Iterable<string> {

@@ -1,7 +1,7 @@
 /** A log's text goes in fences, where no viewer reads it as markup or loads what it points to. */
 import { type Conversation, type Entry, isMarker } from '../conversation/conversation.ts'
 import { describeEnding } from '../conversation/turns.ts'
-import { type Part, describeAttachment } from '../parts.ts'
+import { type Part, describeAttachment } from '../read/parts.ts'
 import { count, timeOf } from '../words.ts'
 import { type BadEnd, readingOrder, titleOf } from './reading-order.ts'
 

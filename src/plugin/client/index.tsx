@@ -1,5 +1,5 @@
 /** The plugin's browser half. Everything here is an effect of the plugin's context, and ends with it. */
-import { PLUGIN_NAME as NAME } from '../../recall/tombstone.ts'
+import { PLUGIN_NAME as NAME } from '../../recall/format/tombstone.ts'
 import type { Context, SessionProps } from './dsh/types.ts'
 import { DICTIONARIES } from './locale/words.ts'
 import { createKit } from './state/kit.ts'

@@ -1,9 +1,9 @@
 /** The one place where a plan meets a live session. Nothing here yields: much else writes to an idle session's log. */
 import { randomUUID } from 'node:crypto'
 import type { SessionEvent } from '../../log/events.ts'
-import { type Plan, type PlanOptions, planRecall } from '../../recall/plan.ts'
-import type { Catchup, Outcome, Request } from '../../recall/request.ts'
-import { wakeMessage } from '../../recall/tombstone.ts'
+import { type Plan, type PlanOptions, planRecall } from '../../recall/plan/plan.ts'
+import type { Catchup, Outcome, Request } from '../../recall/plan/request.ts'
+import { wakeMessage } from '../../recall/format/tombstone.ts'
 import { derivesMessage, type SurfaceNode } from '../../surface-fold/surface.ts'
 import { borrowTurn } from './dsh/loop.ts'
 import type { Agent, Context, Session } from './dsh/types.ts'

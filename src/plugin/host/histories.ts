@@ -1,5 +1,5 @@
 /** One `History` for each live session that has needed one. Only the first use reads the whole log. */
-import { History } from '../../recall/history.ts'
+import { History } from '../../recall/tree/history.ts'
 import type { Reply } from '../protocol.ts'
 import { eventsFrom, readStored } from './dsh/seams.ts'
 import { type Context, need, type Session } from './dsh/types.ts'

@@ -2,8 +2,8 @@
 import { isText } from '../../log/json.ts'
 import { textOf, toolResultOf } from '../../log/messages.ts'
 import type { EventOf, TypedEvent } from '../../log/typed.ts'
-import type { History } from '../../recall/history.ts'
-import { parseInput } from '../../recall/side-effects.ts'
+import type { History } from '../../recall/tree/history.ts'
+import { parseInput } from '../../recall/plan/side-effects.ts'
 
 /** Before 0.2, only a tool's answer records what it started. A schedule has no other record on any line. */
 const STARTED = /^started (?:background (?:subagent )?job|subagent) (\S+)|^\{"id":"(schedule-[^"]+)"/

@@ -1,6 +1,6 @@
 import { textOf } from '../../log/messages.ts'
-import { previewRecall } from '../../recall/preview.ts'
-import type { Request } from '../../recall/request.ts'
+import { previewRecall } from '../../recall/plan/preview.ts'
+import type { Request } from '../../recall/plan/request.ts'
 import type { LivePreview, Reply } from '../protocol.ts'
 import { queuedPrompts } from './dsh/loop.ts'
 import type { Agent, Context } from './dsh/types.ts'

@@ -1,7 +1,7 @@
 /** Edit and regenerate: the message that follows the recall. */
 import { randomUUID } from 'node:crypto'
 import type { Block, Message } from '../../log/content.ts'
-import type { History } from '../../recall/history.ts'
+import type { History } from '../../recall/tree/history.ts'
 import type { Reply, WriteBody } from '../protocol.ts'
 import { isArchived, selectedModel } from './dsh/seams.ts'
 import type { Context, Session } from './dsh/types.ts'

@@ -1,5 +1,5 @@
 /** The background work that some turns started, and that is still under way. */
-import type { SeqSpan } from '../../recall/spans.ts'
+import type { SeqSpan } from '../../recall/tree/spans.ts'
 import { runningJobs } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { historyOf } from './histories.ts'

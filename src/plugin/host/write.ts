@@ -1,8 +1,8 @@
 /** A recall, an undo or a switch on a live agent: stop its turn, append, tidy what waits, and save. */
 import type { Message } from '../../log/content.ts'
 import { producerOf } from '../../log/messages.ts'
-import type { Plan } from '../../recall/plan.ts'
-import { previewRecall } from '../../recall/preview.ts'
+import type { Plan } from '../../recall/plan/plan.ts'
+import { previewRecall } from '../../recall/plan/preview.ts'
 import type { Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
 import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'

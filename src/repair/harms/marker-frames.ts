@@ -4,7 +4,7 @@ import { replacedRange } from '../../log/formats.ts'
 import { asNumber, members } from '../../log/json.ts'
 import { messageOf } from '../../log/messages.ts'
 import { Turns } from '../../log/rules/turns.ts'
-import { isOurs } from '../../recall/tombstone.ts'
+import { isOurs } from '../../recall/format/tombstone.ts'
 import { cleared } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 

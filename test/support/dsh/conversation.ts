@@ -1,6 +1,6 @@
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
-import { isCopy } from '../../../src/recall/tombstone.ts'
+import { isCopy } from '../../../src/recall/format/tombstone.ts'
 import { loadLog } from '../../../src/surface-fold/load.ts'
 import { readEvents, readProjections, readSummary, runCommand } from './api.ts'
 import type { Dsh } from './dsh.ts'

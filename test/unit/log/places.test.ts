@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { listRoot, rootOf } from '../../../src/log/store/home.ts'
 import { tryLock } from '../../../src/log/store/lock.ts'
 import { checkIdentity } from '../../../src/log/rules/places.ts'
-import { locateLogs } from '../../../src/offline/locate.ts'
+import { locateLogs } from '../../../src/offline/home/locate.ts'
 import { scratchHome } from '../../support/home.ts'
 import { header } from './rows.ts'
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { producerOf } from '../../../src/log/index.ts'
-import { History } from '../../../src/recall/history.ts'
-import { queuedPrompts } from '../../../src/recall/queue.ts'
-import { sideEffectsOf } from '../../../src/recall/side-effects.ts'
-import { estimateMessage } from '../../../src/recall/tokens.ts'
+import { History } from '../../../src/recall/tree/history.ts'
+import { queuedPrompts } from '../../../src/recall/plan/queue.ts'
+import { sideEffectsOf } from '../../../src/recall/plan/side-effects.ts'
+import { estimateMessage } from '../../../src/recall/format/tokens.ts'
 import { event, header, say } from '../log/rows.ts'
 
 const queue = (seq, start, text) =>

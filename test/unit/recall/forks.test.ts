@@ -1,6 +1,6 @@
 /** What a fork takes over from a parent that has recalled since the cut. */
 import { expect, test } from 'vitest'
-import { missedDiscards, missedRecall } from '../../../src/recall/fork.ts'
+import { missedDiscards, missedRecall } from '../../../src/recall/plan/fork.ts'
 import { story } from '../../../src/testing/index.ts'
 
 const endOfTurn = ({ events }, turn) =>

@@ -1,7 +1,7 @@
 /** What goes back with the conversation, besides its messages. */
 import { describe, expect, test } from 'vitest'
 import { textOf } from '../../../src/log/index.ts'
-import { viewOf } from '../../../src/recall/index.ts'
+import { viewOf } from '../../../src/conversation/view.ts'
 import { deriveMessages } from '../../../src/surface-fold/index.ts'
 import { Story, story } from '../../../src/testing/index.ts'
 import { opened } from '../../support/dsh/judge.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { mayChangeFiles, sideEffectsOf } from '../../../src/recall/side-effects.ts'
+import { mayChangeFiles, sideEffectsOf } from '../../../src/recall/plan/side-effects.ts'
 
 const called = (name, input) => ({
   type: 'tool/call',

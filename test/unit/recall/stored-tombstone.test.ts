@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { textOf } from '../../../src/log/index.ts'
-import { viewOf } from '../../../src/recall/index.ts'
+import { viewOf } from '../../../src/conversation/view.ts'
 import { deriveMessages, loadLog } from '../../../src/surface-fold/index.ts'
 import { Story } from '../../../src/testing/index.ts'
 import { opened } from '../../support/dsh/judge.ts'

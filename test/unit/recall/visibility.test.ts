@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { messageOf, pluginSource, replaceOp, textOf } from '../../../src/log/index.ts'
-import { viewOf } from '../../../src/recall/index.ts'
+import { viewOf } from '../../../src/conversation/view.ts'
 import { story } from '../../../src/testing/index.ts'
 
 /** For each event of this type but our own, whether it is shown. */

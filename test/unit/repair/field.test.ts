@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { replayLog, verifyLog } from '../../../src/offline/index.ts'
-import { opens } from '../../../src/offline/verdict.ts'
+import { opens } from '../../../src/offline/verify/verdict.ts'
 import { dshRecall, follow } from '../../support/cli.ts'
 import { judge, opened, place } from '../../support/dsh/judge.ts'
 import { FIELD_LOGS, HARMED } from '../../support/field.ts'

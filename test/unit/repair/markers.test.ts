@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { formatOf, replaceOp, textOf } from '../../../src/log/index.ts'
 import { History, planRecall } from '../../../src/recall/index.ts'
-import { estimateNodes } from '../../../src/recall/tokens.ts'
+import { estimateNodes } from '../../../src/recall/format/tokens.ts'
 import { foldSurface } from '../../../src/surface-fold/index.ts'
 import { Story, story } from '../../../src/testing/index.ts'
 import { type ShapeName, conversationOf, disguise, insert, shapesFor } from '../../support/harms.ts'

@@ -1,8 +1,8 @@
 /** A passage as an article of the page. Each is written once, whichever views it is in. */
-import { PLUGIN_NAME } from '../../../recall/tombstone.ts'
+import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
 import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
 import { describeEnding } from '../../conversation/turns.ts'
-import { gistOf } from '../../parts.ts'
+import { gistOf } from '../../read/parts.ts'
 import { count, timeOf } from '../../words.ts'
 import { type Passage, titleOf } from '../reading-order.ts'
 import { type Markup, markup } from './markup.ts'

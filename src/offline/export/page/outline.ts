@@ -1,5 +1,5 @@
 /** Which passages the page's conversation has, and under which attempt each stands. */
-import { isTombstone } from '../../../recall/replacements.ts'
+import { isTombstone } from '../../../recall/tree/replacements.ts'
 import type { Conversation } from '../../conversation/conversation.ts'
 import { type Passage, readingOrder } from '../reading-order.ts'
 

@@ -1,7 +1,7 @@
 /** The notice is a row like DSH's own: an event that exists only in the page, and the rule that makes its node. */
 import type { SessionEvent } from '../../../log/events.ts'
-import { PLUGIN_NAME } from '../../../recall/tombstone.ts'
-import type { ViewNotice } from '../../../recall/view.ts'
+import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
+import type { ViewNotice } from '../../../conversation/view.ts'
 
 export const NOTICE_KIND = 'recall-notice'
 

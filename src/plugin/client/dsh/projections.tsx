@@ -1,6 +1,6 @@
 /** The turn rail, the to-do bar and the totals come from the host's projections, which know nothing of a recall. */
 import { useMemo, type ReactNode } from 'react'
-import type { View } from '../../../recall/view.ts'
+import type { View } from '../../../conversation/view.ts'
 import { useObserved } from '../state/store.ts'
 import { isHidden, NOTHING_HIDDEN, type Views } from '../state/views.ts'
 import { decorate } from './decorate.ts'

@@ -1,7 +1,7 @@
 /** Turns a session's events into those of the conversation as people see it. */
 import type { SessionEvent } from '../../../log/events.ts'
 import { type JsonObject, members } from '../../../log/json.ts'
-import type { View } from '../../../recall/view.ts'
+import type { View } from '../../../conversation/view.ts'
 import { isHidden } from '../state/views.ts'
 import type { Entry } from './assembly.ts'
 import { noticeEvent } from './notice-node.ts'

@@ -1,6 +1,6 @@
 /** What the host says that people see of each session. The page works none of it out for itself. */
-import { within } from '../../../recall/spans.ts'
-import type { View } from '../../../recall/view.ts'
+import { within } from '../../../recall/tree/spans.ts'
+import type { View } from '../../../conversation/view.ts'
 import { ROUTES } from '../../protocol.ts'
 import { post } from './api.ts'
 import { createStore, type Observable } from './store.ts'

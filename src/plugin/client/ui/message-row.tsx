@@ -1,7 +1,7 @@
 /** The row of a message that a person wrote, or that `/goal` or a schedule began a turn with. */
 import { useEffect, useRef, useState, type FunctionComponent, type ReactNode } from 'react'
 import type { MessageSource } from '../../../log/events.ts'
-import { promptSourceFor } from '../../../recall/prompts.ts'
+import { promptSourceFor } from '../../../recall/tree/prompts.ts'
 import { EditIcon } from '../dsh/icons.ts'
 import { messageWithButtons, withLineOfButtons, type RowWithButtons } from '../dsh/rows.tsx'
 import type { RowProps } from '../dsh/types.ts'

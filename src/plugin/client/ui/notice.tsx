@@ -2,7 +2,7 @@
 import { useState, type ReactNode } from 'react'
 import type { RowProps } from '../dsh/types.ts'
 import { counted } from '../locale/words.ts'
-import type { ViewNotice } from '../../../recall/view.ts'
+import type { ViewNotice } from '../../../conversation/view.ts'
 import { onFirstClick, UnlessSubagent } from './action.tsx'
 import { RecallIcon } from './icons.tsx'
 import type { RowKit } from './row-kit.ts'

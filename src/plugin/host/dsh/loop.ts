@@ -1,7 +1,7 @@
 /** What the host half asks of an agent's loop: to stay idle, and to lend it a turn. */
 import type { Message } from '../../../log/content.ts'
 import { members } from '../../../log/json.ts'
-import { PLUGIN_NAME } from '../../../recall/tombstone.ts'
+import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
 import type { Reply } from '../../protocol.ts'
 import { busy } from '../http/replies.ts'
 import type { Agent, Context } from './types.ts'

@@ -1,8 +1,8 @@
 /** Gives a new fork, a subagent's or the user's, the recall that its seed was cut too early to hold. */
 import type { SessionEvent } from '../../../log/events.ts'
 import { sameJson } from '../../../log/json.ts'
-import { missedDiscards, missedRecall } from '../../../recall/fork.ts'
-import type { Catchup } from '../../../recall/request.ts'
+import { missedDiscards, missedRecall } from '../../../recall/plan/fork.ts'
+import type { Catchup } from '../../../recall/plan/request.ts'
 import type { Reply } from '../../protocol.ts'
 import { commitLine, commitTurn } from '../commit.ts'
 import { whileIdle } from '../dsh/loop.ts'

@@ -1,7 +1,7 @@
 /** What `src/recall/title.ts` cannot do in a plan, because it happens after the recall. */
 import { isHumanMessage } from '../../../log/messages.ts'
-import { retitle } from '../../../recall/title.ts'
-import { isCopy } from '../../../recall/tombstone.ts'
+import { retitle } from '../../../recall/plan/title.ts'
+import { isCopy } from '../../../recall/format/tombstone.ts'
 import { screenTitles } from '../dsh/hooks.ts'
 import type { Context, Session } from '../dsh/types.ts'
 import { historyOf, isUntouched } from '../histories.ts'

@@ -1,6 +1,6 @@
 /** What each route takes. Unknown keys are dropped. */
 import * as v from 'valibot'
-import type { Request } from '../../../recall/request.ts'
+import type { Request } from '../../../recall/plan/request.ts'
 import type { ReadBody, WriteBody } from '../../protocol.ts'
 
 type Action = 'recall' | 'undo' | 'switch'

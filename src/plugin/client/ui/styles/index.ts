@@ -1,4 +1,4 @@
-import { PLUGIN_NAME } from '../../../../recall/tombstone.ts'
+import { PLUGIN_NAME } from '../../../../recall/format/tombstone.ts'
 import type { Dispose } from '../../dsh/types.ts'
 import { attempts } from './attempts.ts'
 import { buttons } from './buttons.ts'

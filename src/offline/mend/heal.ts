@@ -1,0 +1,108 @@
+/** A repair in memory, from the bytes of a log to bytes that have passed the whole load path. */
+import { encodeLog } from '../../log/codec/encode.ts'
+import { type WholeLimits, openSource, readEveryRow } from '../../log/codec/read.ts'
+import { overLimit } from '../../log/limits.ts'
+import { LogError, type Problem, describeProblem, toProblem } from '../../log/problem.ts'
+import { Rule } from '../../log/rules/ids.ts'
+import type { Fix } from '../../repair/harm.ts'
+import { planRepair } from '../../repair/plan.ts'
+import { type Diagnosis, diagnose } from '../verify/diagnose.ts'
+import { type LocatedLog, bindingName, openLog } from '../home/locate.ts'
+import { forgottenSubagents, surroundingsOf } from '../home/surroundings.ts'
+import { type Verdict, isRefusal, opens } from '../verify/verdict.ts'
+
+/** The log as a repair would leave it. */
+export interface Healing extends Diagnosis {
+  readonly bytes: Buffer
+  /** Empty if `bytes` are those of the file. */
+  readonly fixes: readonly Fix[]
+  /** Why DSH 0.2 refuses the log even so. */
+  readonly obstacle?: string
+}
+
+/** Writing the rows out again mends each of these. */
+const FLAWS = {
+  bom: 'drop the byte order mark',
+  'blank-lines': 'drop blank lines',
+  zeros: 'drop zero bytes that a crash left',
+  'torn-tail': 'end the file after its last whole row',
+  framing: 'put the rows in zstd frames as DSH does',
+}
+
+/** Throws a `LogError` only if the file has no header that we can read or is past a limit. */
+export async function healLog(log: LocatedLog, limits: WholeLimits): Promise<Healing> {
+  const stored = await readWhole(log, limits)
+  let healing: Healing | undefined
+  let fault: Problem | undefined
+  try {
+    healing = await mend(log, stored, limits)
+    if (opens(healing)) return healing
+    // The line would be one of a file that is never written.
+    fault = {
+      ...(healing.problems.find(isRefusal) as Problem),
+      line: undefined,
+    }
+  } catch (error) {
+    fault = toProblem(error)
+    if (fault.rule === Rule.limit) throw error
+  }
+  const obstacle = `there is no remedy for ${describeProblem(fault)}`
+  const before = await diagnose(log, stored)
+  // What helps the older DSH that wrote the log is worth doing, although the upgrade stays out of reach.
+  const helps = healing?.ok && !opens(before) && harmCount(healing) < harmCount(before)
+  if (healing && helps) return { ...healing, obstacle }
+  return { ...before, bytes: stored, fixes: [], ...(before.problems.length > 0 && { obstacle }) }
+}
+
+function harmCount({ problems }: Diagnosis): number {
+  return problems.filter(({ stage }) => !stage).length
+}
+
+async function mend(log: LocatedLog, stored: Buffer, limits: WholeLimits): Promise<Healing> {
+  const rows = await readEveryRow(stored, limits)
+  const subagents = await forgottenSubagents(log, rows.events)
+  const plan = planRepair(rows, { ...surroundingsOf(log), subagents })
+  const encoding = bindingName(log)?.encoding ?? rows.encoding
+  const fixes = [
+    ...rows.flaws.map((flaw) => ({ ...flaw, message: FLAWS[flaw.kind] })),
+    ...(encoding === rows.encoding
+      ? []
+      : [{ kind: 'framing', message: `store the log as ${encoding}, as its name says` }]),
+    ...plan.fixes,
+  ]
+  const bytes = fixes.length > 0 ? encodeLog(plan.header, plan.events, encoding) : stored
+  return { ...(await diagnose(log, bytes)), bytes, fixes }
+}
+
+async function readWhole(log: LocatedLog, limits: WholeLimits): Promise<Buffer> {
+  const parts: Uint8Array[] = []
+  let byteCount = 0
+  for await (const part of openSource(await openLog(log))) {
+    if ((byteCount += part.length) > limits.bytes) overLimit('for a repair, the log', limits.bytes, 'bytes')
+    parts.push(part)
+  }
+  return Buffer.concat(parts)
+}
+
+/** Small enough that trying a repair keeps `verify` quick and its memory low. */
+const TRIAL_LIMITS: WholeLimits = { bytes: 32 * 2 ** 20, events: 250_000 }
+
+/** Says whether a repair heals the log and each of its problems, by trying one in memory. */
+export async function tryRepair(
+  log: LocatedLog,
+  { problems, eventCount }: Diagnosis,
+): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
+  if (eventCount > TRIAL_LIMITS.events) return { problems }
+  try {
+    const healed = await healLog(log, TRIAL_LIMITS)
+    const changes = healed.fixes.length > 0
+    const left = new Set(healed.problems.map(({ rule }) => rule))
+    return {
+      problems: problems.map((problem) => ({ ...problem, repairable: changes && !left.has(problem.rule) })),
+      repairable: changes && opens(healed),
+    }
+  } catch (error) {
+    if (error instanceof LogError) return { problems }
+    throw error
+  }
+}

@@ -1,0 +1,70 @@
+import { readHeader } from '../../log/codec/read.ts'
+import { LogError } from '../../log/problem.ts'
+import { WriteError } from '../../log/store/write-error.ts'
+import { diagnose } from '../verify/diagnose.ts'
+import { type HomeOptions, type LocatedLog, locateSessions, rootFrom } from '../home/locate.ts'
+import { type Repair, type RepairOptions, repairLog } from './repair.ts'
+import type { ThreadOptions } from '../pool/pool.ts'
+import { isSystemError, refusedFor } from '../verify/verdict.ts'
+import { RootFaults, verifyRest } from '../verify/verify-all.ts'
+
+export type RepairAllOptions = RepairOptions &
+  Pick<ThreadOptions, 'onProgress'> & { readonly out?: undefined }
+
+/** A log that could not be read or written. */
+export interface FailedRepair {
+  readonly file: string
+  readonly ok: false
+  readonly error: Error
+}
+
+/**
+ * Repairs every session of the home, and goes on after one that fails. A subagent comes before its parent: DSH may
+ * upgrade a parent as soon as it opens, and would then list for good as unknown each subagent that it still refuses.
+ */
+export async function* repairHome(options: RepairAllOptions = {}): AsyncGenerator<Repair | FailedRepair> {
+  const logs = await childrenFirst(options)
+  const rootFaults = new RootFaults()
+  for (const [index, log] of logs.entries()) {
+    const result = await repairIfHarmed(log, options, rootFaults).catch((error: unknown): FailedRepair => {
+      if (error instanceof LogError || error instanceof WriteError || isSystemError(error))
+        return { file: log.file, ok: false, error }
+      throw error
+    })
+    options.onProgress?.(index + 1, logs.length)
+    yield result
+  }
+  for (const { file, problems } of verifyRest(rootFrom(options)))
+    for (const problem of problems) yield { file, ok: false, error: LogError.from(problem) }
+}
+
+/** A sound log is only streamed, so it may be of any size. */
+async function repairIfHarmed(
+  log: LocatedLog,
+  options: RepairOptions,
+  rootFaults: RootFaults,
+): Promise<Repair> {
+  const { eventCount: _count, notes: _notes, ...found } = await diagnose(log, log.file)
+  if (found.problems.length > 0) return repairLog(log, options, rootFaults)
+  const plan = refusedFor(rootFaults.of(log), { file: log.file, ...found, fixes: [] })
+  await options.onPlan?.(plan)
+  return plan
+}
+
+async function childrenFirst(options: HomeOptions): Promise<LocatedLog[]> {
+  const parents = new Map<string | undefined, string | undefined>()
+  const sessions: { log: LocatedLog; id?: string }[] = []
+  for (const log of locateSessions(options)) {
+    // Its repair says why a log has no header.
+    const header = await readHeader(log.file).catch(() => undefined)
+    parents.set(header?.id, header?.parentSession)
+    sessions.push({ log, id: header?.id })
+  }
+  const depthOf = (id: string | undefined): number => {
+    const line = new Set<string>()
+    for (let at = id; at !== undefined && !line.has(at); at = parents.get(at)) line.add(at)
+    return line.size
+  }
+  const placed = sessions.map(({ log, id }) => ({ log, depth: depthOf(id) }))
+  return placed.sort((a, b) => b.depth - a.depth).map(({ log }) => log)
+}

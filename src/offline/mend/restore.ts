@@ -1,0 +1,103 @@
+import { readFile, realpath } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { readEveryRow } from '../../log/codec/read.ts'
+import type { SessionEvent } from '../../log/events.ts'
+import { asString, members } from '../../log/json.ts'
+import type { Result } from '../../log/result.ts'
+import { filesIn } from '../../log/store/home.ts'
+import { originalOf } from '../../log/store/names.ts'
+import { restoreFile } from '../../log/store/write.ts'
+import { type HomeOptions, type LocatedLog, locateLog } from '../home/locate.ts'
+import { REPAIR_LIMITS } from './repair.ts'
+import { count } from '../words.ts'
+import { type WriteOptions, forgetProjections, withWriteAccess } from '../home/write-access.ts'
+
+/** Of the messages that a repair makes, and those with which DSH closes a tool call. */
+const MINTED_ID = /^(?:(?:recall-)?repaired|(?:interrupted|forked)-tool-result)-/
+
+export interface RestoreOptions extends HomeOptions, WriteOptions {
+  /** Without it, nothing is changed. */
+  readonly write?: boolean
+}
+
+export interface Restored {
+  readonly file: string
+  /** Where the old bytes were kept. */
+  readonly backup: string
+  /** False for a dry run. */
+  readonly restored: boolean
+}
+
+export interface RestoreRefusal {
+  readonly code: 'no-backup' | 'upgraded' | 'later-events'
+  readonly message: string
+}
+
+/**
+ * Puts back the bytes that the last repair of a log replaced, and uses up their backup, so that the next restore
+ * goes one repair further back. Throws a `WriteError` if the log may not or could not be written.
+ */
+export async function restoreLog(
+  name: string | LocatedLog,
+  options: RestoreOptions = {},
+): Promise<Result<Restored, RestoreRefusal>> {
+  const log = await locateLog(name, options)
+  const { file, session } = log
+  const found = await findBackup(log)
+  if (!found.ok) return found
+  if (!options.write) return { ok: true, value: { file, backup: found.value, restored: false } }
+  return withWriteAccess(log, options, async (expected) => {
+    // DSH may have written while the lock was not ours.
+    const still = await findBackup(log)
+    if (!still.ok) return still
+    if (session) await forgetProjections(session.folder, options)
+    await restoreFile(expected, still.value, options.storage)
+    return { ok: true, value: { file, backup: still.value, restored: true } }
+  })
+}
+
+async function findBackup({ file, isFile, session }: LocatedLog): Promise<Result<string, RestoreRefusal>> {
+  const refuse = (code: RestoreRefusal['code'], message: string) =>
+    ({ ok: false, error: { code, message } }) as const
+  const path = isFile ? await realpath(file) : undefined
+  const backups = path === undefined ? [] : filesIn(dirname(path)).backups
+  const backup = backups.findLast((backup) => originalOf(backup) === path)
+  if (!backup || !path) {
+    return session && backups.length > 0
+      ? refuse(
+          'upgraded',
+          `DSH has upgraded the session since its repair, and reads only ${file}. The old log is ${backups.at(-1)}`,
+        )
+      : refuse('no-backup', `${file} has no backup beside it, so there is no repair to take back`)
+  }
+  const later = laterEvents(await eventsIn(path), await eventsIn(backup))
+  if (later === 0) return { ok: true, value: backup }
+  return refuse(
+    'later-events',
+    `restoring would lose ${count(later, 'event')} written since the repair. The old log is ${backup}`,
+  )
+}
+
+async function eventsIn(path: string): Promise<readonly SessionEvent[]> {
+  return (await readEveryRow(await readFile(path), REPAIR_LIMITS)).events
+}
+
+/**
+ * What a repair changes or adds has the time of an event that was there, and so has what DSH adds to close a turn.
+ * The marker that DSH leaves on opening a session holds nothing.
+ */
+function laterEvents(now: readonly SessionEvent[], before: readonly SessionEvent[]): number {
+  const times = new Set(before.map(({ time }) => time))
+  const ids = new Set(before.map(idOf))
+  // A clock that was set back can repeat a time.
+  const isNewMessage = (event: SessionEvent): boolean =>
+    event.surfaceOp !== undefined && !ids.has(idOf(event)) && !MINTED_ID.test(idOf(event))
+  return now.filter(
+    (event) => (!times.has(event.time) && event.type !== 'session/end-seed') || isNewMessage(event),
+  ).length
+}
+
+/** The id of an event's message, however malformed the rest of it is. */
+function idOf({ data }: SessionEvent): string {
+  return asString(members(members(data).message).id ?? members(data).id)
+}

@@ -1,0 +1,42 @@
+import { isOurs } from '../../recall/format/tombstone.ts'
+import { Visibility } from '../../recall/tree/visibility.ts'
+import { type LoadObserver, type LoadedLog, loadLog } from '../../surface-fold/load.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
+import { type HomeOptions, type LocatedLog, locateLog, openLog } from '../home/locate.ts'
+import { type Reading, isIncomplete } from '../read/reading.ts'
+
+interface Salvage extends Pick<LoadedLog, 'header' | 'eventCount' | 'nodes'> {
+  readonly reading: Reading
+  /** It has seen the messages alone, which is enough to say which recalls are in force. */
+  readonly visibility: Visibility
+}
+
+/** The model's history just after event `at`. It gets what there is to get, and reports what was wrong. */
+export async function salvageLog(
+  name: string | LocatedLog,
+  { at = Infinity, ...where }: HomeOptions & { readonly at?: number },
+  observer?: LoadObserver,
+): Promise<Salvage> {
+  const log = await locateLog(name, where)
+  const visibility = new Visibility()
+  const { header, eventCount, nodes, ok, problems } = await loadLog(await openLog(log), {
+    salvage: true,
+    resume: true,
+    skipStreams: true,
+    at,
+    observe: () => (event, change, line) => {
+      if (change && event.seq <= at) visibility.add(event)
+      observer?.(event, change, line)
+    },
+  })
+  const reading = { log, ok, problems }
+  // Where a summary's row is lost, what it replaced is still on the surface, out of the range of any later tombstone.
+  const kept = isIncomplete(reading) ? nodes.filter((node) => belongs(node, visibility)) : nodes
+  return { header, eventCount, nodes: kept, visibility, reading }
+}
+
+/** A copy stands with its tombstone, or with its original. */
+function belongs({ seq, type, message }: SurfaceNode, visibility: Visibility): boolean {
+  if (type === 'system/message' || isOurs(message)) return true
+  return visibility.stands(seq) || visibility.stands(visibility.replacements.originalOf(seq))
+}

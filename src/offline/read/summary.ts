@@ -1,0 +1,85 @@
+import { statSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import type { SessionHeader } from '../../log/events.ts'
+import { idOfFolder } from '../../log/store/names.ts'
+import type { Problem } from '../../log/problem.ts'
+import { skimLog } from '../../log/codec/skim.ts'
+import type { TypedEvent } from '../../log/typed.ts'
+import { Visibility, visibility } from '../../recall/tree/visibility.ts'
+import { checkLog } from '../../surface-fold/load.ts'
+import type { LocatedLog } from '../home/locate.ts'
+import { whyUnreadable } from '../verify/verdict.ts'
+
+/** A session at a glance. What its log does not say is null. */
+export interface SessionSummary {
+  readonly id: string
+  readonly file: string
+  /** As DSH shows it. */
+  readonly title: string | null
+  /** The folder that the session works in. */
+  readonly cwd: string | null
+  readonly format: number | null
+  readonly bytes: number
+  /** Epoch milliseconds; `updatedAt` is the file's. */
+  readonly createdAt: number | null
+  readonly updatedAt: number
+  /** The session that it was forked from, or whose subagent it is. */
+  readonly parentSession: string | null
+  readonly isSubagent: boolean
+  /** How many recalls are in force, those of other plugins included. */
+  readonly recalls: number | null
+  /** Only if health was asked for, or the log has no readable header: whether DSH opens it, and what is wrong. */
+  readonly ok?: boolean
+  readonly problems?: readonly Problem[]
+}
+
+interface Gist {
+  readonly header: SessionHeader
+  readonly title: string | undefined
+  readonly recalls: number
+}
+
+export async function summarise({ file, bytes }: LocatedLog): Promise<SessionSummary> {
+  let gist: Gist | undefined
+  let health = {}
+  try {
+    gist = (await skimGist(file, bytes)) ?? (await readGist(file))
+  } catch (error) {
+    health = { ok: false, problems: [whyUnreadable(error)] }
+  }
+  return {
+    id: idOfFolder(basename(dirname(file))),
+    file,
+    title: gist?.title ?? null,
+    cwd: gist?.header.cwd ?? null,
+    format: gist?.header.version ?? null,
+    bytes,
+    createdAt: gist?.header.createdAt ?? null,
+    updatedAt: Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0),
+    parentSession: gist?.header.parentSession ?? null,
+    isSubagent: gist?.header.origin === 'subagent',
+    recalls: gist?.recalls ?? null,
+    ...health,
+  }
+}
+
+/** Undefined unless the log is plainly sound and only DSH has changed its history, so that it has no recall. */
+async function skimGist(file: string, bytes: number): Promise<Gist | undefined> {
+  const skim = await skimLog(file, bytes)
+  if (!skim) return undefined
+  const replacements = [...visibility(skim.events).replacements.values()]
+  if (!replacements.every(({ kind }) => kind === 'summary' || kind === 'rewrite')) return undefined
+  const title = skim.events.findLast((event) => event.type === 'session/title')?.data.title
+  return { header: skim.header, title, recalls: 0 }
+}
+
+async function readGist(file: string): Promise<Gist> {
+  const visibility = new Visibility()
+  let title: string | undefined
+  const observer = (event: TypedEvent): void => {
+    visibility.add(event)
+    if (event.type === 'session/title') title = event.data.title
+  }
+  const { header } = await checkLog(file, { salvage: true, skipStreams: true, observe: () => observer })
+  return { header, title, recalls: visibility.tombstones.filter(({ kind }) => kind === 'recall').length }
+}

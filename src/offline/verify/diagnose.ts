@@ -1,0 +1,47 @@
+import type { LogSource, ReadResult } from '../../log/codec/read.ts'
+import type { Problem } from '../../log/problem.ts'
+import { checkIdentity, checkSuffix } from '../../log/rules/places.ts'
+import { type FoundHarm, Harms } from '../../repair/harms.ts'
+import { checkLog } from '../../surface-fold/load.ts'
+import { type LocatedLog, bindingName } from '../home/locate.ts'
+import { surroundingsOf } from '../home/surroundings.ts'
+import { type Opening, isRefusal } from './verdict.ts'
+
+export interface Diagnosis extends Opening {
+  readonly format: number
+  readonly eventCount: number
+  /** Those of its name and place, those of loading and upgrading it, and its harms. */
+  readonly problems: readonly FoundHarm[]
+  readonly notes: readonly string[]
+}
+
+/** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `checkLog` does. */
+export async function diagnose(log: LocatedLog, content: LogSource, salvage = false): Promise<Diagnosis> {
+  const harms = new Harms(surroundingsOf(log))
+  const version = bindingName(log)?.version
+  const loaded = await checkLog(content, {
+    version,
+    upgrade: true,
+    salvage,
+    skipStreams: true,
+    observe: harms.observe,
+  })
+  const ofPlace = checkPlace(log, loaded)
+  // Harms are judged at the end of a log, so most of those that a part of it shows do not hold.
+  const found = harms.finish().filter((harm) => !loaded.isPartial || isRefusal(harm))
+  const isShutOut = ofPlace.length > 0 || found.some(isRefusal)
+  const problems = [...ofPlace, ...loaded.problems, ...found]
+  return {
+    format: loaded.header.version,
+    ok: !problems.some(({ severity }) => severity === 'error'),
+    ...(loaded.upgrades !== undefined && { upgrades: loaded.upgrades && !isShutOut }),
+    eventCount: loaded.eventCount,
+    problems: problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
+    notes: harms.notes,
+  }
+}
+
+function checkPlace({ session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
+  if (session?.root === undefined) return []
+  return [...checkSuffix(session.encoding, encoding), ...checkIdentity(header, session.root, session.folder)]
+}

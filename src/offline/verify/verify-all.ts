@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs'
+import { listRoot } from '../../log/store/home.ts'
+import { LogError, type Problem } from '../../log/problem.ts'
+import { Rule } from '../../log/rules/ids.ts'
+import { RootRules } from '../../log/rules/places.ts'
+import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from '../home/locate.ts'
+import { staleness } from '../read/reading.ts'
+import { type ThreadOptions, inThreads } from '../pool/pool.ts'
+import { type Verdict, refusedFor, unreadable } from './verdict.ts'
+
+export type VerifyOptions = HomeOptions & ThreadOptions
+
+/** Runs DSH's whole load path over one log, in a stream. A file that is no log at all gets a verdict too. */
+export async function verifyLog(name: string, options: HomeOptions = {}): Promise<Verdict> {
+  const verdicts = verifyLogs([name], { ...options, threads: 1 })
+  const { value } = await verdicts.next()
+  await verdicts.return(undefined)
+  return value as Verdict
+}
+
+/**
+ * A verdict for each log that the names stand for, in their order; with no name, for every session of the home.
+ * Throws a `LocateError`, before any verdict, if a name stands for nothing.
+ */
+export async function* verifyLogs(
+  names: readonly string[],
+  options: VerifyOptions = {},
+): AsyncGenerator<Verdict> {
+  if (names.length === 0) {
+    yield* verifyLocated(locateSessions(options), options)
+    return yield* verifyRest(rootFrom(options))
+  }
+  const found: (LocatedLog | Verdict)[] = []
+  for (const name of names)
+    found.push(...(await locateLogs(name, options).catch((error: unknown) => [unreadable(name, error)])))
+  const verdicts = verifyLocated(
+    found.filter((item) => 'isFile' in item),
+    options,
+  )
+  try {
+    for (const item of found) yield 'isFile' in item ? ((await verdicts.next()).value as Verdict) : item
+  } finally {
+    await verdicts.return(undefined)
+  }
+}
+
+/** Adds to each file's own verdict what its surroundings do to it. */
+export async function* verifyLocated(
+  logs: readonly LocatedLog[],
+  options: ThreadOptions,
+): AsyncGenerator<Verdict> {
+  const rootFaults = new RootFaults()
+  let index = 0
+  for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
+    const log = logs[index++] as LocatedLog
+    const reasons = log.session?.root === undefined ? [] : staleness(log.session)
+    const stale = reasons.map((message): Problem => ({ rule: Rule.current, severity: 'warning', message }))
+    yield refusedFor(rootFaults.of(log), { ...verdict, problems: [...verdict.problems, ...stale] })
+  }
+}
+
+/** What the other files under a root do to a session. It lists the root once, for any number of its logs. */
+export class RootFaults {
+  #rules: RootRules | undefined
+
+  of({ session }: LocatedLog): Problem[] {
+    if (session?.root === undefined) return []
+    return (this.#rules ??= new RootRules(listRoot(session.root))).faultsOf(session.folder)
+  }
+}
+
+/** What is no session that we can read must not go unmentioned. */
+export function verifyRest(root: string): Verdict[] {
+  if (!existsSync(root)) return []
+  const listing = listRoot(root)
+  const reason = "the log lies directly in a project's folder, where DSH wants session folders only"
+  return [
+    ...listing.misplaced.map((file) => unreadable(file, new LogError(Rule.inSessionFolder, reason))),
+    ...listing.unreadable.map(({ path, message }) => unreadable(path, new LogError(Rule.readable, message))),
+  ]
+}

@@ -1,0 +1,42 @@
+import { formatOf } from '../../log/formats.ts'
+import { type Diagnosis, diagnose } from './diagnose.ts'
+import { type LocatedLog, openLog } from '../home/locate.ts'
+import { type Verdict, unreadable } from './verdict.ts'
+
+const PARTLY_CHECKED = 'the upgrade to v4 in full, but not every rule of the DSH that wrote it'
+
+/** The verdict on one file, whatever else lies under its root. */
+export async function verifyFile(log: LocatedLog): Promise<Verdict> {
+  const { file } = log
+  try {
+    const found = await diagnose(log, await openLog(log))
+    const { format, ok, upgrades, eventCount, notes } = found
+    const canReadAgain = log.isFile || log.zip !== undefined
+    const findings = found.problems.length > 0 && canReadAgain ? await lookFurther(log, found) : undefined
+    return {
+      file,
+      format,
+      ok,
+      ...(upgrades !== undefined && { upgrades }),
+      events: ok ? eventCount : 0,
+      ...(findings ?? { problems: found.problems }),
+      ...(notes.length > 0 && { notes }),
+      ...(!formatOf({ version: format }).writable && { checked: PARTLY_CHECKED }),
+    }
+  } catch (error) {
+    return unreadable(file, error)
+  }
+}
+
+/** DSH stops at a row that it cannot take. What lies behind that row stands between the log and DSH as well. */
+async function lookFurther(
+  log: LocatedLog,
+  found: Diagnosis,
+): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
+  const { tryRepair } = await import('../mend/heal.ts')
+  if (found.ok) return tryRepair(log, found)
+  const whole = await diagnose(log, await openLog(log), true).catch(() => found)
+  const said = new Set(found.problems.map(({ rule, line }) => `${rule} ${line}`))
+  const further = whole.problems.filter(({ rule, line }) => !said.has(`${rule} ${line}`))
+  return tryRepair(log, { ...whole, problems: [...found.problems, ...further] })
+}

@@ -1,0 +1,98 @@
+/** Messages that come back, written again in steps as DSH's loop writes them. */
+import type { Block, EventDraft, Message } from '../../log/events.ts'
+import { type Format, pluginSource } from '../../log/formats.ts'
+import { producerOf, toolCallsOf } from '../../log/messages.ts'
+import type { Wanted } from '../plan/decide.ts'
+import { PLUGIN_NAME, copyId, originalId } from './tombstone.ts'
+
+/** The sources whose owners bear a repeat. Any other may be a command to its owner: a second `goal` round breaks `/goal`. */
+const REPEATABLE_SOURCES = new Set([
+  'user',
+  'compact-checkpoint',
+  'runtime-context',
+  'agent-instructions',
+  'skill-catalog',
+  'user-question-reply',
+])
+
+/** For each call that has been copied, by its old id. */
+type NewCallIds = Map<string | undefined, string>
+
+export interface CopyOptions {
+  readonly format: Format
+  /** The write's id. */
+  readonly id: string
+  /** The open turn. Its first step is open too. */
+  readonly turn: number
+  /** The seq that the first event gets. */
+  readonly seq: number
+}
+
+/** The copies, and the end of the last step. Each call in `messages` must have its result before the next reply. */
+export function copyEvents(messages: readonly Wanted[], options: CopyOptions): EventDraft[] {
+  const { format, turn } = options
+  const events: EventDraft[] = []
+  const callSeqs = new Map<string | undefined, number>()
+  const newCallIds: NewCallIds = new Map()
+  let at = { turn, step: 1 }
+  let hasReply = false
+
+  for (const wanted of messages) {
+    const { type, data } = wanted
+    const message = copyOf(wanted, options, newCallIds)
+    if (type === 'tool/result') {
+      const sourceEventSeqs = [callSeqs.get(message.source.callId) ?? NaN]
+      callSeqs.delete(message.source.callId)
+      // The page draws the card from `meta`. `error` is left out: the upgrade allows some codes only on DSH's own results.
+      const meta = data?.meta !== undefined && { meta: data.meta }
+      events.push({ type, data: { ...at, message, ...meta }, surfaceOp: 'append', sourceEventSeqs })
+      continue
+    }
+    if (hasReply && callSeqs.size === 0) {
+      events.push({ type: 'step/end', data: at })
+      at = { turn, step: at.step + 1 }
+      events.push({ type: 'step/start', data: at })
+      hasReply = false
+    }
+    if (type === 'user/message') {
+      events.push({ type, data: message, surfaceOp: 'append' })
+      continue
+    }
+    hasReply = true
+    const stream = !format.hasChunkEvents && { stream: [] }
+    events.push({ type, data: { ...at, message, ...stream }, surfaceOp: 'append' })
+    for (const { id: callId, ...call } of toolCallsOf(message)) {
+      callSeqs.set(callId, options.seq + events.length)
+      events.push({ type: 'tool/call', data: { ...at, callId, ...call } })
+    }
+  }
+  return [...events, { type: 'step/end', data: at }]
+}
+
+function copyOf(
+  { type, message }: Wanted,
+  { format, id, seq }: CopyOptions,
+  newCallIds: NewCallIds,
+): Message {
+  const copy = {
+    ...(format.wrapsToolResults ? withNewCallIds(message, seq, newCallIds) : message),
+    id: copyId(id, message.id),
+  }
+  const keepsSource = type !== 'user/message' || REPEATABLE_SOURCES.has(producerOf(message))
+  return keepsSource ? copy : { ...copy, source: pluginSource(format, PLUGIN_NAME) }
+}
+
+/** The page of DSH 0.1 cannot load a history in which a call id repeats. A copy of a copy gets no second suffix. */
+function withNewCallIds(message: Message, seq: number, newIds: NewCallIds): Message {
+  const { id, source } = message
+  const callId = source.kind === 'tool' && newIds.get(source.callId)
+  const content = message.content.map((block): Block => {
+    if (block.type === 'tool-result' && callId) return { ...block, toolCallId: callId }
+    if (block.type !== 'tool-call') return block
+    const stem = originalId(id) === id ? block.id : block.id.replace(/__[\da-z]+$/, '')
+    const newId = `${stem}__${seq.toString(36)}`
+    newIds.set(block.id, newId)
+    return { ...block, id: newId }
+  })
+  return { ...message, content, source: callId ? { ...source, callId } : source }
+}

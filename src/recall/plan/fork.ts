@@ -1,0 +1,60 @@
+/**
+ * DSH seeds a fork with its parent's log up to some `turn/end`. A tombstone that came later is not in the seed, so
+ * the fork can get recalled messages without the recall.
+ */
+import type { SessionEvent, SessionHeader } from '../../log/events.ts'
+import type { History } from '../tree/history.ts'
+import { isRecallable } from '../tree/prompts.ts'
+import { queuedPrompts } from './queue.ts'
+import type { Catchup } from './request.ts'
+import { visibility } from '../tree/visibility.ts'
+
+export interface Fork {
+  /** How many events it copied from its parent. */
+  readonly seedLength: number
+  /** Epoch milliseconds. What the parent recalls later is the parent's own affair. */
+  readonly createdAt: number
+}
+
+/**
+ * The request, if one is needed, that makes a new fork show of its seed just what its parent showed.
+ * `parentTail` is the parent's events from `seedLength` on.
+ */
+export function missedRecall(
+  child: History,
+  { seedLength, createdAt }: Fork,
+  parentTail: readonly SessionEvent[],
+): Catchup | undefined {
+  const seed = child.events.filter(({ seq }) => seq < seedLength)
+  const before = visibility([...seed, ...knownAt(createdAt, parentTail)]).departureBefore(seedLength)
+  const { leaving, returning } = child.visibility.effect(Math.min(before, seedLength), seedLength)
+  return child.eventsIn([...leaving, ...returning]).some(isRecallable) ? { before } : undefined
+}
+
+/**
+ * The ids of the prompts that a fork inherits as queued, though they have been recalled or discarded. A recall leaves
+ * no prompt in the queue, so one that waited before a tombstone was either run or dropped.
+ * `tails` gives the events after the seed in each log that the fork may have come from.
+ */
+export function missedDiscards(
+  header: SessionHeader,
+  seed: readonly SessionEvent[],
+  tails: () => readonly (readonly SessionEvent[])[],
+): string[] {
+  const waitingAfter = (events: readonly SessionEvent[]): string[] =>
+    queuedPrompts({ header, events }).map(({ message }) => message.id)
+  const waiting = waitingAfter(seed)
+  if (waiting.length === 0) return []
+
+  const discarded = waitingAfter(seed.slice(0, visibility(seed).tombstones.at(-1)?.seq ?? 0))
+  const recalling = tails()
+    .map((tail) => visibility(knownAt(header.createdAt, tail)))
+    .filter(({ tombstones }) => tombstones.length > 0)
+  const isHidden = (id: string): boolean =>
+    recalling.some(({ prompts }) => !prompts.some((prompt) => prompt.id === id))
+  return waiting.filter((id) => discarded.includes(id) || isHidden(id))
+}
+
+function knownAt(createdAt: number, tail: readonly SessionEvent[]): SessionEvent[] {
+  return tail.filter(({ time }) => time <= createdAt)
+}

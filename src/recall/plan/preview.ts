@@ -1,0 +1,80 @@
+import type { Block } from '../../log/events.ts'
+import { decide } from './decide.ts'
+import type { History } from '../tree/history.ts'
+import { isPrompt, type PromptSource, promptSourceOf } from '../tree/prompts.ts'
+import type { Outcome, Request } from './request.ts'
+import { sideEffectsOf } from './side-effects.ts'
+import { lastOf } from './target.ts'
+
+/** What a recall, an undo or a switch would do, for the person who has to confirm it. */
+export interface Preview {
+  readonly action: 'recall' | 'undo' | 'switch'
+  /** The seq of the target: a message for a recall, and otherwise a tombstone. */
+  readonly boundary: number
+  /** How the conversation ends now. Send it back as `expectLast`. */
+  readonly last: string | null
+  /** How many prompts leave the conversation. */
+  readonly removedTurns: number
+  /** How many prompts come back. */
+  readonly restoredTurns: number
+  /** The recalled prompt as it was typed; for an undo or a switch, the first one that comes back. */
+  readonly prompt: readonly Block[] | null
+  /** Who sent `prompt`. */
+  readonly promptSource: PromptSource | null
+  /** The first prompt that leaves. */
+  readonly removedPrompt: readonly Block[] | null
+  /** How many messages follow the tombstone: those that the model gets back, and the line about files. */
+  readonly copies: number
+  /** What the removed turns did, and no recall takes back. */
+  readonly stays: {
+    readonly files: readonly string[]
+    readonly commands: readonly string[]
+    /** It stays on, although it was off then. */
+    readonly planMode: boolean
+    readonly goal: string | null
+    /** Each only if it was changed in the turns that go. */
+    readonly accessMode: string | null
+    readonly model: string | null
+  }
+}
+
+/** It refuses what `planRecall` would with a turn of its own, except that a turn may be open: the caller can stop it. */
+export function previewRecall(history: History, request: Request): Outcome<Preview> {
+  const decided = decide(history, request, true)
+  if (!decided.ok) return decided
+  const { target, copies, effect } = decided.value
+  const { leaving, removed, restored } = effect
+  const { settings } = history
+  const events = history.eventsIn(leaving)
+  const action = request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
+  const named = history.eventAt(action === 'recall' ? target : (restored[0]?.seq ?? NaN))
+  const preview: Preview = {
+    action,
+    boundary: target,
+    last: lastOf(history.visibility),
+    removedTurns: removed.length,
+    restoredTurns: restored.length,
+    prompt: promptAt(history, named?.seq),
+    promptSource: (named && promptSourceOf(named)) ?? null,
+    removedPrompt: promptAt(history, removed[0]?.seq),
+    copies: copies.length,
+    stays: {
+      ...sideEffectsOf(events, history.header.cwd),
+      planMode: settings.now.planMode && !settings.before(target).planMode,
+      goal: goalInForce(history),
+      accessMode: events.findLast((event) => event.type === 'sandbox/mode')?.data.mode ?? null,
+      model: events.findLast((event) => event.type === 'model/selection')?.data.model ?? null,
+    },
+  }
+  return { ok: true, value: preview }
+}
+
+function promptAt(history: History, seq = NaN): readonly Block[] | null {
+  const event = history.eventAt(seq)
+  return event && isPrompt(event) ? history.contentOf(seq) : null
+}
+
+function goalInForce(history: History): string | null {
+  const goal = history.latest('goal/change')?.data.goal
+  return goal?.objective && goal.phase !== 'complete' ? goal.objective : null
+}

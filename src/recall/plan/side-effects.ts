@@ -1,0 +1,144 @@
+/** What turns did outside the conversation, read from their tool calls. */
+import { type JsonObject, isText, members } from '../../log/json.ts'
+import { toolResultOf } from '../../log/messages.ts'
+import type { EventData, TypedEvent } from '../../log/typed.ts'
+
+const READING_TOOLS = new Set(['read', 'read_image'])
+const WRITING_TOOLS = new Set(['write', 'edit', 'str_replace_editor'])
+/** Each with the parameter that holds its command. */
+const SHELL_TOOLS = new Map([
+  ['bash', 'command'],
+  ['pwsh', 'command'],
+  ['terminal_send', 'text'],
+])
+/** Tools that do work of which this log shows little or nothing. */
+const DELEGATING_TOOL = /^(?:subagent|send_message$|workflow$|ralph$|run_code$)/
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
+/** The errors of a call that was broken off: by Stop, a time limit or a crash. Any other means that it did nothing. */
+const BROKEN_OFF = new Set<unknown>(['ABORTED', 'TOOL_TIMEOUT', 'TOOL_OUTCOME_UNKNOWN'])
+
+interface Call {
+  readonly name: string
+  readonly input: JsonObject
+  /** False if DSH refused it, or still waits for the user's approval. */
+  ran: boolean
+  /** Of its result, once it has one. */
+  time: number
+  /** The whole path of its file, which a result has where the working directory can change. */
+  path?: unknown
+}
+
+export interface FileUse {
+  /** From the session's own folder, or absolute. */
+  readonly path: string
+  readonly wrote: boolean
+  /** Epoch milliseconds. */
+  readonly time: number
+}
+
+/** `folder` is the one that the session began in. */
+export function sideEffectsOf(
+  events: readonly TypedEvent[],
+  folder?: string,
+): { files: string[]; commands: string[] } {
+  const written = fileUsesOf(events, folder).filter(({ wrote }) => wrote)
+  const commands = callsIn(events).map(({ name, input, ran }) => {
+    const key = SHELL_TOOLS.get(name)
+    return ran && key && input[key]
+  })
+  return { files: distinctTexts(written.map(({ path }) => path)), commands: distinctTexts(commands) }
+}
+
+export function mayChangeFiles(events: readonly TypedEvent[]): boolean {
+  const isOpaque = ({ name }: Call): boolean => SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(name)
+  return callsIn(events).some(
+    (call) => (call.ran && isOpaque(call)) || (writes(call) && pathsOf(call).length > 0),
+  )
+}
+
+/** Each read and write by a file tool, in the order of the calls. */
+export function fileUsesOf(events: readonly TypedEvent[], folder?: string): FileUse[] {
+  return callsIn(events).flatMap((call) =>
+    pathsOf(call).map((path) => ({ path: relativeTo(folder, path), wrote: writes(call), time: call.time })),
+  )
+}
+
+/** A path inside `folder` without that folder. Any other stays as it is. */
+export function relativeTo(folder: string | undefined, path: string): string {
+  const isInside = folder !== undefined && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length))
+  return isInside ? path.slice(folder.length + 1) : path
+}
+
+function writes({ name, input }: Call): boolean {
+  return !READING_TOOLS.has(name) && input.command !== 'view'
+}
+
+function pathsOf({ name, input, ran, path }: Call): string[] {
+  // A patch that fails halfway is not rolled back.
+  if (name === 'apply_patch' && isText(input.input)) {
+    return [...input.input.matchAll(PATCHED_FILE)].map(([, patched]) => patched).filter(isText)
+  }
+  if (!ran || !(READING_TOOLS.has(name) || WRITING_TOOLS.has(name))) return []
+  return [path ?? input.file_path ?? input.path].filter(isText)
+}
+
+function callsIn(events: readonly TypedEvent[]): Call[] {
+  const calls: Call[] = []
+  /** By the id of the call, and by that of its approval. */
+  const byId = new Map<string | undefined, Call | undefined>()
+  const add = (id: string, call: Call): void => {
+    calls.push(call)
+    byId.set(id, call)
+  }
+  const update = (id: string | undefined, change: (call: Call) => Partial<Call>): void => {
+    const call = byId.get(id)
+    if (call) Object.assign(call, change(call))
+  }
+  for (const { type, data, time, surfaceOp } of events) {
+    switch (type) {
+      case 'tool/call':
+        add(data.callId, { name: data.name, input: parseInput(data.arguments), ran: true, time })
+        break
+      case 'tool/ptc-dispatch':
+      case 'tool/code-dispatch':
+        add(data.subCallId, { name: data.name, input: parseInput(data.arguments), ran: hasRun(data), time })
+        break
+      case 'approval/asked':
+        byId.set(data.id, byId.get(data.callId))
+        update(data.id, () => ({ ran: false }))
+        break
+      case 'approval/decided':
+        update(data.id, () => ({ ran: data.outcome === 'allowed-once' }))
+        break
+      case 'tool/result': {
+        const result = surfaceOp === 'append' ? toolResultOf(data.message) : undefined
+        const ended = { isError: result?.isError, error: data.error }
+        update(result?.callId, ({ ran }) => ({
+          ran: ran && hasRun(ended),
+          time,
+          path: members(data.meta).path,
+        }))
+        break
+      }
+      default:
+    }
+  }
+  return calls
+}
+
+function hasRun({ isError, error }: Pick<EventData['tool/ptc-dispatch'], 'isError' | 'error'>): boolean {
+  return !isError || BROKEN_OFF.has(error?.code)
+}
+
+/** A model's arguments are a string of JSON, which need not be valid. A sub-call's are already parsed. */
+export function parseInput(input: unknown): JsonObject {
+  try {
+    return members(typeof input === 'string' ? JSON.parse(input) : input)
+  } catch {
+    return {}
+  }
+}
+
+function distinctTexts(values: readonly unknown[]): string[] {
+  return [...new Set(values.filter(isText))]
+}

@@ -1,0 +1,69 @@
+import type { Message } from '../../log/events.ts'
+import type { TypedEvent } from '../../log/typed.ts'
+import { type SeqSpan, countBelow } from './spans.ts'
+import { copyCountOf, isCopy, isOurTombstone, isWake } from '../format/tombstone.ts'
+
+/** Finds our own events in a log: tombstones, wakes, and the turns that hold them, whole or torn. */
+export class OwnTurns {
+  /** Ascending. `to` is infinite while the turn is open. */
+  readonly #spans: { readonly seq: number; to: number }[] = []
+  #wakeSeq = NaN
+  #hasTombstone = false
+
+  /** Takes an event that is no message. */
+  add(event: TypedEvent): void {
+    const { seq } = event
+    switch (event.type) {
+      case 'agent/inbox/spliced':
+        if (!event.data.inserted.some(isWake)) return
+        this.#wakeSeq = seq
+        return this.#claim(seq, seq + 1)
+      case 'turn/start':
+        this.#close(seq)
+        if (this.#wakeSeq === seq - 1) this.#claim(seq, Infinity)
+        return
+      case 'turn/end':
+        return this.#close(seq + 1)
+      default:
+    }
+  }
+
+  /** `turnStart` is the seq at which the open turn began, if it has had no prompt or reply yet. */
+  addMessage(event: TypedEvent, message: Message, turnStart: number | undefined): void {
+    const { seq } = event
+    const isTombstone = isOurTombstone(event)
+    if (isTombstone && copyCountOf(message) !== undefined) {
+      this.#claim(turnStart ?? seq, Infinity)
+      this.#hasTombstone = true
+      return
+    }
+    // After a torn write, DSH closes the copied calls with results of its own.
+    if (this.#hasTombstone && (isCopy(event) || event.type === 'tool/result')) return
+    // The loop has gone on by itself, so this turn is not ours, or is no longer.
+    if (this.#open && !this.#hasTombstone) this.#spans.pop()
+    this.#close(seq)
+    if (isTombstone || isWake(message)) this.#claim(seq, seq + 1)
+  }
+
+  /** The stretch of our events in which `seq` lies. */
+  at(seq: number): SeqSpan | undefined {
+    const span = this.#spans[countBelow(this.#spans, seq + 1) - 1]
+    return span && seq < span.to ? { from: span.seq, to: span.to } : undefined
+  }
+
+  get #open(): { to: number } | undefined {
+    const span = this.#spans.at(-1)
+    return span?.to === Infinity ? span : undefined
+  }
+
+  #claim(from: number, to: number): void {
+    if (this.#open) return
+    this.#spans.length = countBelow(this.#spans, from)
+    this.#spans.push({ seq: from, to })
+  }
+
+  #close(to: number): void {
+    if (this.#open) this.#open.to = to
+    this.#hasTombstone = false
+  }
+}

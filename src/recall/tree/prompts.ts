@@ -1,0 +1,32 @@
+import type { EventDraft, MessageSource } from '../../log/events.ts'
+import { isReply, messageOf, producerOf } from '../../log/messages.ts'
+import { isCopy } from '../format/tombstone.ts'
+
+export type PromptSource = 'user' | 'goal' | 'schedule'
+
+/** A message that asks the model for a turn: one that a person typed, a round of `/goal`, or a schedule's. */
+export interface Prompt {
+  readonly seq: number
+  readonly id: string
+}
+
+export function promptSourceOf(event: EventDraft): PromptSource | undefined {
+  const message = event.type === 'user/message' && event.surfaceOp === 'append' && messageOf(event)
+  return message && !isCopy(event) ? promptSourceFor(message.source) : undefined
+}
+
+export function promptSourceFor(source: MessageSource): PromptSource | undefined {
+  if (source.kind === 'user') return 'user'
+  const producer = producerOf({ source })
+  // Round 0 only reports a change of the goal.
+  return producer === 'schedule' || (producer === 'goal' && source.round !== 0) ? producer : undefined
+}
+
+export function isPrompt(event: EventDraft): boolean {
+  return promptSourceOf(event) !== undefined
+}
+
+/** What a recall can name: a prompt or a reply, and never a copy of one. */
+export function isRecallable(event: EventDraft): boolean {
+  return isPrompt(event) || (isReply(event) && !isCopy(event))
+}

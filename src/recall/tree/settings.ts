@@ -1,0 +1,76 @@
+import { sameJson } from '../../log/json.ts'
+import type { EventData, TypedDraft, TypedEvent } from '../../log/typed.ts'
+import { isTombstone } from './replacements.ts'
+import { countBelow } from './spans.ts'
+import type { Visibility } from './visibility.ts'
+
+type Todos = EventData['todo/write']['todos']
+
+interface State {
+  /** The event from which this holds. */
+  readonly seq: number
+  readonly todos: Todos
+  readonly planMode: boolean
+  readonly cwd: string | undefined
+}
+
+/** What DSH keeps beside the messages, and what goes back with them: to-dos, plan mode and the working directory. */
+export class Settings {
+  readonly #visibility: Visibility
+  readonly #first: State
+  readonly #states: State[]
+  /** The list that DSH shows. It differs from the conversation's after a tombstone that did not write one. */
+  #shownTodos: Todos = []
+
+  constructor(visibility: Visibility, cwd: string | undefined) {
+    this.#visibility = visibility
+    this.#first = { seq: -1, todos: [], planMode: false, cwd }
+    this.#states = [this.#first]
+  }
+
+  get now(): State {
+    return this.#states.at(-1) ?? this.#first
+  }
+
+  /** Whether DSH shows a to-do list that is not the conversation's. */
+  get showsRecalledTodos(): boolean {
+    return this.#shownTodos.length > 0 && !sameJson(this.#shownTodos, this.now.todos)
+  }
+
+  /** Takes the next event, once `visibility` has seen it. */
+  add(event: TypedEvent): void {
+    const set = (change: Partial<State>): void =>
+      void this.#states.push({ ...this.now, ...change, seq: event.seq })
+    switch (event.type) {
+      case 'turn/start':
+        this.#shownTodos = []
+        return this.now.todos.length > 0 ? set({ todos: [] }) : undefined
+      case 'todo/write':
+        return set({ todos: (this.#shownTodos = event.data.todos) })
+      case 'plan/mode':
+        return set({ planMode: event.data.active })
+      case 'working-directory/change':
+        return set({ cwd: event.data.cwd })
+      default: {
+        const replacement = this.#visibility.replacements.get(event.seq)
+        if (replacement && isTombstone(replacement)) set({ todos: this.before(replacement.target).todos })
+      }
+    }
+  }
+
+  before(target: number): State {
+    return this.#states[countBelow(this.#states, this.#visibility.momentOf(target)) - 1] ?? this.#first
+  }
+
+  /** The events that go back to just before `target`. Plan mode is never turned off, since it guards the user's files. */
+  eventsFor(target: number, { inNewTurn }: { readonly inNewTurn: boolean }): TypedDraft[] {
+    const { todos, planMode, cwd } = this.before(target)
+    const events: TypedDraft[] = []
+    if (!sameJson(todos, inNewTurn ? [] : this.#shownTodos))
+      events.push({ type: 'todo/write', data: { todos } })
+    if (planMode && !this.now.planMode) events.push({ type: 'plan/mode', data: { active: true } })
+    if (cwd !== undefined && cwd !== this.now.cwd)
+      events.push({ type: 'working-directory/change', data: { cwd } })
+    return events
+  }
+}
