@@ -5,7 +5,7 @@ const imported = {
   index: 'src/plugin/host/index.ts',
   log: 'src/log/index.ts',
   'surface-fold': 'src/surface-fold/index.ts',
-  recall: 'src/repair/index.ts',
+  recall: 'src/recall/index.ts',
   offline: 'src/offline/index.ts',
   testing: 'src/testing/index.ts',
 }

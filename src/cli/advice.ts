@@ -3,7 +3,7 @@ import { formatOf } from '../log/formats.ts'
 import { describeProblem } from '../log/problem.ts'
 import { Rule } from '../log/rules/ids.ts'
 import { rootOf } from '../log/store/home.ts'
-import type { Finding } from '../offline/verify/verdict.ts'
+import type { VerifiedProblem } from '../offline/verify/verdict.ts'
 import type { CommonOptions, Shell } from './shell.ts'
 import { oneLine } from './text.ts'
 
@@ -38,7 +38,7 @@ export function firstOfEach<Item>(
   })
 }
 
-export function problemLines(problems: readonly Finding[]): string[] {
+export function problemLines(problems: readonly VerifiedProblem[]): string[] {
   return firstOfEach(
     problems,
     ({ rule, message }) => (rule === Rule.current ? message : rule),
@@ -49,10 +49,10 @@ export function problemLines(problems: readonly Finding[]): string[] {
   )
 }
 
-/** For the harms that no repair heals. The earliest recall ends them all. */
+/** For the harms that no repair fixes. The earliest recall ends them all. */
 export function recallAdvice(
   file: string,
-  problems: readonly Finding[],
+  problems: readonly VerifiedProblem[],
   command: (...words: string[]) => string,
 ): string[] {
   const seqs = problems.flatMap(({ recall, repairable }) => (repairable ? [] : (recall ?? [])))

@@ -48,7 +48,7 @@ Exit status: 0 fine; 1 a log or the request is refused; 2 wrong usage.`
 export async function run(args: readonly string[], host: Host): Promise<number> {
   const shell = new Shell(host)
   const program = new Command('dsh-recall')
-    .description('Read, check and mend the session logs of DeepSeek Harness (DSH).')
+    .description('Read, check and repair the session logs of DeepSeek Harness (DSH).')
     .version(manifest.version)
     .addHelpText('after', AFTER_HELP)
     .exitOverride()

@@ -16,7 +16,7 @@ export interface View {
   readonly uncounted: { readonly turns: number; readonly steps: number }
   /** For each visible turn whose later part is hidden, the seq of its start. */
   readonly shortened: readonly number[]
-  /** DSH's to-do list is a recalled one. Release 0.1.0 left that as it was. */
+  /** DSH's to-do list is a recalled one. Our release 0.1.0 left that as it was. */
   readonly todosRecalled: boolean
 }
 

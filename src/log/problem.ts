@@ -16,7 +16,7 @@ export function placeOf({ seq }: { readonly seq: number }, line: number | undefi
 export interface Spot {
   /** The keys and indexes that lead to it. */
   readonly path: readonly (string | number)[]
-  /** `extra`: leaving the key out mends it. */
+  /** `extra`: leaving the key out fixes it. */
   readonly fault: 'extra' | 'missing' | 'value'
   /** A neutral value that would do, where there is one. */
   readonly fallback?: unknown

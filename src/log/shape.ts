@@ -67,12 +67,12 @@ export function object<Required extends Fields, Optional extends Fields = {}>(
       if (fitted === MISFIT && !isOptional) return MISFIT
       changes = { ...changes, [key]: fitted === MISFIT ? undefined : fitted }
     }
-    return (changes ? viewOf(value, changes) : (lastFit = value)) as never
+    return (changes ? withChanges(value, changes) : (lastFit = value)) as never
   }
 }
 
 /** A copy with changes that turns back into the original in JSON, so that reading never alters what is stored. */
-export function viewOf<Original extends object, const Changes>(
+export function withChanges<Original extends object, const Changes>(
   original: Original,
   changes: Changes,
 ): Omit<Original, keyof Changes> & Changes {

@@ -14,7 +14,7 @@ import {
   oneOf,
   or,
   string,
-  viewOf,
+  withChanges,
 } from './shape.ts'
 
 const seqs = list(number)
@@ -162,5 +162,5 @@ const SHAPES = new Map<string, Shape<unknown>>(Object.entries(DATA))
 export function typed(event: SessionEvent): TypedEvent {
   const data = SHAPES.get(event.type)?.(event.data) ?? event.data
   if (data === event.data) return event as TypedEvent
-  return viewOf(event, data === MISFIT ? { type: `malformed:${event.type}` } : { data }) as TypedEvent
+  return withChanges(event, data === MISFIT ? { type: `malformed:${event.type}` } : { data }) as TypedEvent
 }

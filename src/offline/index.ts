@@ -31,7 +31,7 @@ export { type Recall, type Replay, type ReplayOptions, replayLog } from './read/
 export { type Reading, isIncomplete } from './read/reading.ts'
 export type { SessionSummary } from './read/summary.ts'
 export type { ThreadOptions } from './pool/pool.ts'
-export type { Finding, Opening, Verdict } from './verify/verdict.ts'
+export type { VerifiedProblem, Opening, Verdict } from './verify/verdict.ts'
 export { type VerifyOptions, verifyLog, verifyLogs } from './verify/verify-all.ts'
 export type { WriteOptions } from './home/write-access.ts'
 export {

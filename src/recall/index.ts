@@ -19,3 +19,8 @@ export type {
 export type { SeqSpan } from './tree/spans.ts'
 export { PLUGIN_NAME, isCopy, originalId } from './format/tombstone.ts'
 export { type Effect, type Notice, Visibility, visibility } from './tree/visibility.ts'
+
+// Planning a repair needs no I/O either, so it shares this entry.
+export type { Fix, Surroundings, WholeLog } from '../repair/harm.ts'
+export { type FoundHarm, Harms } from '../repair/harms.ts'
+export { type RepairPlan, planRepair } from '../repair/plan.ts'

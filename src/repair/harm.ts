@@ -5,12 +5,12 @@ import type { Place, Problem } from '../log/problem.ts'
 import type { TypedEvent } from '../log/typed.ts'
 import type { SurfaceChange } from '../surface-fold/surface.ts'
 
-/** One kind of harm to a log: how it shows, and how it is healed. Each has a file in `harms/`. */
+/** One kind of harm to a log: how it shows, and how it is repaired. Each has a file in `harms/`. */
 export interface Harm {
   /** Absent if a load rule already reports it. */
   readonly watch?: Watch
   /** Absent if only the log's owner can decide what to do. */
-  readonly mend?: Remedy
+  readonly remedy?: Remedy
 }
 
 /** What the rest of a home says about a log. A lone file has none of it. */

@@ -34,7 +34,7 @@ import { twoWriters } from './harms/two-writers.ts'
 import { unannouncedCall } from './harms/unannounced-call.ts'
 import { unknownType } from './harms/unknown-type.ts'
 
-/** In the order of their healing: which events there are, what each holds, where it stands, and what it refers to. */
+/** In the order of their remedies: which events there are, what each holds, where it stands, and what it refers to. */
 export const HARMS: readonly Harm[] = [
   rowOrder,
   twoWriters,

@@ -11,14 +11,14 @@ const LOST_TEXT = '(The text of this message was lost.)'
 
 export function withSoundMessages(
   event: SessionEvent,
-  fault: Problem,
+  problem: Problem,
   format: Format,
   events: readonly SessionEvent[],
 ): SessionEvent {
   const role = format.surfaceRoles.get(event.type) ?? 'user'
   return mapMessages(event, format, (message, slot, index) => {
     if (!isObject(message)) return message
-    const { path = [] } = fault
+    const { path = [] } = problem
     const inside = slot.every((key, at) => key === path[at]) ? path.slice(slot.length) : []
     const isRefused = inside.join() === 'source,kind'
     const formed = {
@@ -30,7 +30,7 @@ export function withSoundMessages(
       ...(role === 'tool' && members(event.data).error !== undefined && { isError: true }),
     }
     const lostText = (): string => queuedText(formed.id, inside, events) ?? (role === 'user' ? LOST_TEXT : '')
-    return withSoundBlock(formed, inside, fault, lostText)
+    return withSoundBlock(formed, inside, problem, lostText)
   })
 }
 

@@ -14,17 +14,17 @@ export interface RepairPlan extends WholeLog {
   readonly fixes: readonly Fix[]
 }
 
-/** One fault can hide another, and the rules report only so many at a time. Most logs need one round. */
+/** One problem can hide another, and the rules report only so many at a time. Most logs need one round. */
 const MOST_ROUNDS = 50
 
 /**
- * Heals the events of a log, given in the order of the file.
+ * Repairs the events of a log, given in the order of the file.
  * 1. No message is dropped, and whatever was recalled, cut or edited stays so.
  * 2. An event keeps its seq unless one has to go in before it or change places with it. DSH's projection cache,
  *    forks, upload receipts and other plugins' files all hold seqs, and we can follow only those inside the log.
  * 3. Planning again on the result finds nothing.
  *
- * The result is not checked: it may hold faults that no remedy fits. Throws a `LogError` for those that stop the plan.
+ * The result is not checked: it may hold problems that no remedy fits. Throws a `LogError` for those that stop the plan.
  */
 export function planRepair({ header, events }: WholeLog, around: Surroundings = {}): RepairPlan {
   const fixes: Fix[] = []
@@ -33,20 +33,20 @@ export function planRepair({ header, events }: WholeLog, around: Surroundings = 
   let givenSeqs: number[] | undefined
   const givenSeq = (seq: number): number => givenSeqs?.[seq] ?? seq
 
-  const heals = ({ mend }: Harm): boolean => {
+  const applies = ({ remedy }: Harm): boolean => {
     const fixCount = fixes.length
-    const result = mend?.(log, (fix) => fixes.push(fix.seq ? { ...fix, seq: givenSeq(fix.seq) } : fix))
+    const result = remedy?.(log, (fix) => fixes.push(fix.seq ? { ...fix, seq: givenSeq(fix.seq) } : fix))
     if (!result || fixes.length === fixCount) return false
-    const mended = 'header' in result ? result : { header: log.header, events: result }
-    const hasMoved = mended.events.some(({ seq }, index) => seq !== index)
+    const fixed = 'header' in result ? result : { header: log.header, events: result }
+    const hasMoved = fixed.events.some(({ seq }, index) => seq !== index)
     let last = 0
-    if (hasMoved) givenSeqs = mended.events.map(({ seq }) => (seq === ADDED ? last : (last = givenSeq(seq))))
-    log = harmedLog(hasMoved ? renumbered(mended) : mended, around)
+    if (hasMoved) givenSeqs = fixed.events.map(({ seq }) => (seq === ADDED ? last : (last = givenSeq(seq))))
+    log = harmedLog(hasMoved ? renumbered(fixed) : fixed, around)
     return true
   }
   for (let round = 0; round < MOST_ROUNDS; round++) {
     // An event is given up only when nothing else helps.
-    if (HARMS.filter(heals).length === 0 && !heals(bookkeeping)) break
+    if (HARMS.filter(applies).length === 0 && !applies(bookkeeping)) break
   }
   return { header: log.header, events: log.events, fixes }
 }

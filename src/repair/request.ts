@@ -9,7 +9,7 @@ interface Tests {
   readonly header?: (data: unknown) => string | false
 }
 
-/** Watches for a fault in what the next request will hold. A message that has left the surface does no harm. */
+/** Watches for a problem in what the next request will hold. A message that has left the surface does no harm. */
 export function watchRequest(rule: string, tests: Tests): Watch {
   return (_, report) => {
     const signs = new Map<number | 'header', Sign>()

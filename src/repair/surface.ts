@@ -7,18 +7,18 @@ import type { HarmedLog } from './harm.ts'
 const STAND_IN = { type: 'user/message', data: { id: '', role: 'user', content: [], source: { kind: '' } } }
 
 /**
- * Passes each event through `mend`, with the fold of the mended events before it, which `mend` may also change.
- * A message takes its place on that surface even if it is malformed, since a later remedy may heal it.
+ * Passes each event through `fix`, with the fold of the fixed events before it, which `fix` may also change.
+ * A message takes its place on that surface even if it is malformed, since a later remedy may repair it.
  */
-export function mendOverSurface(
+export function fixOverSurface(
   log: HarmedLog,
-  mend: (event: SessionEvent, fold: Fold, before: SessionEvent[]) => SessionEvent,
+  fix: (event: SessionEvent, fold: Fold, before: SessionEvent[]) => SessionEvent,
 ): SessionEvent[] {
   const fold = new Fold(log.header, [], { upgrade: false })
-  const mended: SessionEvent[] = []
+  const fixed: SessionEvent[] = []
   for (const found of log.events) {
-    const event = mend(found, fold, mended)
-    mended.push(event)
+    const event = fix(found, fold, fixed)
+    fixed.push(event)
     const range = replacedRange(event)
     fold.accept({
       ...event,
@@ -29,5 +29,5 @@ export function mendOverSurface(
       }),
     })
   }
-  return mended
+  return fixed
 }

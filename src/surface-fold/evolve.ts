@@ -16,7 +16,7 @@ export function emptySurface(version: number): Surface {
  * event does not fit. Each step copies the list of nodes, so use `foldSurface` for a whole log.
  */
 export function evolve(surface: Surface, event: SessionEvent): Surface {
-  const change = planChange(viewOf(surface), event, formatOf(surface))
+  const change = planChange(lookupIn(surface), event, formatOf(surface))
   return change ? produce(surface, (draft) => apply(draft.nodes, surface.nodes, change)) : surface
 }
 
@@ -32,7 +32,7 @@ export function foldSurface(version: number, events: Iterable<SessionEvent>, at 
   return publish(version, list.toArray())
 }
 
-function viewOf({ nodes }: Surface): SurfaceView {
+function lookupIn({ nodes }: Surface): SurfaceView {
   return {
     first: nodes[0],
     node: (seq) => nodes[indexOf(nodes, seq)],

@@ -11,7 +11,7 @@ import { closers } from '../log/rules/closers.ts'
 import { Rule } from '../log/rules/ids.ts'
 import type { Inbox } from '../log/rules/inbox.ts'
 import type { Turns } from '../log/rules/turns.ts'
-import { storedOf, viewOf } from '../log/shape.ts'
+import { storedOf, withChanges } from '../log/shape.ts'
 import { type TypedEvent, typed } from '../log/typed.ts'
 import { salvageChange } from './change.ts'
 import { LoadRules } from './load-rules.ts'
@@ -32,7 +32,7 @@ export interface Folded {
   readonly change: SurfaceChange | undefined
 }
 
-/** A log's surface, open turn and faults, kept up to date an event at a time. */
+/** A log's surface, open turn and problems, kept up to date an event at a time. */
 export class Fold {
   readonly header: SessionHeader
   readonly format: Format
@@ -119,7 +119,7 @@ export class Fold {
    */
   checkAppend(drafts: readonly EventDraft[]): Problem | undefined {
     const rules = this.#rules.fork()
-    const faultOfRow = this.#list.tryOut(() => {
+    const problemOfRow = this.#list.tryOut(() => {
       for (const [index, event] of stamp(drafts, this.#eventCount, this.#time).entries()) {
         const seq = this.#eventCount + index
         try {
@@ -133,7 +133,7 @@ export class Fold {
     })
     // A copy of a message that already stops the upgrade is no new harm.
     const isNew = ({ rule }: Problem): boolean => !this.problems.some((old) => old.rule === rule)
-    return faultOfRow ?? rules.finish().find((problem) => problem.severity === 'error' || isNew(problem))
+    return problemOfRow ?? rules.finish().find((problem) => problem.severity === 'error' || isNew(problem))
   }
 
   #reread(event: SessionEvent, seq: number): SessionEvent {
@@ -150,8 +150,8 @@ export class Fold {
   #withoutEffect(event: SessionEvent): TypedEvent {
     const { type, surfaceOp } = event
     if (this.format.surfaceRoles.has(type) || type === 'image/offload')
-      return viewOf(event, { type: `malformed:${type}`, surfaceOp: undefined })
-    return typed(surfaceOp === undefined ? event : viewOf(event, { surfaceOp: undefined }))
+      return withChanges(event, { type: `malformed:${type}`, surfaceOp: undefined })
+    return typed(surfaceOp === undefined ? event : withChanges(event, { surfaceOp: undefined }))
   }
 }
 

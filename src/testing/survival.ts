@@ -29,10 +29,10 @@ export class BrokenLaw extends Counterexample {
   readonly rule: string
   readonly stage: Stage
 
-  constructor(stage: Stage, fault: Problem | string, story: Story) {
-    const reason = typeof fault === 'string' ? `DSH says: ${fault}` : describeProblem(fault)
+  constructor(stage: Stage, problem: Problem | string, story: Story) {
+    const reason = typeof problem === 'string' ? `DSH says: ${problem}` : describeProblem(problem)
     super(`The log does not survive ${stage}.\n${reason}`, story)
-    this.rule = typeof fault === 'string' ? 'DSH' : fault.rule
+    this.rule = typeof problem === 'string' ? 'DSH' : problem.rule
     this.stage = stage
   }
 }
@@ -81,8 +81,8 @@ export async function assertSurvives(
     const refusal = verdict
       ? !verdict.ok && verdict.error
       : problems.find(({ severity }) => upgrade || severity === 'error')
-    const fault = refusal || [...problems, ...watcher.finish()].find(({ rule }) => harms.includes(rule))
-    if (fault) throw new BrokenLaw(stage, fault, story)
+    const problem = refusal || [...problems, ...watcher.finish()].find(({ rule }) => harms.includes(rule))
+    if (problem) throw new BrokenLaw(stage, problem, story)
   }
 }
 

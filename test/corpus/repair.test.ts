@@ -10,7 +10,7 @@ const files = globSync([`${CORPUS}/v0/sessions/*/*/*.zstd`, `${CORPUS}/v4/*.json
 test('there are recorded logs', () => expect(files).not.toEqual([]))
 
 test.each(files.map((file) => [`${basename(dirname(file))}/${basename(file)}`, file]))(
-  "%s is harmed only if dsh-recall's tombstone is in it, and a repair heals that",
+  "%s is harmed only if dsh-recall's tombstone is in it, and a repair fixes that",
   async (_, file) => {
     const stored = await readEvents(file)
     const result = await repaired(readFileSync(file))

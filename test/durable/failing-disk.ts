@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 
-export type Fault =
+export type ReadProblem =
   | { kind: 'none' }
   /** The power goes just before the call with this number. */
   | { kind: 'crash'; call: number }
@@ -21,7 +21,7 @@ export class FailingDisk {
   readonly calls: string[] = []
   /** Runs before each call. */
   onCall = async (_name: string) => {}
-  #fault: Fault
+  #fault: ReadProblem
   #random: (below: number) => number
   #written = 0
   /** Files by path: as programs see them, and as of their folder's last sync. */
@@ -29,7 +29,7 @@ export class FailingDisk {
   #syncedEntries = new Map()
   #unsyncedChanges = []
 
-  constructor(files: string | string[], fault: Fault, random: (below: number) => number) {
+  constructor(files: string | string[], fault: ReadProblem, random: (below: number) => number) {
     this.#fault = fault
     this.#random = random
     for (const file of [files].flat()) {

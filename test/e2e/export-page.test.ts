@@ -78,17 +78,15 @@ test.for([true, false])('it opens with the whole conversation (scripts: %s)', as
 
 test.for([4, 0])('at each step through a v%i log, it shows what replay gives', async (version) => {
   const session = eventful(version).recall('second').undo()
-  const { replacements } = visibility(session.events)
+  const tree = visibility(session.events)
   const { page, file } = await open(session, { hash: '#at=0' })
   const changes = session.events.filter(
     (event) => (event.surfaceOp && !isCopy(event)) || event.type === 'image/offload',
   )
   // A copy of a pruned result holds the pruned text.
   const articleOf = (seq) => {
-    const original = replacements.originalOf(seq)
-    const pruned = [...replacements.values()].find(
-      ({ kind, first }) => kind === 'rewrite' && first === original,
-    )
+    const original = tree.originalOf(seq)
+    const pruned = tree.allReplacements.find(({ kind, first }) => kind === 'rewrite' && first === original)
     return original !== seq && pruned ? pruned.seq : original
   }
   const step = page.getByRole('button', { name: 'One step on' })

@@ -40,7 +40,7 @@ test("a session harmed by dsh-recall's tombstone opens again after a repair, and
   const sentSoFar = chat.requests().length
 
   await whileStopped(async () => {
-    expect((await command(chat, 'verify')).stdout).toContain('"dsh-recall repair" heals R5')
+    expect((await command(chat, 'verify')).stdout).toContain('"dsh-recall repair" fixes R5')
     await repair(chat)
   })
   expect((await chat.say('damson')).prompts.map((text) => text.split(' ')[0])).toEqual([

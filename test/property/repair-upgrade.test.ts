@@ -2,7 +2,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { type SessionEvent, checkUpgrade, encodeLog } from '../../src/log/index.ts'
-import type { WholeLog } from '../../src/repair/index.ts'
+import type { WholeLog } from '../../src/repair/harm.ts'
 import { checkLog } from '../../src/surface-fold/index.ts'
 import { histories, story } from '../../src/testing/index.ts'
 import { judge, opened } from '../support/dsh/judge.ts'
@@ -11,7 +11,7 @@ import { runs } from '../support/property.ts'
 import { repaired } from '../support/repair.ts'
 
 /** As `verify` finds them: from the stored bytes, with packed rows left packed. */
-async function findings({ header, events }: WholeLog) {
+async function verdictOf({ header, events }: WholeLog) {
   const { ok, problems } = await checkLog(encodeLog(header, events, 'plain'), { upgrade: true })
   return { ok, rule: problems[0]?.rule }
 }
@@ -30,7 +30,7 @@ function withoutSystem(log: WholeLog) {
 test('recalls and undos pass the upgrade, and mean the same afterwards', async () => {
   const property = fc.asyncProperty(histories({ versions: [0, 3] }), async (script) => {
     const log = script.play()
-    expect(await findings(log)).toEqual({ ok: true })
+    expect(await verdictOf(log)).toEqual({ ok: true })
     expect(withoutSystem(await readEvents((await opened(log)).bytes))).toEqual(withoutSystem(log))
   })
   await fc.assert(property, runs(50))
@@ -155,7 +155,7 @@ test.each([
 ])('%s: both refuse %s, until a repair', async (rule, _, harm) => {
   const harmed = harm(told())
   expect(await upgrades(harmed)).toBe(false)
-  expect(await findings(harmed)).toEqual({ ok: true, rule })
+  expect(await verdictOf(harmed)).toEqual({ ok: true, rule })
   expect(await repaired(harmed)).toMatchObject({ upgrades: true, left: [] })
 })
 

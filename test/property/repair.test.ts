@@ -2,7 +2,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { encodeLog, messageOf, replacedRange } from '../../src/log/index.ts'
 import { compressFrame } from '../../src/log/codec/zstd.ts'
-import { History, type WholeLog, planRepair } from '../../src/repair/index.ts'
+import { History, type WholeLog, planRepair } from '../../src/recall/index.ts'
 import { isOurs } from '../../src/recall/format/tombstone.ts'
 import { viewOf } from '../../src/conversation/view.ts'
 import { Story, histories, story } from '../../src/testing/index.ts'
@@ -15,8 +15,8 @@ const endsOfTurns = ({ events }: WholeLog) => events.filter(({ type }) => type =
 
 /** Gives each cut by another plugin a harmful shape, the last first, so that seqs hold while it goes. */
 function disguiseAll(clean: WholeLog, picks: readonly number[]): WholeLog {
-  const { replacements } = new History(clean.header, clean.events).visibility
-  const markers = [...replacements.values()].filter(
+  const { allReplacements } = new History(clean.header, clean.events).visibility
+  const markers = allReplacements.filter(
     ({ kind, seq, first, target }) =>
       (kind === 'recall' || kind === 'cut') && target === first && !isOurs(messageOf(clean.events[seq])),
   )
@@ -138,7 +138,7 @@ async function expectMeaningKept(clean: WholeLog) {
   }
   const result = await repaired(harmed)
   expect(result.left).toEqual([])
-  // With no reply in its first step, a log may be healed by other means.
+  // With no reply in its first step, a log may be repaired by other means.
   const firstEnd = events.findIndex(({ type }) => type === 'step/end')
   const hasReply = events.slice(0, firstEnd).some(({ type }) => type === 'assistant/message')
   expect(result.events.length - events.length).toBeOneOf(hasReply ? [1] : [0, 1, 2])

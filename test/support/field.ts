@@ -2,7 +2,7 @@
 import { globSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { formatOf, pluginSource } from '../../src/log/index.ts'
-import type { WholeLog } from '../../src/repair/index.ts'
+import type { WholeLog } from '../../src/repair/harm.ts'
 import { Story, story } from '../../src/testing/index.ts'
 import { insert } from './harms.ts'
 

@@ -219,7 +219,7 @@ export async function readEvents(source): Promise<WholeLog> {
 export function conversationOf({ header, events }: WholeLog) {
   const history = new History(header, events)
   const { visibility, surface } = history
-  const isMarker = (seq: number) => ['recall', 'cut'].includes(visibility.replacements.get(seq)?.kind)
+  const isMarker = (seq: number) => ['recall', 'cut'].includes(visibility.replacementAt(seq)?.kind)
   const nameOf = (seq: number) => (isMarker(seq) ? 'a marker' : messageOf(history.eventAt(seq)).id)
   const said = ({ role, content }) => ({ role, content })
   return {

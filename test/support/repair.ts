@@ -5,7 +5,7 @@ import { expect } from 'vitest'
 import { encodeLog } from '../../src/log/index.ts'
 import { repairLog, restoreLog, verifyLog } from '../../src/offline/index.ts'
 import { opens } from '../../src/offline/verify/verdict.ts'
-import type { WholeLog } from '../../src/repair/index.ts'
+import type { WholeLog } from '../../src/repair/harm.ts'
 import { judge } from './dsh/judge.ts'
 import { readEvents } from './harms.ts'
 

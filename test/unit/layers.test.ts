@@ -11,6 +11,8 @@ const TERMINAL = ['commander', 'cli-truncate', 'string-width', 'wrap-ansi']
 const MAY_IMPORT = {
   'log/': ['node:', '@deepseek-ai/node-addon-system/', 'yauzl'],
   'surface-fold/': ['log/', 'immer'],
+  // The entry also hands on the pure half of a repair. No file of the source imports an entry.
+  'recall/index.ts': [...CORE, 'repair/'],
   'recall/': ['log/', 'surface-fold/'],
   'conversation/': CORE,
   'repair/': CORE,

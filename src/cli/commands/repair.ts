@@ -22,11 +22,11 @@ const RESTART = 'If DSH is running, restart it before you open a repaired sessio
 
 export function addRepair(program: Command, shell: Shell): void {
   const command = shell
-    .command(program, 'repair [logs...]', 'mend logs so that DSH 0.2 opens them', [
+    .command(program, 'repair [logs...]', 'repair logs so that DSH 0.2 opens them', [
       'repair --all',
       'repair --all --write',
       'repair 3b66 --write',
-      'repair session.jsonl.zstd --out healed.jsonl.zstd',
+      'repair session.jsonl.zstd --out repaired.jsonl.zstd',
     ])
     .option('--all', 'every session of the home')
   addWriteFlags(command)

@@ -75,14 +75,14 @@ function describe(verdict: Verdict, out: Output, isHome: boolean, command: Comma
   const name = isHome && out.isTerminal && health === 'ok' ? basename(dirname(file)) : file
   const split = upgrades === !ok ? `; ${ok ? 'only DSH 0.1' : 'only DSH 0.2'} opens it` : ''
   const facts = ok || upgrades ? ` (v${format}${ok ? `, ${count(events, 'event')}` : ''}${split})` : ''
-  const healed = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
+  const fixable = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
   const isLost = health === 'refused' && verdict.repairable === false && !problems.some(isOfPlace)
   return [
     `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${out.tint('dim', facts)}`,
     ...[
       ...problemLines(problems),
-      ...(healed.size > 0 ? [`"dsh-recall repair" heals ${[...healed].join(', ')}`] : []),
-      ...(ok && healed.size === 0 ? recallAdvice(file, problems, command) : []),
+      ...(fixable.size > 0 ? [`"dsh-recall repair" fixes ${[...fixable].join(', ')}`] : []),
+      ...(ok && fixable.size === 0 ? recallAdvice(file, problems, command) : []),
       ...(isLost ? [`no repair opens it; to save what can be read: ${command('export', file)}`] : []),
       ...notes.map((note) => out.paint('dim', `note: ${note}`)),
       ...(checked ? [out.paint('dim', `checked: ${checked}`)] : []),
@@ -107,7 +107,7 @@ function summary(tally: readonly Tallied[], names: readonly string[], command: C
   const lines = [
     `DSH 0.2 opens ${tally.length - refused} of ${count(tally.length, names.length > 0 ? 'log' : 'session')}.`,
     refused > 0 && `It refuses ${refused}, of which ${of('refused', 'mends')} can be mended.`,
-    untried > 0 && `Only a repair can tell for ${untried}, which verify did not try to mend.`,
+    untried > 0 && `Only a repair can tell for ${untried}, which verify did not try to repair.`,
     harmed > 0 && `It opens ${harmed} with warnings, of which ${of('warning', 'mends')} can be mended.`,
     toRepair.length > 0 && `Stop DSH, then run: ${repair}`,
   ]

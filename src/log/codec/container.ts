@@ -1,6 +1,6 @@
 /** From the bytes of a log file, plain or zstd, to its plain text, a piece at a time. */
 import { type ByteStream, ByteWindow } from './byte-window.ts'
-import type { Fault } from './faults.ts'
+import type { ReadProblem } from './read-problems.ts'
 import { FRAME_MAGIC, SKIPPABLE_HEADER_BYTES, scanFrame } from './frames.ts'
 import { Expansion } from '../limits.ts'
 import { MOST_BYTES_AT_ONCE, decompressRun, release, streamFrame } from './zstd.ts'
@@ -15,10 +15,10 @@ export type Piece =
   | { readonly kind: 'text'; readonly bytes: Buffer }
   | { readonly kind: 'end-of-first-frame' }
   /** Any text after this comes from the torn frame. */
-  | { readonly kind: 'torn-frame'; readonly problem: Fault & { readonly byteOffset: number } }
+  | { readonly kind: 'torn-frame'; readonly problem: ReadProblem & { readonly byteOffset: number } }
   /** The text around it is whole, but DSH refuses the file. */
-  | { readonly kind: 'foreign-frame'; readonly problem: Fault }
-  | { readonly kind: 'damage'; readonly problem: Fault }
+  | { readonly kind: 'foreign-frame'; readonly problem: ReadProblem }
+  | { readonly kind: 'damage'; readonly problem: ReadProblem }
 
 type Stretch = AsyncIterable<Piece> | Iterable<Piece>
 
@@ -77,7 +77,7 @@ async function* stretchesOf(window: ByteWindow): AsyncGenerator<Stretch> {
 
 async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Piece> {
   const tail = `the last ${frame.length} bytes`
-  const fault = hidesWholeFrame(frame)
+  const cause = hidesWholeFrame(frame)
     ? {
         rule: Rule.soundFrames,
         message: `a zstd frame has a wrong length, so DSH will drop ${tail}, whole frames among them`,
@@ -85,10 +85,10 @@ async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator
       }
     : {
         rule: Rule.wholeTail,
-        flaw: 'torn-tail' as const,
+        byteFix: 'torn-tail' as const,
         message: `${tail} are an unfinished zstd frame; DSH keeps the whole rows in it`,
       }
-  yield { kind: 'torn-frame', problem: { ...fault, severity: 'warning', byteOffset } }
+  yield { kind: 'torn-frame', problem: { ...cause, severity: 'warning', byteOffset } }
   for await (const piece of readFrame(frame, byteOffset)) if (piece.kind === 'text') yield piece
 }
 
@@ -155,7 +155,7 @@ async function skipFrame(window: ByteWindow, byteCount: number): Promise<Piece> 
     return { kind: 'damage', problem: { ...problem, message, lost: true } }
   }
   const message = 'DSH cannot read skippable zstd frames, such as pzstd writes'
-  return { kind: 'foreign-frame', problem: { ...problem, message, flaw: 'framing' } }
+  return { kind: 'foreign-frame', problem: { ...problem, message, byteFix: 'framing' } }
 }
 
 /** Moves on to the next frame, if there is one. */
@@ -171,7 +171,7 @@ async function skipDamage(window: ByteWindow, reason: string): Promise<Piece> {
   }
   const byteCount = window.byteOffset - byteOffset
   const damage = onlyZeros
-    ? { message: `${byteCount} zero bytes stand where a zstd frame should`, flaw: 'zeros' as const }
+    ? { message: `${byteCount} zero bytes stand where a zstd frame should`, byteFix: 'zeros' as const }
     : { message: `${reason} (${byteCount} bytes cannot be read)`, lost: true as const }
   return { kind: 'damage', problem: { rule: Rule.soundFrames, severity: 'error', byteOffset, ...damage } }
 }

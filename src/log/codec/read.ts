@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises'
 import type { ByteStream } from './byte-window.ts'
 import { type Encoding, type Piece, readContainer } from './container.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
-import { type Fault, Faults, type Flaw, type FlawKind } from './faults.ts'
+import { type ReadProblem, ReadProblems, type ByteFix, type ByteFixKind } from './read-problems.ts'
 import { CHECKSUM_BYTES } from './frames.ts'
 import { NEWEST_VERSION } from '../formats.ts'
 import { decodeHeader } from './header.ts'
@@ -26,12 +26,12 @@ export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
 export interface ReadResult {
   /** The DSH of its format refuses the log's last `turn/end`, but DSH 0.2 drops the log from there on and upgrades it. */
   readonly isTornForUpgrade?: true
-  /** A fault ended the read, so the file may hold more events than were handed on. */
+  /** A problem ended the read, so the file may hold more events than were handed on. */
   readonly isPartial?: true
   readonly header: SessionHeader
   readonly encoding: Encoding
   readonly eventCount: number
-  /** Faults of layers F, A and D. If there is an error, the first problem is the one that DSH reports. */
+  /** Problems of layers F, A and D. If there is an error, the first problem is the one that DSH reports. */
   readonly problems: readonly Problem[]
   /** A writer cuts the file at `byteOffset`, then writes the events from `seq` on again before its own. */
   readonly tornTail?: { readonly byteOffset: number; readonly seq: number }
@@ -49,7 +49,7 @@ export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array>
 
 /**
  * Streams a log's events to the listener that `onHeader` returns. Throws a `LogError` only if the file has no
- * header that we can read or is past a limit; every other fault is in the result.
+ * header that we can read or is past a limit; every other problem is in the result.
  */
 export async function readLog(
   source: LogSource,
@@ -69,12 +69,12 @@ export async function readHeader(source: LogSource): Promise<SessionHeader> {
   return reader.finish().header
 }
 
-/** Every row of a log, in the order of the file, whatever their seqs. Encoding them again mends the flaws. */
+/** Every row of a log, in the order of the file, whatever their seqs. Encoding them again makes the `byteFixes`. */
 export interface EveryRow {
   readonly header: SessionHeader
   readonly encoding: Encoding
   readonly events: readonly SessionEvent[]
-  readonly flaws: readonly Flaw[]
+  readonly byteFixes: readonly ByteFix[]
 }
 
 /** What may be held in memory: `bytes` of plain text, and `events` with stream chunks included. */
@@ -94,28 +94,28 @@ export async function readEveryRow(bytes: Buffer, limits: WholeLimits): Promise<
   }
   const reader = new LogReader(() => keep, { salvage: true, unpack: true, everyRow: true })
   const { header, encoding } = await reader.read(bytes, limits.bytes)
-  const { flaws, loss } = reader.faults
-  if (!loss) return { header, encoding, events, flaws }
+  const { byteFixes, loss } = reader.readProblems
+  if (!loss) return { header, encoding, events, byteFixes }
 
   // A file can be longer than what reached the disk. The zeros then make a torn frame look whole but damaged.
   const byteOffset = bytes.findLastIndex((byte) => byte !== 0) + 1
   if (loss.rule !== Rule.soundFrames || bytes.length - byteOffset < CHECKSUM_BYTES) throw LogError.from(loss)
   events.length = 0
   const written = await readEveryRow(bytes.subarray(0, byteOffset), limits)
-  return { ...written, flaws: [...written.flaws, { kind: 'zeros', byteOffset }] }
+  return { ...written, byteFixes: [...written.byteFixes, { kind: 'zeros', byteOffset }] }
 }
 
 /** Layer F: what the container and the line ends say about a log. */
 class LogReader {
   /** The number of the line being read. */
   line = 1
-  readonly faults = new Faults()
+  readonly readProblems = new ReadProblems()
   #encoding: Encoding = 'plain'
   #log: { readonly header: SessionHeader; readonly rows: RowScanner } | undefined
   #tornTail: ReadResult['tornTail']
-  #tornFrame: Fault | undefined
-  /** Faults in front of the header, which DSH refuses and we read past. */
-  readonly #preamble: Fault[] = []
+  #tornFrame: ReadProblem | undefined
+  /** Problems in front of the header, which DSH refuses and we read past. */
+  readonly #preamble: ReadProblem[] = []
   readonly #lines = new LineSplitter()
   readonly #onHeader: (header: SessionHeader) => EventListener
   readonly #options: ReadOptions & ScanOptions
@@ -171,7 +171,7 @@ class LogReader {
       case 'damage':
         if (!this.#log) throw LogError.from(piece.problem)
         return this.#refuse(
-          this.#lines.takeRest() ? { ...piece.problem, lost: true, flaw: undefined } : piece.problem,
+          this.#lines.takeRest() ? { ...piece.problem, lost: true, byteFix: undefined } : piece.problem,
         )
     }
   }
@@ -181,7 +181,7 @@ class LogReader {
     if (this.#lines.isMidLine && !this.isDone) this.#onUnendedLine()
     const { header, rows } =
       this.#log ?? fail(Rule.headerLine, this.line === 1 ? 'the file is empty' : 'the file is blank')
-    const problems = rows.finish().concat(this.#tornFrame ? this.faults.note(this.#tornFrame) : [])
+    const problems = rows.finish().concat(this.#tornFrame ? this.readProblems.note(this.#tornFrame) : [])
     const tornTail = this.#tornTail && { tornTail: this.#tornTail }
     return {
       header,
@@ -211,9 +211,12 @@ class LogReader {
       return this.#refuse(error(Rule.headerShape, 1, 'the first line is blank', 'blank-lines'))
     const header = decodeHeader(text.trim())
     this.#lines.skipsStreams = this.#options.skipStreams === true && header.version === NEWEST_VERSION
-    this.#log = { header, rows: new RowScanner(header, this.#options, this.#onHeader(header), this.faults) }
+    this.#log = {
+      header,
+      rows: new RowScanner(header, this.#options, this.#onHeader(header), this.readProblems),
+    }
 
-    for (const fault of this.#preamble) this.#refuse(fault)
+    for (const problem of this.#preamble) this.#refuse(problem)
     const { version = header.version } = this.#options
     if (version !== header.version) {
       this.#refuse(
@@ -226,12 +229,12 @@ class LogReader {
     }
   }
 
-  #refuse(problem: Fault): void {
+  #refuse(problem: ReadProblem): void {
     if (this.#log) this.#log.rows.refuse(problem)
-    else if (!this.#preamble.some(({ flaw }) => flaw === problem.flaw)) this.#preamble.push(problem)
+    else if (!this.#preamble.some(({ byteFix }) => byteFix === problem.byteFix)) this.#preamble.push(problem)
   }
 
-  #onTornFrame(problem: Fault & { readonly byteOffset: number }): void {
+  #onTornFrame(problem: ReadProblem & { readonly byteOffset: number }): void {
     if (problem.byteOffset === 0) fail(Rule.headerLine, 'the file ends inside its first zstd frame')
     this.#endWholeFrames()
     this.#markTornTail(problem.byteOffset)
@@ -262,6 +265,6 @@ class LogReader {
   }
 }
 
-function error(rule: string, line: number, message: string, flaw?: FlawKind): Fault {
-  return { rule, severity: 'error', line, message, flaw }
+function error(rule: string, line: number, message: string, byteFix?: ByteFixKind): ReadProblem {
+  return { rule, severity: 'error', line, message, byteFix }
 }

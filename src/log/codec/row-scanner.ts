@@ -1,7 +1,7 @@
 import { EarlyRows } from './early-rows.ts'
 import { type SessionEvent, type SessionHeader, isInheritedMarker } from '../events.ts'
 import { type Format, formatOf } from '../formats.ts'
-import { type Fault, Faults, type FlawKind } from './faults.ts'
+import { type ReadProblem, ReadProblems, type ByteFixKind } from './read-problems.ts'
 import { type JsonObject, isObject } from '../json.ts'
 import { LIMITS, overLimit, parseJson } from '../limits.ts'
 import { type PackedRow, asPackedRow, packedEventCount, unpackRow } from './packed-rows.ts'
@@ -14,7 +14,7 @@ import { Rule } from '../rules/ids.ts'
 export interface ScanOptions {
   /**
    * Get what there is to get, where DSH would drop a harmless row or refuse the log. Without it, the events
-   * are those that DSH keeps, up to the first fault.
+   * are those that DSH keeps, up to the first problem.
    */
   readonly salvage?: boolean
   /** Hand on the stream deltas in packed rows as well. They say nothing that the reply does not. */
@@ -37,19 +37,19 @@ const MOST_PROBLEMS = 100
 export class RowScanner {
   /** One more than the last seq that was handed on. */
   eventCount = 0
-  /** The first fault is that the last `turn/end` cannot be decoded. The upgrade of v2 and v3 takes that for a torn tail. */
+  /** The first problem is that the last `turn/end` cannot be decoded. The upgrade of v2 and v3 takes that for a torn tail. */
   isTornForUpgrade = false
-  /** `doubtful`: there is a fault, but it may still turn out to be a torn tail. */
+  /** `doubtful`: there is a problem, but it may still turn out to be a torn tail. */
   #state: 'sound' | 'doubtful' | 'refused' = 'sound'
   /** By rule and place, so that salvaging a row replaces what was first said about it. */
   #problems = new Map<string, Problem>()
-  /** Rows behind a doubtful fault. They are dropped with a torn tail, and salvaged from a refused log. */
+  /** Rows behind a doubtful problem. They are dropped with a torn tail, and salvaged from a refused log. */
   #held: { row: JsonObject; line: number }[] | undefined
   #rowCount = 0
-  #faultCount = 0
+  #problemCount = 0
   #lastType: string | undefined
   #hasInheritedMarker = false
-  readonly #faults: Faults
+  readonly #readProblems: ReadProblems
   readonly #budget = newSeqBudget()
   readonly #header: SessionHeader
   readonly #format: Format
@@ -57,8 +57,13 @@ export class RowScanner {
   readonly #options: ScanOptions
   readonly #onEvent: EventListener
 
-  constructor(header: SessionHeader, options: ScanOptions, onEvent: EventListener, faults = new Faults()) {
-    this.#faults = faults
+  constructor(
+    header: SessionHeader,
+    options: ScanOptions,
+    onEvent: EventListener,
+    readProblems = new ReadProblems(),
+  ) {
+    this.#readProblems = readProblems
     this.#header = header
     this.#format = formatOf(header)
     this.#earlyRows = this.#format.hasChunkEvents ? new EarlyRows(header.id) : undefined
@@ -93,7 +98,7 @@ export class RowScanner {
     if (isInTornFrame) return
     if (!isObject(row)) return this.#scanOddLine(text, line, false)
     const message = 'the last line has no line end'
-    this.#doubt({ rule: Rule.wholeTail, severity: 'error', line, message, flaw: 'torn-tail' })
+    this.#doubt({ rule: Rule.wholeTail, severity: 'error', line, message, byteFix: 'torn-tail' })
   }
 
   /** A line that DSH cannot parse. It may hold a whole row all the same, between bytes that mean nothing. */
@@ -102,53 +107,53 @@ export class RowScanner {
     const { text, padding } = unpad(stored)
     const row = padding && parseJson(text)
     if (padding && (text === '' || isObject(row))) {
-      this.#doubt({ ...place, message: PADDINGS[padding], flaw: padding })
+      this.#doubt({ ...place, message: PADDINGS[padding], byteFix: padding })
       if (isObject(row) && this.#options.salvage) this.#take(row, line)
       return
     }
-    if (padding) this.#faults.note({ ...place, message: '', flaw: padding })
+    if (padding) this.#readProblems.note({ ...place, message: '', byteFix: padding })
     if (!isEnded)
-      return this.#doubt({ ...place, message: 'the last line is cut off', lost: true, flaw: 'torn-tail' })
+      return this.#doubt({ ...place, message: 'the last line is cut off', lost: true, byteFix: 'torn-tail' })
     try {
       parseRow(stored)
     } catch (error) {
-      const fault = lossAt(error, line)
+      const problem = lossAt(error, line)
       // DSH 0.1 looks into whatever it could parse, and throws on null wherever that stands.
-      if (this.#format.hasChunkEvents && text === 'null') return this.refuse(fault)
+      if (this.#format.hasChunkEvents && text === 'null') return this.refuse(problem)
       // A line that was written to its end is damaged, not torn.
       this.#doubt(
-        fault.rule === Rule.jsonRow && !text.endsWith('}') ? { ...fault, flaw: 'torn-tail' } : fault,
+        problem.rule === Rule.jsonRow && !text.endsWith('}') ? { ...problem, byteFix: 'torn-tail' } : problem,
       )
     }
   }
 
   #take(row: JsonObject, line: number): void {
-    this.#faults.noteRow()
+    this.#readProblems.noteRow()
     if (!this.#held && (this.#state !== 'refused' || this.#options.salvage)) this.#decode(row, line)
     if (this.#options.salvage) this.#held?.push({ row, line })
   }
 
-  /** Takes note of a fault that DSH survives if it lies in the tail. */
-  #doubt(fault: Fault): void {
-    if (++this.#faultCount > LIMITS.faultyLines + this.#rowCount) {
+  /** Takes note of a problem that DSH survives if it lies in the tail. */
+  #doubt(found: ReadProblem): void {
+    if (++this.#problemCount > LIMITS.faultyLines + this.#rowCount) {
       overLimit('the number of lines that are blank or unreadable', LIMITS.faultyLines, 'lines')
     }
-    const problem = this.#faults.note(fault)
+    const problem = this.#readProblems.note(found)
     if (this.isSound || this.#options.salvage) this.#report(problem)
     if (this.#state === 'refused') return
     this.#state = 'doubtful'
     if (problem.lost || !this.#options.salvage) this.#held ??= []
   }
 
-  /** Everything so far is known to have been written whole, so a fault in it is no torn tail. */
+  /** Everything so far is known to have been written whole, so a problem in it is no torn tail. */
   commit(): void {
     if (this.#state === 'doubtful') this.refuse()
   }
 
-  refuse(fault?: Fault): void {
-    if (fault) this.isTornForUpgrade = false
-    const problem = fault && this.#faults.note(fault)
-    // DSH reports a fault that it never survives even behind a doubtful one, so that comes first.
+  refuse(found?: ReadProblem): void {
+    if (found) this.isTornForUpgrade = false
+    const problem = found && this.#readProblems.note(found)
+    // DSH reports a problem that it never survives even behind a doubtful one, so that comes first.
     if (problem && this.#state !== 'refused')
       this.#problems = new Map([[keyOf(problem), problem], ...this.#problems])
     else if (problem) this.#report(problem)
@@ -247,7 +252,7 @@ const PADDINGS = {
   zeros: 'the line holds zero bytes',
   bom: 'the line begins with a byte order mark (BOM)',
   'blank-lines': 'the line is blank',
-} satisfies Partial<Record<FlawKind, string>>
+} satisfies Partial<Record<ByteFixKind, string>>
 
 /** A line without what a crash or an editor put around it. */
 function unpad(line: string): { text: string; padding?: keyof typeof PADDINGS } {
@@ -268,7 +273,7 @@ function placeOfRow({ seq }: JsonObject, line: number): { line: number; seq?: nu
   return typeof seq === 'number' ? { line, seq } : { line }
 }
 
-/** Input past a limit is no fault of one row to read around: it ends the read. */
+/** Input past a limit is no problem of one row to read around: it ends the read. */
 function lossAt(error: unknown, line: number, row: JsonObject = {}): Problem {
   const problem = toProblem(error, placeOfRow(row, line))
   if (problem.rule === LIMIT) throw LogError.from(problem)

@@ -1,4 +1,4 @@
-/** Layer A: what format v4 demands of a single row, on reading and on writing. A fault here is never recovered. */
+/** Layer A: what format v4 demands of a single row, on reading and on writing. A problem here is never recovered. */
 import { RETIRED_SUB_CALL_TYPES } from '../event-types.ts'
 import { type JsonObject, isCount, isObject, isText, items, members } from '../json.ts'
 import { fail, show } from '../problem.ts'

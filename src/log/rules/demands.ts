@@ -1,4 +1,4 @@
-/** Demands say what DSH wants of a JSON value. One that is not met names the spot, so that a repair can mend it. */
+/** Demands say what DSH wants of a JSON value. One that is not met names the spot, so that a repair can fix it. */
 import { type JsonObject, isList, isObject, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import type { RuleId } from './ids.ts'
@@ -125,10 +125,10 @@ export function refuse(subject: string, misfit: Misfit, rule: RuleId, keyRule = 
   const name = path.map((key) => (/^\w{1,40}$/.test(String(key)) ? key : show(key))).join('.')
   if (wanted === undefined)
     return fail(misfit.rule ?? keyRule, `${subject} has the extra key ${name}`, { path, fault: 'extra' })
-  const mend = fallback === undefined ? {} : { fallback }
+  const neutral = fallback === undefined ? {} : { fallback }
   if (found === undefined)
-    return fail(misfit.rule ?? keyRule, `${subject} lacks ${name}`, { path, fault: 'missing', ...mend })
-  const spot = { path, fault: isOptional ? 'extra' : 'value', ...mend } as const
+    return fail(misfit.rule ?? keyRule, `${subject} lacks ${name}`, { path, fault: 'missing', ...neutral })
+  const spot = { path, fault: isOptional ? 'extra' : 'value', ...neutral } as const
   return fail(misfit.rule ?? rule, `in ${subject}, ${name} must be ${wanted}, but is ${show(found)}`, spot)
 }
 

@@ -6,7 +6,7 @@ import { admitRow } from './admission.ts'
 import type { Inbox } from './inbox.ts'
 import {
   EARLY_PASSES,
-  Findings,
+  ProblemsByPass,
   type Pass,
   UPGRADED_PASSES,
   UPGRADE_PASSES,
@@ -29,8 +29,8 @@ export interface RuleOptions {
 }
 
 /**
- * Every rule that judges decoded events, in a single pass over the log. DSH stops at its first fault. These go on,
- * taking each event at its word, so that they find every event at fault.
+ * Every rule that judges decoded events, in a single pass over the log. DSH stops at its first problem. These go on,
+ * taking each event at its word, so that they find every event that has one.
  */
 export class LogRules {
   readonly turns: Turns
@@ -41,8 +41,8 @@ export class LogRules {
   readonly #state: State
   readonly #upgrade: Upgrade | undefined
   readonly #chunks: Chunks | undefined
-  readonly #ofLoading = new Findings()
-  readonly #ofUpgrade = new Findings()
+  readonly #ofLoading = new ProblemsByPass()
+  readonly #ofUpgrade = new ProblemsByPass()
 
   /** With a `base`, it goes on from where that stands, at a cost that does not follow the length of the log. */
   constructor(header: SessionHeader, { upgrade = false }: RuleOptions = {}, base?: LogRules) {
@@ -86,7 +86,7 @@ export class LogRules {
     this.#ofUpgrade.add('chunks', problem)
   }
 
-  /** Takes the fault of an event that does not fit the surface, which no DSH survives. */
+  /** Takes the problem of an event that does not fit the surface, which no DSH survives. */
   refuse(problem: Problem): void {
     this.#ofLoading.add('restore', problem)
     if (this.#upgrade) this.#ofUpgrade.add('restore', problem)
@@ -128,7 +128,7 @@ export class LogRules {
   }
 
   #judge(
-    findings: Findings,
+    found: ProblemsByPass,
     passes: readonly Pass[],
     format: Format,
     open: Turns,
@@ -148,7 +148,7 @@ export class LogRules {
         else if (pass === 'placement') this.#upgrade?.accept(open, event)
         else admitRow({ ...event })
       } catch (error) {
-        findings.add(pass, toProblem(error, placeOf(event, line)))
+        found.add(pass, toProblem(error, placeOf(event, line)))
       }
     }
   }

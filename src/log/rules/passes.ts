@@ -13,7 +13,7 @@ export type Pass = (typeof UPGRADE_PASSES | typeof UPGRADED_PASSES)[number]
 const MOST_PROBLEMS_OF_A_PASS = 1000
 
 /** What one reader of the log finds, by pass: the DSH of its format, or the upgrade. */
-export class Findings {
+export class ProblemsByPass {
   readonly #byPass = new Map<Pass, Problem[]>()
 
   add(pass: Pass, problem: Problem | undefined): void {
@@ -23,7 +23,7 @@ export class Findings {
     this.#byPass.set(pass, problems)
   }
 
-  /** The first fault of each event, in the order of `passes`. `late` are those that only the log's end settles. */
+  /** The first problem of each event, in the order of `passes`. `late` are those that only the log's end settles. */
   list(passes: readonly Pass[], late: Partial<Record<Pass, readonly Problem[]>>): Problem[] {
     const bySeq = new Map<number | undefined, Problem>()
     for (const pass of passes) {

@@ -19,7 +19,7 @@ export class RootRules {
     this.#byFolderName = Map.groupBy(listing.sessions, ({ folder }) => basename(folder))
   }
 
-  faultsOf(folder: string): Problem[] {
+  problemsOf(folder: string): Problem[] {
     const copies = this.#byFolderName.get(basename(folder)) ?? []
     if (copies.length < 2) return [...this.shared]
     const folders = copies.map((copy) => copy.folder).join(' and ')

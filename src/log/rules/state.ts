@@ -13,7 +13,7 @@ import { AT_LAST, ENDED, PRICE, checkAlways } from './state-values.ts'
 
 export class State {
   readonly inbox: Inbox
-  /** The faults in values that a later event may still replace, by type. */
+  /** The problems in values that a later event may still replace, by type. */
   readonly #ofLast = new Map<string, Problem | undefined>()
   /** The event before this one, if it told the meters what is about to be replaced. */
   #price: SessionEvent | undefined
@@ -49,7 +49,7 @@ export class State {
   }
 }
 
-/** The fault is put at the price, since that is what a repair changes. */
+/** The problem is put at the price, since that is what a repair changes. */
 function checkPrice(price: SessionEvent, next: SessionEvent, line: number | undefined): void {
   const replaced = replacedRange(next)
   if (!replaced) return

@@ -19,7 +19,7 @@ export interface OpenCompaction {
 
 /**
  * What is open at a point of a log, in any format: a turn, a step, its tool calls, a compaction. It believes each
- * event and judges none, so one fault does not put all later events in the wrong.
+ * event and judges none, so one problem does not put all later events in the wrong.
  */
 export class Turns {
   turn: number | undefined

@@ -76,14 +76,14 @@ export class ConversationReader {
     if (event.type === 'image/offload') this.#addOffloads(event.seq, event.data.targets)
     const message = event.surfaceOp && messageOf(event)
     const shadowed = change?.kind === 'replace' ? change.shadowed : []
-    const original = this.#visibility.replacements.originalOf(event.seq)
+    const original = this.#visibility.originalOf(event.seq)
     if (message && original === event.seq) this.#addEntry(event, message, shadowed)
     if (!change || change.kind === 'project' || this.#options.keep) return
 
     const { node } = change
     for (const { seq } of shadowed) (this.#stays.get(seq) as Stay).until = node.seq
     const entry = this.#rewrites.get(original) ?? original
-    const from = (isCopy(event) && this.#visibility.replacements.progress?.tombstone.seq) || node.seq
+    const from = (isCopy(event) && this.#visibility.copyProgress?.tombstone.seq) || node.seq
     this.#stays.set(node.seq, { entry, from, origin: node.origin, isSent: derivesMessage(node) })
   }
 
@@ -114,7 +114,7 @@ export class ConversationReader {
 
   #addEntry(event: TypedEvent, message: Message, shadowed: readonly SurfaceNode[]): void {
     const { seq, time } = event
-    const replacement = this.#visibility.replacements.get(seq)
+    const replacement = this.#visibility.replacementAt(seq)
     const whole = saidIn(message)
     const { keep = (said: Said) => said } = this.#options
     const said = hasTranscript(message) ? undefined : keep(whole, event)
@@ -141,7 +141,7 @@ export class ConversationReader {
     const { seq, kind, first, last, target, cited } = replacement
     if (isTombstone(replacement)) return { first: target, last: seq }
     const inner = cited
-      .map((seq) => this.#visibility.replacements.get(seq))
+      .map((seq) => this.#visibility.replacementAt(seq))
       .find((cited) => cited?.kind === 'summary')
     return { first: kind === 'summary' && inner?.first === first ? inner.last + 1 : first, last }
   }

@@ -8,7 +8,7 @@ import { compressFrame } from '../../log/codec/zstd.ts'
 import { overLimit } from '../../log/limits.ts'
 import type { Eraser } from '../../repair/erase-rows.ts'
 import { openLog } from '../home/locate.ts'
-import type { Place } from './places.ts'
+import type { ErasePlace } from './places.ts'
 
 /** A file that is no log is held in memory. */
 const MOST_FILE_BYTES = 256 * 2 ** 20
@@ -20,12 +20,16 @@ export class Content {
   readonly bytes: AsyncIterable<Uint8Array>
 
   /** Bytes that are only read, and never stored, need not be compressed again. */
-  constructor(place: Place, eraser: Eraser, use: 'read' | 'store') {
+  constructor(place: ErasePlace, eraser: Eraser, use: 'read' | 'store') {
     this.bytes =
       place.kind === 'log' || place.kind === 'copy' ? this.#ofLog(place, eraser, use) : ofFile(place, eraser)
   }
 
-  async *#ofLog({ file, within }: Place, eraser: Eraser, use: 'read' | 'store'): AsyncGenerator<Uint8Array> {
+  async *#ofLog(
+    { file, within }: ErasePlace,
+    eraser: Eraser,
+    use: 'read' | 'store',
+  ): AsyncGenerator<Uint8Array> {
     const lines = new LineSplitter()
     let encode = (text: string): Buffer => Buffer.from(text)
     let isTorn = false
@@ -49,7 +53,7 @@ export class Content {
   }
 }
 
-async function* ofFile({ file, kind }: Place, eraser: Eraser): AsyncGenerator<Uint8Array> {
+async function* ofFile({ file, kind }: ErasePlace, eraser: Eraser): AsyncGenerator<Uint8Array> {
   if ((await stat(file)).size > MOST_FILE_BYTES) overLimit('the file', MOST_FILE_BYTES, 'bytes')
   const bytes = await readFile(file)
   // Latin-1 gives any bytes back as they were.

@@ -7,7 +7,7 @@ import { Secret, type SecretRefusal } from '../../repair/erase-secret.ts'
 import { LocateError, type LocatedLog, locateLogs, rootFrom } from '../home/locate.ts'
 import type { ThreadOptions } from '../pool/pool.ts'
 import { type WriteOptions, forgetProjections, withSessionLock } from '../home/write-access.ts'
-import { type Place, type PlaceKind, type PlaceOptions, placesOf } from './places.ts'
+import { type ErasePlace, type PlaceKind, type PlaceOptions, placesOf } from './places.ts'
 import { type Survey, Surveyor, erased } from './survey.ts'
 
 export interface EraseOptions extends PlaceOptions, WriteOptions, Pick<ThreadOptions, 'onProgress'> {
@@ -95,7 +95,7 @@ async function locate(
 
 /** Logs are searched first, since they say what to look for in a cache. The result has the order of `places`. */
 async function surveyEach(
-  places: readonly Place[],
+  places: readonly ErasePlace[],
   surveyor: Surveyor,
   options: EraseOptions,
 ): Promise<Survey[]> {

@@ -13,7 +13,7 @@ import { type HomeOptions, type LocatedLog, rootFrom } from '../home/locate.ts'
  */
 export type PlaceKind = 'log' | 'copy' | 'cache' | 'output' | 'other'
 
-export interface Place {
+export interface ErasePlace {
   readonly file: string
   readonly kind: PlaceKind
   /** The session whose lock guards it, with the version of its highest generation. */
@@ -35,12 +35,12 @@ const SKIPPED = new Set(['node_modules', '.git'])
 export async function placesOf(
   logs: readonly LocatedLog[] | undefined,
   options: PlaceOptions,
-): Promise<Place[]> {
+): Promise<ErasePlace[]> {
   const folders = logs?.flatMap(({ session }) => session?.folder ?? []) ?? []
   const roots = logs
     ? logs.flatMap(({ session }) => (session ? rootAbove(session.folder, session.root) : []))
     : [rootFrom(options)]
-  const places: Place[] = []
+  const places: ErasePlace[] = []
   for (const root of new Set(roots)) {
     const relatives = logs ? await descendantsOf(folders, listRoot(root).sessions) : [root]
     places.push(...aroundRoot(root, options))
@@ -74,21 +74,21 @@ async function descendantsOf(
 }
 
 /** The rest of the home. A profile that moves the root leaves that where it was. */
-function aroundRoot(root: string, options: HomeOptions): Place[] {
+function aroundRoot(root: string, options: HomeOptions): ErasePlace[] {
   const homes = new Set([
     ...(basename(root) === 'sessions' ? [dirname(root)] : []),
     ...(options.root === undefined ? [] : [dirname(rootOf(options.home))]),
   ])
   return [...homes].flatMap((home) => [
-    ...filesBelow(home, root).map((file): Place => {
+    ...filesBelow(home, root).map((file): ErasePlace => {
       const isCache = file.startsWith(join(home, 'storages', '/')) && /\.json(?:\.|$)/.test(basename(file))
       return { file, kind: isCache ? 'cache' : 'other' }
     }),
-    ...filesBelow(join(root, '.segments')).map((file): Place => ({ file, kind: 'other' })),
+    ...filesBelow(join(root, '.segments')).map((file): ErasePlace => ({ file, kind: 'other' })),
   ])
 }
 
-function toolOutput(tempFolder: string): Place[] {
+function toolOutput(tempFolder: string): ErasePlace[] {
   const user = process.getuid?.() ?? 0
   return (existsSync(tempFolder) ? readdirSync(tempFolder) : [])
     .filter((name) => OUTPUT_FOLDER.test(name))
@@ -100,11 +100,11 @@ function toolOutput(tempFolder: string): Place[] {
     .flatMap((folder) => filesBelow(folder).map((file) => ({ file, kind: 'output' })))
 }
 
-function inSessions(top: string): Place[] {
+function inSessions(top: string): ErasePlace[] {
   return [...Map.groupBy(filesBelow(top), (file) => dirname(file))].flatMap(([folder, files]) => {
     const [highest] = filesIn(folder).generations
     const session = highest && { folder, version: highest.version }
-    return files.map((file): Place => {
+    return files.map((file): ErasePlace => {
       const isLog = parseLogName(basename(file))?.version === (highest?.version ?? -1)
       return { file, kind: isLog ? 'log' : /\.jsonl/.test(basename(file)) ? 'copy' : 'other', session }
     })

@@ -7,10 +7,10 @@ import type { Secret } from '../../repair/erase-secret.ts'
 import { type CheckedLog, checkLog } from '../../surface-fold/load.ts'
 import { isSystemError } from '../verify/verdict.ts'
 import { Content } from './content.ts'
-import type { Place } from './places.ts'
+import type { ErasePlace } from './places.ts'
 
 export interface Survey {
-  readonly place: Place
+  readonly place: ErasePlace
   readonly traces: readonly Trace[]
   /** Set if the file can be rewritten, and has to be. */
   readonly expected?: ExpectedFile
@@ -30,7 +30,7 @@ export class Surveyor {
   }
 
   /** `isSuspect` says that a log holds the secret, so that a short piece of it in a cache is no accident. */
-  async survey(place: Place, isSuspect: boolean): Promise<Survey> {
+  async survey(place: ErasePlace, isSuspect: boolean): Promise<Survey> {
     try {
       const expected = place.within ? undefined : await expectFile(await realpath(place.file))
       if (expected?.stats.isFile() === false) return { place, traces: [], unread: 'it cannot be opened' }
@@ -46,7 +46,11 @@ export class Surveyor {
     }
   }
 
-  async #surveyAnew(place: Place, expected: ExpectedFile | undefined, isSuspect: boolean): Promise<Survey> {
+  async #surveyAnew(
+    place: ErasePlace,
+    expected: ExpectedFile | undefined,
+    isSuspect: boolean,
+  ): Promise<Survey> {
     let found = await this.#search(place, isSuspect ? 'short' : 'long')
     if (found.traces.length > 0 && !isSuspect) found = await this.#search(place, 'short')
     const { traces, isInStructure, unread } = found
@@ -58,7 +62,7 @@ export class Surveyor {
   }
 
   async #search(
-    place: Place,
+    place: ErasePlace,
     reach: 'long' | 'short',
   ): Promise<Pick<Eraser, 'traces' | 'isInStructure'> & Pick<Content, 'unread'>> {
     const eraser = new Eraser(this.#secret, reach)
@@ -67,7 +71,7 @@ export class Surveyor {
     return { traces: eraser.traces, isInStructure: eraser.isInStructure, unread: content.unread }
   }
 
-  async #obstacleTo(place: Place, unread: Content['unread']): Promise<string | undefined> {
+  async #obstacleTo(place: ErasePlace, unread: Content['unread']): Promise<string | undefined> {
     if (place.within) return 'it is no file of its own; delete what holds it'
     if (place.kind === 'other') return 'it is not ours to change; edit or delete it yourself'
     if (place.kind !== 'log') return undefined
@@ -81,7 +85,7 @@ export class Surveyor {
   }
 }
 
-export function erased(place: Place, secret: Secret): AsyncIterable<Uint8Array> {
+export function erased(place: ErasePlace, secret: Secret): AsyncIterable<Uint8Array> {
   return new Content(place, new Eraser(secret, 'short'), 'store').bytes
 }
 

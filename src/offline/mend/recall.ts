@@ -92,10 +92,10 @@ async function loadWhole(source: LogSource, log: LocatedLog): Promise<Stored> {
     observe: (_, fold) => (history = new History(fold)).observe,
   })
   // DSH takes a frame with a damaged length for a torn tail, and would cut off the whole frames behind it.
-  const fault = loaded.problems.find(
+  const problem = loaded.problems.find(
     ({ severity, rule }) => severity === 'error' || rule === Rule.soundFrames,
   )
-  if (fault) throw LogError.from(fault)
+  if (problem) throw LogError.from(problem)
   return { loaded, history }
 }
 

@@ -1,12 +1,12 @@
 import { readHeader } from '../../log/codec/read.ts'
 import { LogError } from '../../log/problem.ts'
 import { WriteError } from '../../log/store/write-error.ts'
-import { diagnose } from '../verify/diagnose.ts'
+import { verifyContent } from '../verify/verify-content.ts'
 import { type HomeOptions, type LocatedLog, locateSessions, rootFrom } from '../home/locate.ts'
 import { type Repair, type RepairOptions, repairLog } from './repair.ts'
 import type { ThreadOptions } from '../pool/pool.ts'
 import { isSystemError, refusedFor } from '../verify/verdict.ts'
-import { RootFaults, verifyRest } from '../verify/verify-all.ts'
+import { RootProblems, verifyRest } from '../verify/verify-all.ts'
 
 export type RepairAllOptions = RepairOptions &
   Pick<ThreadOptions, 'onProgress'> & { readonly out?: undefined }
@@ -24,9 +24,9 @@ export interface FailedRepair {
  */
 export async function* repairHome(options: RepairAllOptions = {}): AsyncGenerator<Repair | FailedRepair> {
   const logs = await childrenFirst(options)
-  const rootFaults = new RootFaults()
+  const rootProblems = new RootProblems()
   for (const [index, log] of logs.entries()) {
-    const result = await repairIfHarmed(log, options, rootFaults).catch((error: unknown): FailedRepair => {
+    const result = await repairIfHarmed(log, options, rootProblems).catch((error: unknown): FailedRepair => {
       if (error instanceof LogError || error instanceof WriteError || isSystemError(error))
         return { file: log.file, ok: false, error }
       throw error
@@ -42,11 +42,11 @@ export async function* repairHome(options: RepairAllOptions = {}): AsyncGenerato
 async function repairIfHarmed(
   log: LocatedLog,
   options: RepairOptions,
-  rootFaults: RootFaults,
+  rootProblems: RootProblems,
 ): Promise<Repair> {
-  const { eventCount: _count, notes: _notes, ...found } = await diagnose(log, log.file)
-  if (found.problems.length > 0) return repairLog(log, options, rootFaults)
-  const plan = refusedFor(rootFaults.of(log), { file: log.file, ...found, fixes: [] })
+  const { eventCount: _count, notes: _notes, ...found } = await verifyContent(log, log.file)
+  if (found.problems.length > 0) return repairLog(log, options, rootProblems)
+  const plan = refusedFor(rootProblems.of(log), { file: log.file, ...found, fixes: [] })
   await options.onPlan?.(plan)
   return plan
 }

@@ -3,10 +3,10 @@ import type { WholeLimits } from '../../log/codec/read.ts'
 import { createFile, replaceFile, expectFile } from '../../log/store/write.ts'
 import type { Fix } from '../../repair/harm.ts'
 import type { FoundHarm } from '../../repair/harms.ts'
-import { healLog } from './heal.ts'
+import { repairInMemory } from './repair-in-memory.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from '../home/locate.ts'
 import { type Opening, refusedFor } from '../verify/verdict.ts'
-import { RootFaults } from '../verify/verify-all.ts'
+import { RootProblems } from '../verify/verify-all.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from '../home/write-access.ts'
 
 /** A repair holds the whole log in memory. */
@@ -27,7 +27,7 @@ export interface Repair extends Opening {
   readonly format: number
   readonly fixes: readonly Fix[]
   readonly problems: readonly FoundHarm[]
-  /** The fault that no remedy fits. */
+  /** The problem that no remedy fits. */
   readonly obstacle?: string
   /** The file that now holds the result. */
   readonly written?: string
@@ -42,13 +42,16 @@ export interface Repair extends Opening {
 export async function repairLog(
   name: string | LocatedLog,
   options: RepairOptions = {},
-  rootFaults = new RootFaults(),
+  rootProblems = new RootProblems(),
 ): Promise<Repair> {
   const log = await locateLog(name, options)
   const planned = options.write && log.isFile ? await expectFile(await realpath(log.file)) : undefined
-  const { bytes, eventCount: _count, notes: _notes, ...healed } = await healLog(log, REPAIR_LIMITS)
+  const { bytes, eventCount: _count, notes: _notes, ...repaired } = await repairInMemory(log, REPAIR_LIMITS)
   // A copy leaves the root behind.
-  const plan = refusedFor(options.out === undefined ? rootFaults.of(log) : [], { file: log.file, ...healed })
+  const plan = refusedFor(options.out === undefined ? rootProblems.of(log) : [], {
+    file: log.file,
+    ...repaired,
+  })
   await options.onPlan?.(plan)
 
   if (options.out !== undefined && (plan.fixes.length > 0 || !plan.obstacle)) {

@@ -38,5 +38,5 @@ export async function salvageLog(
 /** A copy stands with its tombstone, or with its original. */
 function belongs({ seq, type, message }: SurfaceNode, visibility: Visibility): boolean {
   if (type === 'system/message' || isOurs(message)) return true
-  return visibility.stands(seq) || visibility.stands(visibility.replacements.originalOf(seq))
+  return visibility.stands(seq) || visibility.stands(visibility.originalOf(seq))
 }

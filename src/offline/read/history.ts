@@ -72,7 +72,7 @@ function entriesOf(conversation: Conversation): HistoryEntry[] {
     const hides = kind !== 'compaction'
     // A recall within a later one's reach is still what removed its prompts: undoing the later one leaves them out.
     for (const prompt of hides || visibility.isVisible(seq) ? removed : [])
-      if (visibility.isVisible(prompt) !== hides) removers.set(prompt, visibility.replacements.get(seq))
+      if (visibility.isVisible(prompt) !== hides) removers.set(prompt, visibility.replacementAt(seq))
   }
   const standing = (
     { seq, time, visible }: Pick<Entry, 'seq' | 'time' | 'visible'>,

@@ -28,7 +28,7 @@ export interface Replay extends Reading {
 /** What the model sees. The log is streamed, and only what is still on the surface is kept. */
 export async function replayLog(name: string | LocatedLog, options: ReplayOptions = {}): Promise<Replay> {
   const { header, eventCount, nodes, visibility, reading } = await salvageLog(name, options)
-  const originals = nodes.map(({ seq }) => [seq, visibility.replacements.originalOf(seq)] as const)
+  const originals = nodes.map(({ seq }) => [seq, visibility.originalOf(seq)] as const)
   return {
     ...reading,
     originals: new Map(originals.filter(([seq, original]) => seq !== original)),

@@ -67,7 +67,7 @@ export async function summarise({ file, bytes }: LocatedLog): Promise<SessionSum
 async function skimGist(file: string, bytes: number): Promise<Gist | undefined> {
   const skim = await skimLog(file, bytes)
   if (!skim) return undefined
-  const replacements = [...visibility(skim.events).replacements.values()]
+  const replacements = visibility(skim.events).allReplacements
   if (!replacements.every(({ kind }) => kind === 'summary' || kind === 'rewrite')) return undefined
   const title = skim.events.findLast((event) => event.type === 'session/title')?.data.title
   return { header: skim.header, title, recalls: 0 }

@@ -2,7 +2,7 @@ import { type Problem, toProblem } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
 import type { FoundHarm } from '../../repair/harms.ts'
 
-export interface Finding extends FoundHarm {
+export interface VerifiedProblem extends FoundHarm {
   /** Whether a repair leaves no problem of this rule. Absent if the log is too large to try, or comes from a pipe. */
   readonly repairable?: boolean
 }
@@ -21,7 +21,7 @@ export interface Verdict extends Opening {
   readonly format: number | null
   /** How many events DSH keeps, which is none of a log that it refuses. */
   readonly events: number
-  readonly problems: readonly Finding[]
+  readonly problems: readonly VerifiedProblem[]
   /** Whether a repair has something to change, and DSH 0.2 opens the result. Absent if none was tried. */
   readonly repairable?: boolean
   /** What is worth knowing, and no harm. */

@@ -49,23 +49,23 @@ export async function* verifyLocated(
   logs: readonly LocatedLog[],
   options: ThreadOptions,
 ): AsyncGenerator<Verdict> {
-  const rootFaults = new RootFaults()
+  const rootProblems = new RootProblems()
   let index = 0
   for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
     const log = logs[index++] as LocatedLog
     const reasons = log.session?.root === undefined ? [] : staleness(log.session)
     const stale = reasons.map((message): Problem => ({ rule: Rule.current, severity: 'warning', message }))
-    yield refusedFor(rootFaults.of(log), { ...verdict, problems: [...verdict.problems, ...stale] })
+    yield refusedFor(rootProblems.of(log), { ...verdict, problems: [...verdict.problems, ...stale] })
   }
 }
 
 /** What the other files under a root do to a session. It lists the root once, for any number of its logs. */
-export class RootFaults {
+export class RootProblems {
   #rules: RootRules | undefined
 
   of({ session }: LocatedLog): Problem[] {
     if (session?.root === undefined) return []
-    return (this.#rules ??= new RootRules(listRoot(session.root))).faultsOf(session.folder)
+    return (this.#rules ??= new RootRules(listRoot(session.root))).problemsOf(session.folder)
   }
 }
 

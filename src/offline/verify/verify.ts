@@ -1,5 +1,5 @@
 import { formatOf } from '../../log/formats.ts'
-import { type Diagnosis, diagnose } from './diagnose.ts'
+import { type ContentVerdict, verifyContent } from './verify-content.ts'
 import { type LocatedLog, openLog } from '../home/locate.ts'
 import { type Verdict, unreadable } from './verdict.ts'
 
@@ -9,17 +9,17 @@ const PARTLY_CHECKED = 'the upgrade to v4 in full, but not every rule of the DSH
 export async function verifyFile(log: LocatedLog): Promise<Verdict> {
   const { file } = log
   try {
-    const found = await diagnose(log, await openLog(log))
+    const found = await verifyContent(log, await openLog(log))
     const { format, ok, upgrades, eventCount, notes } = found
     const canReadAgain = log.isFile || log.zip !== undefined
-    const findings = found.problems.length > 0 && canReadAgain ? await lookFurther(log, found) : undefined
+    const further = found.problems.length > 0 && canReadAgain ? await lookFurther(log, found) : undefined
     return {
       file,
       format,
       ok,
       ...(upgrades !== undefined && { upgrades }),
       events: ok ? eventCount : 0,
-      ...(findings ?? { problems: found.problems }),
+      ...(further ?? { problems: found.problems }),
       ...(notes.length > 0 && { notes }),
       ...(!formatOf({ version: format }).writable && { checked: PARTLY_CHECKED }),
     }
@@ -31,11 +31,11 @@ export async function verifyFile(log: LocatedLog): Promise<Verdict> {
 /** DSH stops at a row that it cannot take. What lies behind that row stands between the log and DSH as well. */
 async function lookFurther(
   log: LocatedLog,
-  found: Diagnosis,
+  found: ContentVerdict,
 ): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
-  const { tryRepair } = await import('../mend/heal.ts')
+  const { tryRepair } = await import('../mend/repair-in-memory.ts')
   if (found.ok) return tryRepair(log, found)
-  const whole = await diagnose(log, await openLog(log), true).catch(() => found)
+  const whole = await verifyContent(log, await openLog(log), true).catch(() => found)
   const said = new Set(found.problems.map(({ rule, line }) => `${rule} ${line}`))
   const further = whole.problems.filter(({ rule, line }) => !said.has(`${rule} ${line}`))
   return tryRepair(log, { ...whole, problems: [...found.problems, ...further] })

@@ -8,7 +8,7 @@ import { derivesMessage, type SurfaceNode } from '../../surface-fold/surface.ts'
 import { borrowTurn } from './dsh/loop.ts'
 import type { Agent, Context, Session } from './dsh/types.ts'
 import { cancelTitleRequest } from './follow/titles.ts'
-import { historyOf } from './histories.ts'
+import { liveHistory } from './histories.ts'
 
 /** Writes the request as a turn of an idle agent. Undefined if the agent's loop opened no clean turn for it. */
 export function commitTurn(
@@ -20,7 +20,7 @@ export function commitTurn(
   // A refusal must leave no trace, so the whole turn passes every load rule before the agent is woken.
   const rehearsed = planFor(ctx, session, request, 'new')
   if (!rehearsed.ok) return rehearsed
-  borrowTurn(agent, wakeMessage(historyOf(session).format, randomUUID()))
+  borrowTurn(agent, wakeMessage(liveHistory(session).format, randomUUID()))
   const plan = planFor(ctx, session, request, 'open')
   if (!plan.ok) return undefined
   append(ctx, session, plan.value.events)
@@ -43,7 +43,7 @@ function planFor(
   const meter = ctx.get('tokenMeter')
   const priceNodes = (nodes: readonly SurfaceNode[]): number | undefined =>
     meter && nodes.filter(derivesMessage).reduce((sum, node) => sum + meter.estimateMessage(node.message), 0)
-  return planRecall(historyOf(session), request, { id: randomUUID(), time: Date.now(), priceNodes, turn })
+  return planRecall(liveHistory(session), request, { id: randomUUID(), time: Date.now(), priceNodes, turn })
 }
 
 function append(ctx: Context, session: Session, events: readonly SessionEvent[]): void {
@@ -51,7 +51,7 @@ function append(ctx: Context, session: Session, events: readonly SessionEvent[])
     appendAll(session, events)
   } catch (error) {
     // The loop ends its turn whatever happens. Over an open step or call, that makes a log that never opens again.
-    const open = historyOf(session).fold.closers()
+    const open = liveHistory(session).fold.closers()
     appendAll(
       session,
       open.filter(({ type }) => type !== 'turn/end'),

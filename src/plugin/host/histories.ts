@@ -9,7 +9,7 @@ import { warn } from './warn.ts'
 const histories = new WeakMap<Session, History>()
 const unreadable = new WeakSet<Session>()
 
-export function historyOf(session: Session): History {
+export function liveHistory(session: Session): History {
   const history = histories.get(session) ?? new History(session.header)
   histories.set(session, history)
   if (history.eventCount < session.seq) {
@@ -21,7 +21,7 @@ export function historyOf(session: Session): History {
 /** The history of any session, a subagent's too. A stored one is read afresh, and is not resumed. */
 export async function readHistory(ctx: Context, sessionId: string): Promise<Reply<History>> {
   const live = need(ctx, 'sessions').get(sessionId)
-  if (live) return succeed(historyOf(live))
+  if (live) return succeed(liveHistory(live))
   const stored = await readStored(ctx, sessionId)
   return stored.ok ? succeed(new History(stored.value.meta, stored.value.events)) : stored
 }
@@ -30,7 +30,7 @@ export async function readHistory(ctx: Context, sessionId: string): Promise<Repl
 export function isUntouched(session: Session): boolean {
   if (unreadable.has(session)) return true
   try {
-    return historyOf(session).visibility.replacements.progress === undefined
+    return liveHistory(session).visibility.copyProgress === undefined
   } catch (error) {
     unreadable.add(session)
     warn(`session ${session.id} cannot be read, so what its recalled turns started is not held back`, error)
@@ -38,7 +38,7 @@ export function isUntouched(session: Session): boolean {
   }
 }
 
-/** Spares `historyOf` from catching up, for which DSH 0.1.0 copies its whole log. */
+/** Spares `liveHistory` from catching up, for which DSH 0.1.0 copies its whole log. */
 export function followHistories(ctx: Context): void {
   ctx.on('session/event', (session, event) => {
     const history = histories.get(session)

@@ -5,12 +5,12 @@ import type { LivePreview, Reply } from '../protocol.ts'
 import { queuedPrompts } from './dsh/loop.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { changedFiles, liveSideEffects } from './files.ts'
-import { historyOf } from './histories.ts'
+import { liveHistory } from './histories.ts'
 import { succeed } from './http/replies.ts'
 import { activeSchedules, runningWork } from './work.ts'
 
 export async function preview(ctx: Context, agent: Agent, request: Request): Promise<Reply<LivePreview>> {
-  const history = historyOf(agent.session)
+  const history = liveHistory(agent.session)
   const logged = previewRecall(history, request)
   if (!logged.ok) return logged
   const { leaving, returning } = history.visibility.effect(logged.value.boundary)

@@ -76,7 +76,7 @@ function spansOfAttempt(history: History, messageId: string): Reply<readonly Seq
 }
 
 function spansRemovedBy({ visibility }: History, seq: number): Reply<readonly SeqSpan[]> {
-  const tombstone = visibility.replacements.get(seq)
+  const tombstone = visibility.replacementAt(seq)
   if (tombstone && isTombstone(tombstone)) return succeed(visibility.effect(tombstone.target, seq).leaving)
   return fail('message-not-found', `There is no tombstone at seq ${seq}.`)
 }

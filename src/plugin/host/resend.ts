@@ -5,7 +5,7 @@ import type { History } from '../../recall/tree/history.ts'
 import type { Reply, WriteBody } from '../protocol.ts'
 import { isArchived, selectedModel } from './dsh/seams.ts'
 import type { Context, Session } from './dsh/types.ts'
-import { historyOf } from './histories.ts'
+import { liveHistory } from './histories.ts'
 import { succeed } from './http/replies.ts'
 
 /** The message at `seq`, ready to be sent again; or why DSH's own composer could not send it. */
@@ -15,7 +15,7 @@ export async function draftResend(
   seq: number,
   resend: NonNullable<WriteBody['resend']>,
 ): Promise<Reply<Message>> {
-  const history = historyOf(session)
+  const history = liveHistory(session)
   const event = history.eventAt(seq)
   if (event?.type !== 'user/message' || event.data.source.kind !== 'user') {
     return refuse('Only a message that a person typed can be sent again.')

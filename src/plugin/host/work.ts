@@ -2,7 +2,7 @@
 import type { SeqSpan } from '../../recall/tree/spans.ts'
 import { runningJobs } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
-import { historyOf } from './histories.ts'
+import { liveHistory } from './histories.ts'
 import { originOf } from './origins.ts'
 
 export interface Work {
@@ -36,7 +36,7 @@ export async function activeSchedules(
 }
 
 function beganIn(spans: readonly SeqSpan[], { session }: Agent, workId: string): boolean {
-  const origin = originOf(historyOf(session), workId) ?? -1
+  const origin = originOf(liveHistory(session), workId) ?? -1
   return spans.some(({ from, to }) => from <= origin && origin < to)
 }
 
@@ -53,5 +53,5 @@ function runningUnder(ctx: Context, agent: Agent): Agent[] {
 }
 
 function labelOf({ session }: Agent): string {
-  return historyOf(session).latest('subagent/descriptor')?.data.label ?? session.id
+  return liveHistory(session).latest('subagent/descriptor')?.data.label ?? session.id
 }

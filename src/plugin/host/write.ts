@@ -9,7 +9,7 @@ import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
 import { type Agent, type Context, need } from './dsh/types.ts'
 import { keepPlanMode } from './follow/plan-mode.ts'
 import { holdReports, sortReports } from './follow/reports.ts'
-import { historyOf } from './histories.ts'
+import { liveHistory } from './histories.ts'
 import { busy, succeed } from './http/replies.ts'
 import { draftResend } from './resend.ts'
 import { warn } from './warn.ts'
@@ -43,7 +43,7 @@ export function write(ctx: Context, agent: Agent, body: WriteBody): Promise<Repl
 async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
   const sessions = need(ctx, 'sessions')
   // A stop cannot be taken back, so first rule out every refusal that is known already.
-  const preview = previewRecall(historyOf(agent.session), body)
+  const preview = previewRecall(liveHistory(agent.session), body)
   if (!preview.ok) return preview
   const resent = body.resend && (await draftResend(ctx, agent.session, preview.value.boundary, body.resend))
   if (resent?.ok === false) return resent
@@ -99,7 +99,7 @@ function commitWith<Result extends Reply<Plan> | undefined>(
   commit: () => Result,
 ): Result | Reply<never> {
   if (isHeldByQueue(agent, change)) return busy('queued')
-  const { leaving } = historyOf(agent.session).visibility.effect(change.target)
+  const { leaving } = liveHistory(agent.session).visibility.effect(change.target)
   const plan = commit()
   if (!plan?.ok) return plan
 

@@ -41,7 +41,9 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
     const { type, data } = wanted
     const message = copyOf(wanted, options, newCallIds)
     if (type === 'tool/result') {
-      const sourceEventSeqs = [callSeqs.get(message.source.callId) ?? NaN]
+      const callSeq = callSeqs.get(message.source.callId)
+      // A result with no call cites nothing, which the check before the append refuses.
+      const sourceEventSeqs = callSeq === undefined ? [] : [callSeq]
       callSeqs.delete(message.source.callId)
       // The page draws the card from `meta`. `error` is left out: the upgrade allows some codes only on DSH's own results.
       const meta = data?.meta !== undefined && { meta: data.meta }

@@ -125,7 +125,7 @@ export function isFilesLine(message: Message): boolean {
   return isOurs(message) && textOf(message.content) === FILES_MAY_DIFFER
 }
 
-/** Release 0.1.0 gave messages back inside its tombstone, as a quoted transcript. */
+/** Our release 0.1.0 gave messages back inside its tombstone, as a quoted transcript. */
 export function hasTranscript(message: Message): boolean {
   return isOurs(message) && textOf(message.content.slice(0, 1)).includes('<quoted-transcript>')
 }

@@ -74,10 +74,8 @@ function upTo(
   have: readonly SurfaceNode[],
   target: number,
 ): SurfaceNode[] | undefined {
-  const { replacements } = visibility
-  if (replacements.get(target)) return undefined
-  const seq = visibility.editOf(target) ?? target
-  const index = have.findIndex(({ message }) => replacements.seqOfMessage(message.id) === seq)
+  if (visibility.replacementAt(target)) return undefined
+  const index = have.findIndex(({ message }) => visibility.seqOfMessage(message.id) === target)
   return index === -1 ? undefined : have.slice(0, index)
 }
 

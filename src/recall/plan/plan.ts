@@ -115,7 +115,7 @@ function betweenTurns(history: History, decision: Decision, options: PlanOptions
 
 function partsOf({ visibility }: History, decision: Decision, { id }: PlanOptions): TombstoneParts {
   const { target, content, shadowed } = decision
-  const action = visibility.replacements.get(target) ? 'undo' : 'recall'
+  const action = visibility.replacementAt(target) ? 'undo' : 'recall'
   return { id, action, target, content, shadowed: shadowed.map(({ seq }) => seq) }
 }
 

@@ -47,7 +47,8 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
   const { settings } = history
   const events = history.eventsIn(leaving)
   const action = request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
-  const named = history.eventAt(action === 'recall' ? target : (restored[0]?.seq ?? NaN))
+  const namedSeq = action === 'recall' ? target : restored[0]?.seq
+  const named = namedSeq === undefined ? undefined : history.eventAt(namedSeq)
   const preview: Preview = {
     action,
     boundary: target,
@@ -69,7 +70,8 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
   return { ok: true, value: preview }
 }
 
-function promptAt(history: History, seq = NaN): readonly Block[] | null {
+function promptAt(history: History, seq: number | undefined): readonly Block[] | null {
+  if (seq === undefined) return null
   const event = history.eventAt(seq)
   return event && isPrompt(event) ? history.contentOf(seq) : null
 }

@@ -56,7 +56,7 @@ function findMessage(history: History, request: RecallRequest | SwitchRequest): 
   const seq =
     'messageId' in request
       ? history.seqOfMessage(request.messageId)
-      : history.visibility.replacements.appendedOf(request.boundary)
+      : history.visibility.appendedOf(request.boundary)
   const event = seq === undefined ? undefined : history.eventAt(seq)
   if (event && isRecallable(event)) return { ok: true, value: event.seq }
   const name =
@@ -78,13 +78,13 @@ function findAttempt(visibility: Visibility, seq: number): Outcome<number> {
 
 /** An undo whose write was torn can be asked for again, although its target is no longer in force. */
 function findTombstone(visibility: Visibility, { boundary }: UndoRequest): Outcome<number> {
-  const { unfinished, replacements } = visibility
+  const { unfinished } = visibility
   const retried = unfinished?.kind === 'undo' ? unfinished.target : undefined
   const [newest] = boundary === undefined ? visibility.recalls() : []
-  const seq = boundary ?? retried ?? newest?.seq ?? NaN
-  const tombstone = replacements.get(seq)
-  if (tombstone && isTombstone(tombstone) && (seq === retried || visibility.stands(seq)))
-    return { ok: true, value: seq }
+  const seq = boundary ?? retried ?? newest?.seq
+  const tombstone = seq === undefined ? undefined : visibility.replacementAt(seq)
+  if (tombstone && isTombstone(tombstone) && (seq === retried || visibility.stands(tombstone.seq)))
+    return { ok: true, value: tombstone.seq }
   const where = boundary === undefined ? 'in this conversation' : `at seq ${boundary}`
   return reject('nothing-to-undo', `There is no recall to undo ${where}.`)
 }

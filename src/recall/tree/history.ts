@@ -15,7 +15,7 @@ export class History {
   readonly format: Format
   readonly fold: Fold
   readonly visibility = new Visibility()
-  readonly lineage = new Lineage(this.visibility.replacements)
+  readonly lineage = new Lineage(this.visibility)
   readonly settings: Settings
   /** Oldest first. */
   readonly titles: EventOf<'session/title'>[] = []
@@ -42,9 +42,9 @@ export class History {
     if (event.type === 'assistant/chunk') return
     this.#events.push(event)
     this.#latest.set(event.type, event)
-    this.visibility.add(event)
+    const replacement = this.visibility.add(event)
     this.settings.add(event)
-    if (change) this.lineage.add(change)
+    if (change) this.lineage.add(change, replacement)
     if (event.type === 'session/title') this.titles.push(event)
     if (event.type === 'agent/inbox/spliced')
       for (const { id, content } of event.data.inserted) this.#asTyped.set(id, content)
@@ -80,9 +80,7 @@ export class History {
 
   /** The seq of the message with this id. A copy or another plugin's edit means the original. */
   seqOfMessage(id: string): number | undefined {
-    const { replacements } = this.visibility
-    const seq = replacements.seqOfMessage(id)
-    return seq === undefined ? undefined : replacements.appendedOf(seq)
+    return this.visibility.seqOfMessage(id)
   }
 
   /** The message at `seq` as it was typed, before DSH resolved the references in it, or as it was last edited. */

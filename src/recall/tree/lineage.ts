@@ -1,5 +1,6 @@
 import type { SurfaceChange, SurfaceNode } from '../../surface-fold/surface.ts'
-import { type Replacements, isTombstone } from './replacements.ts'
+import { type Replacement, isTombstone } from './replacements.ts'
+import type { Visibility } from './visibility.ts'
 import { hasTranscript, isFilesLine, isWake, originalId } from '../format/tombstone.ts'
 
 /** The same for a message and all of its copies and versions. All lines about files are one message. */
@@ -9,29 +10,28 @@ export function identityOf({ message }: Pick<SurfaceNode, 'message'>): string {
 
 /** What each replacement removed, so that the fold can be stepped back. */
 export class Lineage {
-  readonly #replacements: Replacements
+  readonly #visibility: Visibility
   readonly #shadowed = new Map<number, readonly SurfaceNode[]>()
   /** By identity: the pruned, offloaded or edited version of a message, or the mark of the cut that took it out. */
   readonly #successors = new Map<string, SurfaceNode>()
 
-  constructor(replacements: Replacements) {
-    this.#replacements = replacements
+  constructor(visibility: Visibility) {
+    this.#visibility = visibility
   }
 
-  /** Takes the next change, once `replacements` has seen its event. */
-  add(change: SurfaceChange): void {
+  /** Takes the next change of the surface, with its meaning if it is a replacement. */
+  add(change: SurfaceChange, replacement: Replacement | undefined): void {
     if (change.kind === 'project')
       for (const node of change.nodes) this.#successors.set(identityOf(node), node)
     if (change.kind !== 'replace') return
     const { node, shadowed } = change
     this.#shadowed.set(node.seq, shadowed)
-    const replacement = this.#replacements.get(node.seq)
     if (!replacement || isTombstone(replacement) || replacement.kind === 'summary') return
 
     const gone = [node, ...this.said(shadowed).filter(({ message }) => !isFilesLine(message))]
     for (const old of gone) {
       this.#successors.set(identityOf(old), node)
-      const original = this.#replacements.get(this.#replacements.originalOf(old.seq))
+      const original = this.#visibility.replacementAt(this.#visibility.originalOf(old.seq))
       if (replacement.kind === 'cut' && original?.kind === 'summary')
         for (const part of this.said(this.#shadowed.get(original.seq) ?? [])) gone.push(part)
     }
@@ -46,7 +46,7 @@ export class Lineage {
       if (type === 'tool/result') return true
       if (type === 'system/message' || type === 'developer/message' || message.content.length === 0)
         return false
-      const replacement = this.#replacements.get(seq)
+      const replacement = this.#visibility.replacementAt(seq)
       if (replacement && isTombstone(replacement)) return isFilesLine(message) || hasTranscript(message)
       return !isWake(message)
     })

@@ -7,7 +7,7 @@ import { copyCountOf, isCopy, isOurTombstone, isWake } from '../format/tombstone
 export class OwnTurns {
   /** Ascending. `to` is infinite while the turn is open. */
   readonly #spans: { readonly seq: number; to: number }[] = []
-  #wakeSeq = NaN
+  #wakeSeq: number | undefined
   #hasTombstone = false
 
   /** Takes an event that is no message. */

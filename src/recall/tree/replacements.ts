@@ -31,7 +31,7 @@ export interface Replacement extends Extent {
 }
 
 /** How far the copies after a tombstone have come. */
-export interface Progress {
+export interface CopyProgress {
   readonly tombstone: Replacement
   readonly missing: number
   /** The model has the conversation up to just before this seq. */
@@ -45,7 +45,7 @@ export function isTombstone({ kind }: Replacement): boolean {
 /** Tells what each replacement means, and what each copy stands for. */
 export class Replacements {
   /** Of the newest tombstone. Copies are still missing at the end of a log only if its write was torn. */
-  progress: Progress | undefined
+  progress: CopyProgress | undefined
   readonly #bySeq = new Map<number, Replacement>()
   readonly #seqsById = new Map<string, number>()
   /** Messages enter the index only when an id is looked up, which most readers never do. */

@@ -52,7 +52,7 @@ export class Settings {
       case 'working-directory/change':
         return set({ cwd: event.data.cwd })
       default: {
-        const replacement = this.#visibility.replacements.get(event.seq)
+        const replacement = this.#visibility.replacementAt(event.seq)
         if (replacement && isTombstone(replacement)) set({ todos: this.before(replacement.target).todos })
       }
     }

@@ -6,7 +6,7 @@ import { Companions } from './companions.ts'
 import { ForeignChanges } from './foreign-changes.ts'
 import { OwnTurns } from './own-turns.ts'
 import { type Prompt, isRecallable, promptSourceOf } from './prompts.ts'
-import { type Replacement, Replacements, isTombstone } from './replacements.ts'
+import { type CopyProgress, type Replacement, Replacements, isTombstone } from './replacements.ts'
 import { type SeqSpan, joinSpans } from './spans.ts'
 import { isCopy } from '../format/tombstone.ts'
 import { type Point, Tree, ancestry, routeBetween } from './tree.ts'
@@ -36,12 +36,12 @@ export function visibility(events: Iterable<SessionEvent>): Visibility {
  * 3. What another plugin cut out or edited stays so, whichever way the path goes.
  */
 export class Visibility {
-  readonly replacements = new Replacements()
+  readonly #replacements = new Replacements()
   readonly #tree = new Tree()
   readonly #attempts = new Attempts(this.#tree)
   readonly #companions = new Companions()
   readonly #own = new OwnTurns()
-  readonly #foreign = new ForeignChanges(this.replacements)
+  readonly #foreign = new ForeignChanges(this.#replacements)
   /** For each point that is the first of its turn, where that turn starts. */
   readonly #turnStarts = new Map<number, number>()
   #turnStart: number | undefined
@@ -51,11 +51,16 @@ export class Visibility {
   #summary: number | undefined
   readonly #keepers = new Map<number, number[]>()
 
-  /** Takes the next event; seqs must ascend. */
-  add(stored: SessionEvent): void {
+  /** Takes the next event, and returns its meaning if it is a replacement. Seqs must ascend. */
+  add(stored: SessionEvent): Replacement | undefined {
     const event = typed(stored)
     const message = event.surfaceOp && messageOf(event)
-    if (message) return this.#addMessage(event, message)
+    if (message) this.#addMessage(event, message)
+    else this.#addOther(event)
+    return this.replacementAt(event.seq)
+  }
+
+  #addOther(event: TypedEvent): void {
     const { seq, type } = event
     if (type === 'turn/start' || type === 'turn/end')
       this.#turnStart = type === 'turn/start' ? seq : undefined
@@ -64,12 +69,43 @@ export class Visibility {
     if ((event.surfaceOp || type === 'command/run') && !this.isOwn(seq)) this.#noteFollower()
   }
 
+  /** What the event at `seq` means, if it replaces nodes of the surface. */
+  replacementAt(seq: number): Replacement | undefined {
+    return this.#replacements.get(seq)
+  }
+
+  /** Every replacement of the log, in force or not, oldest first. */
+  get allReplacements(): Replacement[] {
+    return [...this.#replacements.values()]
+  }
+
+  /** How many of the newest tombstone's copies have been seen. Undefined if the log has no tombstone. */
+  get copyProgress(): CopyProgress | undefined {
+    return this.#replacements.progress
+  }
+
+  /** The seq of the original if the event is a copy, or else `seq` itself. */
+  originalOf(seq: number): number {
+    return this.#replacements.originalOf(seq)
+  }
+
+  /** The seq of the appended message that the event is, or is a copy or an edit of. */
+  appendedOf(seq: number): number {
+    return this.#replacements.appendedOf(seq)
+  }
+
+  /** The seq of the message with this id. The id of a copy, or of another plugin's edit, means the original. */
+  seqOfMessage(id: string): number | undefined {
+    const seq = this.#replacements.seqOfMessage(id)
+    return seq === undefined ? undefined : this.appendedOf(seq)
+  }
+
   /** For the seq of an event, or the fractional anchor of a row beside one. */
   isVisible(anchor: number): boolean {
     const own = Math.round(anchor)
     const seq = this.#companions.leaderOf(own)
     if (this.isOwn(own) || this.isOwn(seq) || !this.stands(seq)) return false
-    const replacement = this.replacements.get(seq)
+    const replacement = this.#replacements.get(seq)
     if (replacement && isTombstone(replacement)) return false
     return (this.editOf(replacement?.kind === 'edit' ? replacement.first : seq) ?? seq) === seq
   }
@@ -88,7 +124,8 @@ export class Visibility {
   /** The tombstone or cut that took the event out of the conversation. */
   removerOf(seq: number): Replacement | undefined {
     if (this.stands(seq)) return undefined
-    return this.replacements.get(this.#tree.leftBy(this.#pointOf(seq)) ?? NaN) ?? this.#cutOver(seq)
+    const leftBy = this.#tree.leftBy(this.#pointOf(seq))
+    return (leftBy === undefined ? undefined : this.replacementAt(leftBy)) ?? this.#cutOver(seq)
   }
 
   /** The seq of the newest edit that another plugin has made of the message at `seq`. */
@@ -124,7 +161,7 @@ export class Visibility {
 
   /** The tombstone of a write that was torn, until something is said or the request is repeated. */
   get unfinished(): Replacement | undefined {
-    const { missing, tombstone } = this.replacements.progress ?? {}
+    const { missing, tombstone } = this.#replacements.progress ?? {}
     return missing && tombstone?.seq === this.#tree.head.seq ? tombstone : undefined
   }
 
@@ -189,10 +226,10 @@ export class Visibility {
     this.#own.addMessage(event, message, this.#turnStart)
     if (isPoint || !isCopy(event)) this.#companions.addMessage(seq, message, isPoint)
 
-    const { progress } = this.replacements
-    const replacement = this.replacements.add(event, message)
+    const { progress } = this.#replacements
+    const replacement = this.#replacements.add(event, message)
     if (replacement && isTombstone(replacement)) return this.#addTombstone(replacement)
-    if (progress !== this.replacements.progress) return this.#placeTombstone()
+    if (progress !== this.#replacements.progress) return this.#placeTombstone()
     if (this.isOwn(seq)) return
     const source = promptSourceOf(event)
     if (source) this.#attempts.add({ seq, time, source, id: message.id })
@@ -223,7 +260,7 @@ export class Visibility {
 
   /** Until its last copy is there, a tombstone grows from as far as the copies have come. */
   #placeTombstone(): void {
-    const { progress } = this.replacements
+    const { progress } = this.#replacements
     if (progress?.tombstone.seq !== this.#tree.head.seq) return
     const { missing, reached, tombstone } = progress
     const parent = this.#tree.before(Math.min(missing > 0 ? reached : tombstone.target, tombstone.seq))
@@ -233,19 +270,19 @@ export class Visibility {
   }
 
   #tombstoneAt({ seq }: Point): Replacement | undefined {
-    return this.replacements.get(seq)
+    return this.#replacements.get(seq)
   }
 
   /** A rewrite, an edit or a cut stands in the place of what it replaced. */
   #pointOf(seq: number): Point {
-    const replacement = this.replacements.get(seq)
+    const replacement = this.#replacements.get(seq)
     const isInPlace = replacement && !isTombstone(replacement) && replacement.kind !== 'summary'
     return this.#tree.at(isInPlace ? replacement.first : seq)
   }
 
   #cutOver(seq: number): Replacement | undefined {
     const cut = this.#foreign.cutOf(seq)
-    if (cut || this.replacements.get(seq)?.kind === 'summary') return cut
+    if (cut || this.#replacements.get(seq)?.kind === 'summary') return cut
     const ofPoint = this.#foreign.cutOf(this.#pointOf(seq).seq)
     return ofPoint && seq < ofPoint.seq ? ofPoint : undefined
   }

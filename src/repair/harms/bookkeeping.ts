@@ -12,15 +12,15 @@ function canGo(event: SessionEvent): boolean {
   return type !== 'agent/inbox/spliced' || items(members(data).inserted).length === 0
 }
 
-const mend: Remedy = (log, note) => {
-  const mended = [...log.events]
+const remedy: Remedy = (log, note) => {
+  const fixed = [...log.events]
   for (const { seq = -1, rule, message } of log.problems()) {
-    const event = mended[seq]
+    const event = fixed[seq]
     if (!event || log.format.surfaceRoles.has(event.type) || !canGo(event)) continue
     note({ kind: 'bookkeeping', seq, message: `clear ${event.type}, which breaks ${rule}: ${message}` })
-    mended[seq] = cleared(event)
+    fixed[seq] = cleared(event)
   }
-  return mended
+  return fixed
 }
 
-export const bookkeeping: Harm = { mend }
+export const bookkeeping: Harm = { remedy }

@@ -14,8 +14,8 @@ interface Call {
   startSeq?: number
 }
 
-const mend: Remedy = ({ events, format }, note) => {
-  const mended = [...events]
+const remedy: Remedy = ({ events, format }, note) => {
+  const fixed = [...events]
   /** Those of the open step that have no result yet, in the order of their announcement. */
   let calls: Call[] = []
   const resultIds = new Map<number | undefined, string>()
@@ -32,11 +32,11 @@ const mend: Remedy = ({ events, format }, note) => {
         calls.push({ block, id })
         ids.push(id)
         if (isSound) return
-        const fault = isText(block.id) ? `repeats the id ${show(block.id)}` : 'has no id'
-        note({ kind: 'call-id', seq, message: `give the id ${id} to a tool call that ${fault}` })
-        mended[seq] = withValue(mended[seq] as SessionEvent, ['data', 'message', 'content', index, 'id'], id)
+        const what = isText(block.id) ? `repeats the id ${show(block.id)}` : 'has no id'
+        note({ kind: 'call-id', seq, message: `give the id ${id} to a tool call that ${what}` })
+        fixed[seq] = withValue(fixed[seq] as SessionEvent, ['data', 'message', 'content', index, 'id'], id)
       })
-    if (mended[seq] !== events[seq]) editStream(mended, seq, (records) => withIds(records, ids))
+    if (fixed[seq] !== events[seq]) editStream(fixed, seq, (records) => withIds(records, ids))
   }
   const named = (id: unknown): Call[] => calls.filter(({ block }) => asString(block.id) === asString(id))
 
@@ -49,7 +49,7 @@ const mend: Remedy = ({ events, format }, note) => {
       const waiting = named(data.callId).filter(({ startSeq }) => startSeq === undefined)
       const call = waiting.find(({ block }) => block.arguments === data.arguments) ?? waiting[0]
       if (call) call.startSeq = seq
-      if (call && call.id !== data.callId) mended[seq] = withData(event, { callId: call.id })
+      if (call && call.id !== data.callId) fixed[seq] = withData(event, { callId: call.id })
     } else if (type === 'tool/result') {
       const { callId } = sourceOf(messageSlot(event))
       const waiting = event.surfaceOp === 'append' ? named(callId) : []
@@ -59,10 +59,10 @@ const mend: Remedy = ({ events, format }, note) => {
       if (id === undefined || id === callId) continue
       resultIds.set(seq, id)
       const paths = [['source', 'callId'], innerId]
-      mended[seq] = paths.reduce((result, path) => withValue(result, ['data', 'message', ...path], id), event)
+      fixed[seq] = paths.reduce((result, path) => withValue(result, ['data', 'message', ...path], id), event)
     }
   }
-  return mended
+  return fixed
 }
 
 /** The stream's tool calls come in the order of the reply's. */
@@ -81,4 +81,4 @@ function withIds(records: readonly unknown[], ids: readonly string[]): unknown[]
   })
 }
 
-export const callIds: Harm = { mend }
+export const callIds: Harm = { remedy }

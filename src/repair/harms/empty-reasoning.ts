@@ -21,7 +21,7 @@ const watch = watchRequest(Rule.emptyReasoning, {
   node: ({ message }) => emptyBlockIn(message) >= 0 && `the model gets an empty reasoning block, ${REFUSED}`,
 })
 
-const mend: Remedy = ({ events }, note) =>
+const remedy: Remedy = ({ events }, note) =>
   events.map((event): SessionEvent => {
     const message = isReply(event) ? messageOf(event) : undefined
     const index = message ? emptyBlockIn(message) : -1
@@ -31,12 +31,12 @@ const mend: Remedy = ({ events }, note) =>
       seq: event.seq,
       message: 'take the empty reasoning block out of the reply',
     })
-    const mended = withValue(event, ['data', 'message', 'content', index], undefined)
+    const fixed = withValue(event, ['data', 'message', 'content', index], undefined)
     // The provider's own record of the reply has an entry for each block.
     const hasEntry = items(members(message.source.replayState).blocks).length > index
     return hasEntry
-      ? withValue(mended, ['data', 'message', 'source', 'replayState', 'blocks', index], undefined)
-      : mended
+      ? withValue(fixed, ['data', 'message', 'source', 'replayState', 'blocks', index], undefined)
+      : fixed
   })
 
-export const emptyReasoning: Harm = { watch, mend }
+export const emptyReasoning: Harm = { watch, remedy }

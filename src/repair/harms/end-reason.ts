@@ -17,11 +17,11 @@ const watch: Watch = (_, report) => ({
   },
 })
 
-const mend: Remedy = ({ events }, note) =>
+const remedy: Remedy = ({ events }, note) =>
   events.map((event) => {
     if (!lacksReason(event)) return event
     note({ kind: 'turn-frame', seq: event.seq, message: 'give the end of the turn the reason that it lacks' })
     return withData(event, { reason: { kind: 'completed' } })
   })
 
-export const endReason: Harm = { watch, mend }
+export const endReason: Harm = { watch, remedy }

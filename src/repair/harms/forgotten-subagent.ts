@@ -22,7 +22,7 @@ const watch: Watch = (_, report) => ({
   },
 })
 
-const mend: Remedy = ({ events, around }, note) =>
+const remedy: Remedy = ({ events, around }, note) =>
   events.map((event) => {
     const id = forgottenIn(event)
     const descriptor = id === undefined ? undefined : around.subagents?.get(id)
@@ -37,4 +37,4 @@ const mend: Remedy = ({ events, around }, note) =>
     return withData(event, { mode, ...(isText(label) && { label }) })
   })
 
-export const forgottenSubagent: Harm = { watch, mend }
+export const forgottenSubagent: Harm = { watch, remedy }

@@ -6,19 +6,19 @@ import type { Harm, Remedy } from '../harm.ts'
 const BARRIER = /^(?:turn\/start|step\/|session\/end-seed|compaction\/(?:start|end))/
 
 /** Ending the turn a little later moves few seqs, and no turn has to be added. */
-const mend: Remedy = ({ events }, note) => {
-  const mended: SessionEvent[] = []
+const remedy: Remedy = ({ events }, note) => {
+  const fixed: SessionEvent[] = []
   let endIndex: number | undefined
   for (const event of events) {
     const { type, seq, surfaceOp } = event
-    mended.push(event)
-    if (type === 'turn/end') endIndex = mended.length - 1
+    fixed.push(event)
+    if (type === 'turn/end') endIndex = fixed.length - 1
     else if (type === 'tool/result' && typeof surfaceOp === 'object' && endIndex !== undefined) {
       note({ kind: 'idle-prune', seq, message: 'end the turn after this pruned tool result, not before it' })
-      endIndex = mended.push(...mended.splice(endIndex, 1)) - 1
+      endIndex = fixed.push(...fixed.splice(endIndex, 1)) - 1
     } else if (surfaceOp !== undefined || BARRIER.test(type)) endIndex = undefined
   }
-  return mended
+  return fixed
 }
 
-export const idleRewrite: Harm = { mend }
+export const idleRewrite: Harm = { remedy }

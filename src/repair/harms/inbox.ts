@@ -6,7 +6,7 @@ import { mintedId, seqsBreaking, withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
 /** Takes out no more than waits, and keeps all that is put in. */
-const mend: Remedy = (log, note) => {
+const remedy: Remedy = (log, note) => {
   if (seqsBreaking(log, Rule.inboxSplice).size === 0) return log
   const inbox = new Inbox()
   return log.events.map((event) => {
@@ -24,12 +24,12 @@ const mend: Remedy = (log, note) => {
       return isRepeat ? { ...members(message), id: `${mintedId(event)}-${index}` } : message
     })
     const counted = data.removedCount !== undefined && { removedCount: removed.length }
-    const mended = withData(event, { target, start, ...counted, inserted })
-    inbox.splice(members(mended.data))
-    if (sameJson(mended, event)) return event
+    const fixed = withData(event, { target, start, ...counted, inserted })
+    inbox.splice(members(fixed.data))
+    if (sameJson(fixed, event)) return event
     note({ kind: 'inbox', seq, message: 'fit this change of the input queue to what waits there' })
-    return mended
+    return fixed
   })
 }
 
-export const inbox: Harm = { mend }
+export const inbox: Harm = { remedy }

@@ -7,7 +7,7 @@ import type { Harm, Remedy, Surroundings, Watch } from '../harm.ts'
 
 const SHIPPED = new Set<unknown>(['standard', 'minimal', 'ptc', 'cordis'])
 
-const FAULTS = {
+const PROBLEMS = {
   absent: 'which nothing in the home declares, so DSH 0.2 will not continue it',
   legacy:
     "which lies in the home's .agent-presets, where DSH 0.2 no longer looks. Declare it in a bundle, or " +
@@ -15,7 +15,11 @@ const FAULTS = {
   unknown: "which is not DSH's own; DSH 0.2 continues it only where that preset is declared",
 }
 
-function faultOf(preset: unknown, version: number, around: Surroundings): keyof typeof FAULTS | undefined {
+function problemOf(
+  preset: unknown,
+  version: number,
+  around: Surroundings,
+): keyof typeof PROBLEMS | undefined {
   // The upgrade to v3 renames one preset.
   if (typeof preset !== 'string' || SHIPPED.has(preset) || (version < 3 && preset === 'code'))
     return undefined
@@ -31,22 +35,27 @@ const watch: Watch = ({ agentPreset, version }, report, around) => {
     },
     finish() {
       const { preset, ...place } = chosen
-      const fault = faultOf(preset, version, around)
-      if (!fault) return
-      const message = `the session runs on the agent preset ${show(preset)}, ${FAULTS[fault]}`
-      report({ rule: Rule.knownPreset, ...place, message, ...(fault !== 'unknown' && { weight: 'refusal' }) })
+      const problem = problemOf(preset, version, around)
+      if (!problem) return
+      const message = `the session runs on the agent preset ${show(preset)}, ${PROBLEMS[problem]}`
+      report({
+        rule: Rule.knownPreset,
+        ...place,
+        message,
+        ...(problem !== 'unknown' && { weight: 'refusal' }),
+      })
     },
   }
 }
 
-const mend: Remedy = ({ header, events, around }, note) => {
+const remedy: Remedy = ({ header, events, around }, note) => {
   const selection = events.findLast(({ type }) => type === 'agent-preset/selected')
   const { agentPreset, ...bare } = header
   const preset = selection ? members(selection.data).agentPreset : agentPreset
-  if (faultOf(preset, header.version, around) !== 'absent') return events
+  if (problemOf(preset, header.version, around) !== 'absent') return events
   const message = `drop the lost agent preset ${show(preset)}; the one that takes its place may have other tools`
   note({ kind: 'preset', ...(selection ? { seq: selection.seq } : { line: 1 }), message })
   return selection ? events.with(selection.seq, cleared(selection)) : { header: bare, events }
 }
 
-export const lostPreset: Harm = { watch, mend }
+export const lostPreset: Harm = { watch, remedy }

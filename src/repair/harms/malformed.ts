@@ -3,7 +3,7 @@ import type { SessionEvent, SessionHeader } from '../../log/events.ts'
 import type { Format } from '../../log/formats.ts'
 import { isList, isObject, members, sameJson } from '../../log/json.ts'
 import type { Problem } from '../../log/problem.ts'
-import { faultOf } from '../../log/rules/fault-of.ts'
+import { problemOf } from '../../log/rules/problem-of.ts'
 import { valueAt, withData, withValue } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 import { withSoundMessages } from '../messages.ts'
@@ -12,14 +12,14 @@ import { withSoundMessages } from '../messages.ts'
 const SETTING =
   /^(?:session\/title$|request\/|model\/|agent-preset\/|permission\/|sandbox\/|approval\/policy|plan\/|goal\/|working-directory\/)/
 
-/** Each fault takes a pass over its event, so a long event may have fewer. */
+/** Each problem takes a pass over its event, so a long event may have fewer. */
 const CHARACTERS_OF_ALL_PASSES = 2 ** 23
 const LEAST_PASSES = 3
 const MOST_PASSES = 1000
 
-const mend: Remedy = (log, note) => {
+const remedy: Remedy = (log, note) => {
   const { events, format } = log
-  const mended = [...events]
+  const fixed = [...events]
   let { header } = log
   for (const { seq, path, fault, message } of log.problems()) {
     const event = events[seq ?? -1]
@@ -27,19 +27,19 @@ const mend: Remedy = (log, note) => {
       note({ kind: 'shape', line: 1, message: `drop a key: ${message}` })
       header = withValue<SessionHeader>(header, path, undefined)
     }
-    const first = event && mended[event.seq] === event && faultOf(event, format)
+    const first = event && fixed[event.seq] === event && problemOf(event, format)
     // The price of a replacement is worked out, not made up.
     if (!first || (first.path?.[1] === 'shadowedTokenCount' && isObject(events[event.seq + 1]?.surfaceOp)))
       continue
     const sound = madeSound(event, format, events)
     if (!sound) continue
     note({ kind: 'shape', seq, message: `set right what breaks ${first.rule}: ${first.message}` })
-    mended[event.seq] = sound
+    fixed[event.seq] = sound
   }
-  return { header, events: mended }
+  return { header, events: fixed }
 }
 
-/** Undefined unless every fault of the event can be mended. */
+/** Undefined unless every problem of the event can be fixed. */
 function madeSound(
   found: SessionEvent,
   format: Format,
@@ -49,10 +49,10 @@ function madeSound(
   const affordable = Math.floor(CHARACTERS_OF_ALL_PASSES / JSON.stringify(found).length)
   const passes = Math.max(LEAST_PASSES, Math.min(MOST_PASSES, affordable))
   for (let pass = 0; pass < passes; pass++) {
-    const fault = faultOf(event, format)
-    if (!fault) return event
-    const formed = withSoundMessages(withSoundEnvelope(event, format), fault, format, events)
-    const next = sameJson(formed, event) ? withNeutralValue(event, fault) : formed
+    const problem = problemOf(event, format)
+    if (!problem) return event
+    const formed = withSoundMessages(withSoundEnvelope(event, format), problem, format, events)
+    const next = sameJson(formed, event) ? withNeutralValue(event, problem) : formed
     if (!next || sameJson(next, event)) return undefined
     event = next
   }
@@ -85,4 +85,4 @@ function withNeutralValue(event: SessionEvent, { path, fault, fallback }: Proble
   return withValue(event, path, isDone ? 'completed' : fallback)
 }
 
-export const malformed: Harm = { mend }
+export const malformed: Harm = { remedy }

@@ -11,7 +11,7 @@ import type { Harm, Remedy } from '../harm.ts'
 const FRAME = /^(?:turn|step)\/(?:start|end)$/
 
 /** Clears a marker's turn whose number collides, and its step outside any turn. */
-const mend: Remedy = ({ events }, note) => {
+const remedy: Remedy = ({ events }, note) => {
   const open = new Turns()
   let clearUntil = -1
   return events.map((event) => {
@@ -56,4 +56,4 @@ function collides(open: Turns, events: readonly SessionEvent[], start: number, e
   return false
 }
 
-export const markerFrames: Harm = { mend }
+export const markerFrames: Harm = { remedy }

@@ -3,7 +3,7 @@ import type { Message, SessionEvent } from '../../log/events.ts'
 import { type Format, pluginSource, replaceOp, replacedRange } from '../../log/formats.ts'
 import { isText, members } from '../../log/json.ts'
 import { isMessage, isReply, messageOf, producerOf } from '../../log/messages.ts'
-import { faultOf } from '../../log/rules/fault-of.ts'
+import { problemOf } from '../../log/rules/problem-of.ts'
 import { EDITOR, type ForeignChange, recogniseForeign } from '../../recall/format/other-plugins.ts'
 import { Replacements } from '../../recall/tree/replacements.ts'
 import { isOurs, markerLine, rangeOf, tombstoneEvent } from '../../recall/format/tombstone.ts'
@@ -11,18 +11,18 @@ import type { Fold } from '../../surface-fold/fold.ts'
 import { protectedHead } from '../../surface-fold/surface.ts'
 import { mintedId } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
-import { mendOverSurface } from '../surface.ts'
+import { fixOverSurface } from '../surface.ts'
 import { isBlank } from './blank-prompt.ts'
 
 const UNKNOWN: ForeignChange = { writer: 'another plugin', kind: 'cut' }
 
 /** Makes each harmful marker a user message at the same seq. */
-const mend: Remedy = (log, note) => {
+const remedy: Remedy = (log, note) => {
   const { events, format } = log
   const replacements = new Replacements()
   let lastToolCall = -1
 
-  const heal = (event: SessionEvent, fold: Fold): SessionEvent | undefined => {
+  const fixOne = (event: SessionEvent, fold: Fold): SessionEvent | undefined => {
     const { seq, time } = event
     const range = format.surfaceRoles.has(event.type) ? replacedRange(event) : undefined
     const shadowed = range && fold.nodes.span(range)
@@ -58,11 +58,11 @@ const mend: Remedy = (log, note) => {
   }
 
   if (!events.some(replacedRange)) return events
-  return mendOverSurface(log, (event, fold) => {
+  return fixOverSurface(log, (event, fold) => {
     if (event.type === 'tool/call') lastToolCall = event.seq
-    const healed = heal(event, fold)
-    if (!healed) replacements.add(event)
-    return healed ?? event
+    const fixed = fixOne(event, fold)
+    if (!fixed) replacements.add(event)
+    return fixed ?? event
   })
 }
 
@@ -81,7 +81,7 @@ function isHarmful(
   next?: SessionEvent,
 ): boolean {
   // No later format lets a reply replace anything.
-  if (faultOf(event, format) || event.type === 'assistant/message') return true
+  if (problemOf(event, format) || event.type === 'assistant/message') return true
   if (event.type === 'user/message') return isBlank(message)
   // The marker of an edited reply moves into a turn together with that reply.
   if (turns.step === undefined) return !next || !isReply(next)
@@ -112,7 +112,7 @@ function asUserMessage(
   const data = { id: isText(id) ? id : mintedId(event), role: 'user', content }
   return sources
     .map((source) => ({ ...envelope, data: { ...data, source } }))
-    .find((candidate) => !faultOf(candidate, format))
+    .find((candidate) => !problemOf(candidate, format))
 }
 
-export const markers: Harm = { mend }
+export const markers: Harm = { remedy }

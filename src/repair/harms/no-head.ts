@@ -27,7 +27,7 @@ const watch: Watch = (header, report) => {
 /** What has to stay behind a message, because it may refer to it. */
 const CITES_MESSAGES = /^(?:compaction\/|session\/title|image\/offload)/
 
-const mend: Remedy = ({ events, format }, note) => {
+const remedy: Remedy = ({ events, format }, note) => {
   const first = events.find(({ type }) => format.surfaceRoles.has(type))
   const start = events.find(({ type }) => type === 'step/start')
   // Before v3, the upgrade puts the system prompt directly after the start of the first step.
@@ -77,4 +77,4 @@ function emptyHead(start: SessionEvent, format: Format): SessionEvent {
   return added({ type: 'system/message', data: { turn, step, message }, surfaceOp: 'append' }, start)
 }
 
-export const noHead: Harm = { watch, mend }
+export const noHead: Harm = { watch, remedy }

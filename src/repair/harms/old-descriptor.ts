@@ -3,7 +3,7 @@ import { members } from '../../log/json.ts'
 import { withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-const mend: Remedy = ({ events, format }, note) =>
+const remedy: Remedy = ({ events, format }, note) =>
   events.map((event) => {
     const { type, seq } = event
     if (type !== 'subagent/descriptor' || format.version >= 3) return event
@@ -14,4 +14,4 @@ const mend: Remedy = ({ events, format }, note) =>
     return withData(event, { version: 3, mode })
   })
 
-export const oldDescriptor: Harm = { mend }
+export const oldDescriptor: Harm = { remedy }

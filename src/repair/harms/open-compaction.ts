@@ -3,9 +3,9 @@ import { Rule } from '../../log/rules/ids.ts'
 import { added, cleared, seqsBreaking } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-const mend: Remedy = (log, note) => {
+const remedy: Remedy = (log, note) => {
   const parts = log.events.filter(({ type }) => /^(?:compaction\/(?!prune)|session\/end-seed)/.test(type))
-  const mended = log.events.map((event) => [event])
+  const fixed = log.events.map((event) => [event])
   for (const [index, start] of parts.entries()) {
     if (start.type !== 'compaction/start') continue
     const summary = parts[index + 1]?.type === 'compaction/summary' ? parts[index + 1] : undefined
@@ -18,13 +18,13 @@ const mend: Remedy = (log, note) => {
     if (summary) {
       fix('add the end of this compaction; later seqs move up')
       const last = log.events[summary.seq + 1]?.surfaceOp ? summary.seq + 1 : summary.seq
-      mended[last]?.push(added({ type: 'compaction/end', data: start.data }, summary))
+      fixed[last]?.push(added({ type: 'compaction/end', data: start.data }, summary))
     } else {
       fix('clear the start of a compaction that came to nothing')
-      mended[start.seq] = [cleared(start)]
+      fixed[start.seq] = [cleared(start)]
     }
   }
-  return mended.flat()
+  return fixed.flat()
 }
 
-export const openCompaction: Harm = { mend }
+export const openCompaction: Harm = { remedy }

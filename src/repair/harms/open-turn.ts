@@ -12,7 +12,7 @@ const OF_CALLS = /^(?:assistant\/message|tool\/)/
 const OF_TURN = /^(?:turn|step|assistant|tool|request|llm|system|developer)\//
 
 /** Adds the events that DSH itself would, directly after the last event of what they close. */
-const mend: Remedy = (log, note) => {
+const remedy: Remedy = (log, note) => {
   const { events, format } = log
   const open = new Turns()
   const closersAfter = new Map<number, SessionEvent[]>()
@@ -28,7 +28,7 @@ const mend: Remedy = (log, note) => {
     return closer.type === 'tool/result' || type !== 'step/end'
   }
 
-  const mended = events.map((event) => {
+  const fixed = events.map((event) => {
     const { type, seq } = event
     if (
       (type === 'turn/end' && open.turn === undefined) ||
@@ -50,7 +50,7 @@ const mend: Remedy = (log, note) => {
     open.accept(event)
     return event
   })
-  return mended.flatMap((event) => [event, ...(closersAfter.get(event.seq) ?? [])])
+  return fixed.flatMap((event) => [event, ...(closersAfter.get(event.seq) ?? [])])
 }
 
 function describe({ type, data }: SessionEvent): { kind: string; message: string } {
@@ -61,4 +61,4 @@ function describe({ type, data }: SessionEvent): { kind: string; message: string
   return { kind: 'missing-result', message }
 }
 
-export const openTurn: Harm = { mend }
+export const openTurn: Harm = { remedy }

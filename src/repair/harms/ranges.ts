@@ -9,12 +9,12 @@ import { pruneEvent, rangeOf } from '../../recall/format/tombstone.ts'
 import { type SurfaceNode, type SurfaceView, protectedHead } from '../../surface-fold/surface.ts'
 import { isCleared, withData } from '../edits.ts'
 import type { Fix, Harm, Remedy } from '../harm.ts'
-import { mendOverSurface } from '../surface.ts'
+import { fixOverSurface } from '../surface.ts'
 
-const mend: Remedy = (log, note) => {
+const remedy: Remedy = (log, note) => {
   const { events, format } = log
   if (!events.some(replacedRange)) return events
-  return mendOverSurface(log, (event, { nodes }, before) => {
+  return fixOverSurface(log, (event, { nodes }, before) => {
     const { type, seq, sourceEventSeqs: cited = [] } = event
     const range = format.surfaceRoles.has(type) ? replacedRange(event) : undefined
     const shadowed = range && spanOf(range, nodes, events)
@@ -28,10 +28,10 @@ const mend: Remedy = (log, note) => {
     const sourceEventSeqs = [
       ...new Set([...cited.filter((seq) => events[seq]?.type !== 'assistant/chunk'), ...seqs]),
     ]
-    const mended = { ...event, surfaceOp, sourceEventSeqs }
-    if (type === 'assistant/message' || sameJson(mended, event)) return event
+    const fixed = { ...event, surfaceOp, sourceEventSeqs }
+    if (type === 'assistant/message' || sameJson(fixed, event)) return event
     note({ kind: 'range', seq, message: `make ${type} name and cite exactly the messages that it replaces` })
-    return mended
+    return fixed
   })
 }
 
@@ -77,4 +77,4 @@ function priced(
     : withData(event, members(prune.data))
 }
 
-export const ranges: Harm = { mend }
+export const ranges: Harm = { remedy }

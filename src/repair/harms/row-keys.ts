@@ -4,7 +4,7 @@ import type { SessionEvent } from '../../log/events.ts'
 import { show } from '../../log/problem.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-const mend: Remedy = ({ events }, note) =>
+const remedy: Remedy = ({ events }, note) =>
   events.map((event) => {
     const unknown = Object.keys(event).find((key) => !ENVELOPE_KEYS.has(key))
     if (unknown === undefined) return event
@@ -13,4 +13,4 @@ const mend: Remedy = ({ events }, note) =>
     return Object.fromEntries(known) as SessionEvent
   })
 
-export const rowKeys: Harm = { mend }
+export const rowKeys: Harm = { remedy }

@@ -1,7 +1,7 @@
 /** Two writes that overtake each other, or a merge of two copies, leave every row in the file but not in its place. */
 import type { Harm, Remedy } from '../harm.ts'
 
-const mend: Remedy = ({ events }, note) => {
+const remedy: Remedy = ({ events }, note) => {
   const first = events.find(({ seq }, index) => seq !== index)
   const sorted = first ? events.toSorted((a, b) => a.seq - b.seq) : events
   if (first && sorted.every(({ seq }, index) => seq === index))
@@ -9,4 +9,4 @@ const mend: Remedy = ({ events }, note) => {
   return sorted
 }
 
-export const rowOrder: Harm = { mend }
+export const rowOrder: Harm = { remedy }

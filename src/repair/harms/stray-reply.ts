@@ -34,10 +34,10 @@ function needOf(events: readonly SessionEvent[], seq: number): 'step' | 'turn' |
 }
 
 /** Starts the turn or step that such an event lacks, and ends it after their run unless the log ends it. */
-const mend: Remedy = ({ events }, note) => {
+const remedy: Remedy = ({ events }, note) => {
   const open = new Turns()
-  const mended: SessionEvent[] = []
-  const push = (event: SessionEvent): void => void (open.accept(event), mended.push(event))
+  const fixed: SessionEvent[] = []
+  const push = (event: SessionEvent): void => void (open.accept(event), fixed.push(event))
   const endsLater = (frame: RegExp, from: number): boolean => {
     let seq = from + 1
     while (seq < events.length && !frame.test(events[seq]?.type ?? '')) seq++
@@ -72,7 +72,7 @@ const mend: Remedy = ({ events }, note) => {
     add('turn/end', { turn: open.turn, reason: { kind: 'completed' } })
     endsTurn = false
   }
-  return mended
+  return fixed
 }
 
-export const strayReply: Harm = { watch, mend }
+export const strayReply: Harm = { watch, remedy }

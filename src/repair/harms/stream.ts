@@ -7,8 +7,8 @@ import type { Harm, Remedy } from '../harm.ts'
 const BEFORE_STREAM = /^(?:step\/|turn\/|assistant\/message|llm\/retry)/
 
 /** The model gets the reply, never its stream, which only records how the reply arrived. */
-const mend: Remedy = (log, note) => {
-  const mended = [...log.events]
+const remedy: Remedy = (log, note) => {
+  const fixed = [...log.events]
   for (const seq of seqsBreaking(log, Rule.replyCitesChunks, Rule.replyMatchesStream)) {
     const reply = log.events[seq ?? -1]
     if (!reply?.type.startsWith('assistant/') || reply.type === 'assistant/chunk') continue
@@ -19,17 +19,17 @@ const mend: Remedy = (log, note) => {
       message: 'drop the recorded stream, which does not add up to the reply; the reply stays',
     })
     if (!log.format.hasChunkEvents) {
-      mended[reply.seq] = withData(reply, { stream: [] })
+      fixed[reply.seq] = withData(reply, { stream: [] })
       continue
     }
-    mended[reply.seq] = { ...reply, sourceEventSeqs: [] }
+    fixed[reply.seq] = { ...reply, sourceEventSeqs: [] }
     for (let at = reply.seq - 1; at >= 0; at--) {
       const event = log.events[at] as SessionEvent
       if (BEFORE_STREAM.test(event.type)) break
-      if (event.type === 'assistant/chunk') mended[at] = cleared(event)
+      if (event.type === 'assistant/chunk') fixed[at] = cleared(event)
     }
   }
-  return mended
+  return fixed
 }
 
-export const stream: Harm = { mend }
+export const stream: Harm = { remedy }

@@ -11,7 +11,7 @@ const DELTA_KEYS = ['text', 'argumentsDelta', 'texts', 'args']
 
 const HALF = `holds half of a surrogate pair, ${REFUSED}`
 
-type Mend = (delta: string, blockIndex: unknown) => string
+type Rewrite = (delta: string, blockIndex: unknown) => string
 
 const watch = watchRequest(Rule.loneSurrogate, {
   node: ({ message }) => !isWellFormed(message.content) && `a message ${HALF}`,
@@ -19,18 +19,18 @@ const watch = watchRequest(Rule.loneSurrogate, {
 })
 
 /** Puts U+FFFD in the place of each lone surrogate. */
-const mend: Remedy = ({ events, format }, note) => {
-  const mended = [...events]
+const remedy: Remedy = ({ events, format }, note) => {
+  const fixed = [...events]
   for (const event of events) {
     const { type, seq } = event
     if (!format.surfaceRoles.has(type) && !ALSO_SENT.has(type)) continue
     const { stream: _stream, ...sent } = members(event.data)
     if (isWellFormed(sent)) continue
     note({ kind: 'surrogate', seq, message: `replace a lone surrogate in ${type} with U+FFFD` })
-    mended[seq] = withData(event, members(wellFormed(sent)))
-    editStream(mended, seq, mendStream)
+    fixed[seq] = withData(event, members(wellFormed(sent)))
+    editStream(fixed, seq, fixStream)
   }
-  return mended
+  return fixed
 }
 
 function isWellFormed(value: unknown): boolean {
@@ -50,31 +50,31 @@ function wellFormed(value: unknown): unknown {
 }
 
 /** A reply's stream must still add up to the reply. A sound pair may be split over two deltas, so they are joined. */
-function mendStream(records: readonly unknown[]): unknown[] {
+function fixStream(records: readonly unknown[]): unknown[] {
   const blocks = new Map<unknown, { text: string; offset: number }>()
-  const collect: Mend = (delta, index) => {
+  const collect: Rewrite = (delta, index) => {
     blocks.set(index, { text: (blocks.get(index)?.text ?? '') + delta, offset: 0 })
     return delta
   }
-  for (const record of records) mendRecord(record, collect)
+  for (const record of records) fixRecord(record, collect)
   for (const block of blocks.values()) block.text = block.text.toWellFormed()
-  const split: Mend = (delta, index) => {
+  const split: Rewrite = (delta, index) => {
     const block = blocks.get(index)
     return block?.text.slice(block.offset, (block.offset += delta.length)) ?? delta
   }
-  return records.map((record) => mendRecord(record, split))
+  return records.map((record) => fixRecord(record, split))
 }
 
 /** For a packed run of deltas, a raw chunk, or a record around one. */
-function mendRecord(value: unknown, mend: Mend): unknown {
+function fixRecord(value: unknown, rewrite: Rewrite): unknown {
   const record = members(value)
-  if ('chunk' in record) return { ...record, chunk: mendRecord(record.chunk, mend) }
+  if ('chunk' in record) return { ...record, chunk: fixRecord(record.chunk, rewrite) }
   const key = DELTA_KEYS.find((key) => key in record)
   if (!key) return wellFormed(value)
-  const mendDelta = (delta: unknown): unknown =>
-    typeof delta === 'string' ? mend(delta, record.index) : delta
+  const fixDelta = (delta: unknown): unknown =>
+    typeof delta === 'string' ? rewrite(delta, record.index) : delta
   const deltas = record[key]
-  return { ...record, [key]: isList(deltas) ? deltas.map(mendDelta) : mendDelta(deltas) }
+  return { ...record, [key]: isList(deltas) ? deltas.map(fixDelta) : fixDelta(deltas) }
 }
 
-export const surrogate: Harm = { watch, mend }
+export const surrogate: Harm = { watch, remedy }

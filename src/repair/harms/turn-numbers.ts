@@ -9,7 +9,7 @@ import type { Harm, Remedy } from '../harm.ts'
 
 const IN_STEP = /^(?:step\/end|(?:assistant|system|developer)\/|tool\/(?:call|result)$|llm\/retry$)/
 
-const mend: Remedy = ({ events, format }, note) => {
+const remedy: Remedy = ({ events, format }, note) => {
   const open = new Turns()
   const counted: SessionEvent[] = []
   /** An event that names a turn means the latest one that started under that number. */
@@ -55,4 +55,4 @@ const mend: Remedy = ({ events, format }, note) => {
   return counted
 }
 
-export const turnNumbers: Harm = { mend }
+export const turnNumbers: Harm = { remedy }

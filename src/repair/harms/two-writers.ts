@@ -28,7 +28,7 @@ class BlindReplacement extends LogError {
   }
 }
 
-const mend: Remedy = ({ events, format }, note) => {
+const remedy: Remedy = ({ events, format }, note) => {
   if (events.every(({ seq }, index) => seq === index)) return events
   const attempt = (rows: readonly SessionEvent[]): [SessionEvent[], Fix[]] => {
     const fixes: Fix[] = []
@@ -156,4 +156,4 @@ function placeIn({ places, aloneFrom }: View, event: SessionEvent): (seq: number
   return place
 }
 
-export const twoWriters: Harm = { mend }
+export const twoWriters: Harm = { remedy }

@@ -9,12 +9,12 @@ import { Turns } from '../../log/rules/turns.ts'
 import { added, withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-const mend: Remedy = ({ events, format }, note) => {
+const remedy: Remedy = ({ events, format }, note) => {
   const open = new Turns()
   /** Nothing may come between a call and its result. */
   const held: SessionEvent[] = []
 
-  const heal = (event: SessionEvent): SessionEvent[] => {
+  const fixOne = (event: SessionEvent): SessionEvent[] => {
     const { type, seq } = event
     const fix = (message: string): void => note({ kind: 'tool-call', seq, message })
     const data = members(event.data)
@@ -40,12 +40,12 @@ const mend: Remedy = ({ events, format }, note) => {
     return [added({ type: 'tool/call', data: start }, event), event]
   }
 
-  const mended = events.flatMap((event) => {
-    const healed = heal(event)
+  const fixed = events.flatMap((event) => {
+    const fixed = fixOne(event)
     open.accept(event)
-    return open.calls.size === 0 && held.length > 0 ? [...healed, ...held.splice(0)] : healed
+    return open.calls.size === 0 && held.length > 0 ? [...fixed, ...held.splice(0)] : fixed
   })
-  return mended.concat(held)
+  return fixed.concat(held)
 }
 
 function isCloser(event: SessionEvent, callId: string, { wrapsToolResults }: Format): boolean {
@@ -62,4 +62,4 @@ function asPlainMessage(event: SessionEvent, format: Format): SessionEvent {
   return { type: 'user/message', seq: event.seq, time: event.time, data, surfaceOp: 'append' }
 }
 
-export const unannouncedCall: Harm = { mend }
+export const unannouncedCall: Harm = { remedy }

@@ -6,7 +6,7 @@ import type { Harm, Remedy } from '../harm.ts'
 /** The first releases' name for `compaction/`. The upgrade still takes it, and DSH 0.1 does not. */
 const OLD_PREFIX = /^compact\/(?=(?:start|summary|end|prune)$)/
 
-const mend: Remedy = ({ events, format }, note) =>
+const remedy: Remedy = ({ events, format }, note) =>
   events.map((event) => {
     const { type, seq, ignorable, surfaceOp } = event
     // One that changes the surface cannot be passed over without changing what the model sees.
@@ -24,4 +24,4 @@ const mend: Remedy = ({ events, format }, note) =>
     return { ...event, ignorable: true }
   })
 
-export const unknownType: Harm = { mend }
+export const unknownType: Harm = { remedy }

@@ -5,7 +5,7 @@ import { previewRecall } from '../../../src/recall/index.ts'
 import { cut, edit, story } from '../../../src/testing/index.ts'
 
 const kinds = ({ history }) =>
-  [...history.visibility.replacements.values()].map(({ kind, writer }) => `${kind} ${writer}`)
+  history.visibility.allReplacements.map(({ kind, writer }) => `${kind} ${writer}`)
 const title = ({ events }) => events.findLast(({ type }) => type === 'session/title').data.title
 const said = ({ messages }) => messages.map(({ content }) => textOf(content)).join('\n')
 

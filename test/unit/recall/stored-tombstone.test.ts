@@ -18,7 +18,7 @@ async function open(name) {
 const prompts = ({ events, history }) =>
   history.visibility.prompts.map(({ seq }) => textOf(events[seq].data.content))
 const tombstonesOf = ({ history }) =>
-  [...history.visibility.replacements.values()].filter(({ kind }) => kind !== 'summary')
+  history.visibility.allReplacements.filter(({ kind }) => kind !== 'summary')
 const humanIn = (messages) =>
   messages.filter(({ source }) => source.kind === 'user').map(({ content }) => textOf(content))
 const hasTranscript = (messages) => JSON.stringify(messages).includes('<quoted-transcript>')

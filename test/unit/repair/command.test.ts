@@ -31,11 +31,11 @@ test('without --write it shows the plan and changes nothing', async () => {
   expect(await readdir(dirname(file))).toEqual(['session.v4.jsonl.zstd'])
 })
 
-test('--write heals what verify said it would, and keeps a backup that DSH ignores', async () => {
+test('--write fixes what verify said it would, and keeps a backup that DSH ignores', async () => {
   const old = await readFile(store(harmed(4)))
   expect(await run('verify')).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining('"dsh-recall repair" heals R5'),
+    stdout: expect.stringContaining('"dsh-recall repair" fixes R5'),
   })
 
   const [{ ok, backup }] = jsonLines((await run('repair harmed --write --json')).stdout)
@@ -115,7 +115,7 @@ test.each(['plain', 'zstd'])('--out writes a %s copy, and never over a file', as
   expect(await readFile(file)).toEqual(old)
 })
 
-test('what cannot be healed is explained, and no copy is made', async () => {
+test('what cannot be repaired is explained, and no copy is made', async () => {
   const { header, events } = story(4).turn('one')
   store({ header, events: events.slice(1) })
   const { status, stdout } = await dshRecall(['repair', 'story', '--home', home, '--out', join(home, 'out')])

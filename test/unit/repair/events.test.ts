@@ -186,13 +186,13 @@ describe.each([0, 3, 4])('format v%i', (version) => {
       })
     })
 
-    test('that was recalled is no finding, but is mended before an undo can bring it back', async () => {
+    test('that was recalled is no problem, but is mended before an undo can bring it back', async () => {
       const log = twoTurns().turn(HALF).recall(HALF)
       expect(await repaired(log)).toMatchObject({ found: [], kinds: ['surrogate', 'surrogate'] })
     })
   })
 
-  test('a call that is still running is no finding', async () => {
+  test('a call that is still running is no problem', async () => {
     expect((await repaired(twoTurns().turn('three', { tools: [{}], end: 'open' }))).found).toEqual([])
   })
 

@@ -9,7 +9,7 @@ import { repaired } from '../../support/repair.ts'
 
 const file = (text) => scratchHome().write('log', text)
 
-/** What verify finds, and the kinds of fix that heal it. */
+/** What verify finds, and the kinds of fix that repair it. */
 const EXPECTED = {
   'bare-plugin-source-v4': ['A8', 'shape'],
   'before-first-step-v0': ['M7', 'head'],
@@ -61,7 +61,7 @@ const messagesIn = ({ events }) => events.filter(({ surfaceOp }) => surfaceOp)
 const wordsOf = ({ data }) =>
   JSON.stringify((data.message ?? data).content).match(/(?<="text":")[^"]+/g) ?? []
 
-test.for(HARMED)('$name is healed, and no message is lost', async ({ log, moves }) => {
+test.for(HARMED)('$name is repaired, and no message is lost', async ({ log, moves }) => {
   expect(opens(await verifyLog(file(plainText(log))))).toBe((await judge(log)).ok)
   const result = await repaired(log)
   expect(result.found).not.toEqual([])

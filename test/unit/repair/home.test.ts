@@ -106,7 +106,7 @@ test('a parent that DSH upgraded while it refused the subagent gets to know it',
     (await judgeStored(join(home, 'sessions'), 'a')).events.find(({ type }) => type === 'subagent/catalog')
       .data
   expect(await listed()).toMatchObject({ mode: 'unknown' })
-  expect((await run('verify a')).stdout).toContain('heals H12')
+  expect((await run('verify a')).stdout).toContain('fixes H12')
   expect((await run(REPAIR)).status).toBe(0)
   expect(await listed()).toMatchObject({ mode: 'continuable', label: 'Count the files' })
 })

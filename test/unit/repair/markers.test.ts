@@ -50,7 +50,7 @@ describe.each([0, 4])('format v%i', (version) => {
 
     expect(result.left).toEqual([])
     expect(conversationOf(result)).toEqual(conversationOf(clean))
-    const cut = new History(result.header, result.events).visibility.replacements.get(markerIn(result).seq)
+    const cut = new History(result.header, result.events).visibility.replacementAt(markerIn(result).seq)
     expect(cut).toMatchObject({ kind: 'cut', writer: shape.split("'")[0] })
   })
 

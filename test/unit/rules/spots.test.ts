@@ -1,11 +1,11 @@
 /** A repair mends what a problem points at, so each has to name the right value. */
 import { expect, test } from 'vitest'
 import { formatOf } from '../../../src/log/index.ts'
-import { faultOf } from '../../../src/log/rules/fault-of.ts'
+import { problemOf } from '../../../src/log/rules/problem-of.ts'
 import { recordedLogs, rowsOf } from '../../support/differential/logs.ts'
 import { changed } from './logs.ts'
 
-/** Sets one value in an event's data. The fold and `faultOf` must find the same problem. */
+/** Sets one value in an event's data. The fold and `problemOf` must find the same problem. */
 function problemWith(version, type, path, value) {
   const keys = path.split('.')
   const { fold, target } = changed(version, type, (data) => {
@@ -13,7 +13,7 @@ function problemWith(version, type, path, value) {
     if (value === undefined) delete holder[keys.at(-1)]
     else holder[keys.at(-1)] = value
   })
-  const { severity: _, ...problem } = faultOf(target, fold.format)
+  const { severity: _, ...problem } = problemOf(target, fold.format)
   expect(fold.problems.find(({ seq }) => seq === target.seq)).toMatchObject(problem)
   return problem
 }
@@ -70,5 +70,5 @@ test('the result of a call that never started is offered an id that the upgrade 
 
 test.for([4, 3])('no recorded event of format v%i has a fault of its own', (version) => {
   const events = recordedLogs(version).flatMap(({ text }) => rowsOf(text).slice(1))
-  expect(events.flatMap((each) => faultOf(each, formatOf({ version })) ?? [])).toEqual([])
+  expect(events.flatMap((each) => problemOf(each, formatOf({ version })) ?? [])).toEqual([])
 })

@@ -6,12 +6,12 @@ import type { SessionEvent } from '../../../log/events.ts'
 import type { Observable } from '../state/store.ts'
 import type { Context, Dispose, Session } from './types.ts'
 
-export interface Entry {
+export interface FeedEntry {
   readonly event: SessionEvent
 }
 
 export interface Window {
-  readonly entries: readonly Entry[]
+  readonly entries: readonly FeedEntry[]
   readonly hasMore: boolean
 }
 
@@ -19,16 +19,16 @@ export interface Window {
 export type Publication = 'none' | 'animation-frame' | 'immediate'
 
 export interface Assembler {
-  replaceWindow: (entries: readonly Entry[], hasMore: boolean) => Publication
+  replaceWindow: (entries: readonly FeedEntry[], hasMore: boolean) => Publication
   /** Skips the entries that it has already. */
-  prepend: (entries: readonly Entry[], hasMore: boolean) => Publication
-  append: (entry: Entry) => Publication
+  prepend: (entries: readonly FeedEntry[], hasMore: boolean) => Publication
+  append: (entry: FeedEntry) => Publication
   /** From 0.1.5: swaps the streamed chunks of a reply for its stored event. */
-  settleAssistant?: (attemptId: string, entry?: Entry) => Publication
+  settleAssistant?: (attemptId: string, entry?: FeedEntry) => Publication
 }
 
 /** One session's part of the page. */
-export interface Stage {
+export interface FeedStage {
   readonly session: Session
   readonly assembler: Assembler
   window(): Window
@@ -38,12 +38,12 @@ export interface Stage {
 export interface Assembly {
   /** Takes a rule that turns events into rows, for all sessions. */
   readonly definitions: { register(definition: object): Dispose }
-  stageOf(sessionId: string): Stage
+  stageOf(sessionId: string): FeedStage
 }
 
 interface UiConversation {
   readonly events: Assembly['definitions']
-  binding(sessionId: string): Pick<Stage, 'assembler' | 'publish'>
+  binding(sessionId: string): Pick<FeedStage, 'assembler' | 'publish'>
 }
 
 interface Binding {

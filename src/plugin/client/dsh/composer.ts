@@ -30,7 +30,7 @@ interface InputState {
   readonly imageIds?: readonly string[]
 }
 
-/** `offset` and `length` count in `draft`, where 0.1.0 has a chip's label and later versions its spelling. */
+/** `offset` and `length` count in `draft`, where DSH 0.1.0 has a chip's label and later versions its spelling. */
 interface Chip {
   readonly offset: number
   readonly length: number
@@ -45,7 +45,7 @@ interface Span {
 
 interface Input {
   readonly state: Observable<InputState>
-  /** The rich editor that took the place of 0.1.0's textarea. */
+  /** The rich editor that took the place of DSH 0.1.0's textarea. */
   readonly editor?: { getRootElement(): HTMLElement | null }
   insertText(text: string, span: Span): boolean
   /** Adds a space after the chip, unless one follows. */

@@ -7,7 +7,7 @@ import { isOurs } from '../../../recall/format/tombstone.ts'
 import type { View } from '../../../conversation/view.ts'
 import { createStore, type Store } from '../state/store.ts'
 import { NOTHING_HIDDEN, type SessionView } from '../state/views.ts'
-import type { Assembler, Entry, Publication, Stage } from './assembly.ts'
+import type { Assembler, FeedEntry, Publication, FeedStage } from './assembly.ts'
 import { Sieve } from './sieve.ts'
 import type { Dispose } from './types.ts'
 
@@ -26,14 +26,14 @@ export interface Sieved {
  */
 export class Feed {
   readonly sieved: Store<Sieved> = createStore<Sieved>({ view: NOTHING_HIDDEN, loaded: [], shown: [] })
-  readonly #stage: Stage
+  readonly #stage: FeedStage
   readonly #view: SessionView
   /** The assembler's own methods. */
   readonly #inner: Assembler
   /** Undefined while the feed waits. */
   #sieve: Sieve | undefined
 
-  constructor(stage: Stage, view: SessionView) {
+  constructor(stage: FeedStage, view: SessionView) {
     const { assembler } = stage
     this.#stage = stage
     this.#view = view
@@ -93,7 +93,7 @@ export class Feed {
     return take(passed, hasMore)
   }
 
-  #append(entry: Entry): Publication {
+  #append(entry: FeedEntry): Publication {
     const { event } = entry
     if (this.#isUnanswered(event)) return this.#waitFor(event)
     // A prompt may be a further attempt, and it ends a notice. A notice that was ending stays if its prompt is lost.

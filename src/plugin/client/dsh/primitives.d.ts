@@ -9,7 +9,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   /** From 0.1.5 on, as attached files are. */
   export const FileTypeIcon: FunctionComponent<{ path: string }> | undefined
 
-  /** 0.1.0 takes `codeLabels`, and later versions `labels`. */
+  /** DSH 0.1.0 takes `codeLabels`, and later versions `labels`. */
   export const MarkdownText: FunctionComponent<{ text: string; labels: object; codeLabels: object }>
 
   export const Modal: FunctionComponent<{

@@ -9,7 +9,7 @@ export interface Reference {
   readonly clipboardText: string
 }
 
-export type Piece = string | Reference
+export type DraftPiece = string | Reference
 
 const SESSION = String.raw`@\[(?:\\.|[^\\\]\n])+\]\(dsh-session:[^)\s]+\)`
 const STOP = '[.,;:!?，。；：！？]'
@@ -21,7 +21,7 @@ const REFERENCE = new RegExp(`(${SESSION}|${PATH})`, 'u')
 const SESSION_LABEL = /^@\[(.+)\]\(dsh-session:[^)\s]+\)$/u
 
 /** Plain text and references in turn. It begins and ends with plain text, which may be empty. */
-export function piecesOf(text: string): Piece[] {
+export function piecesOf(text: string): DraftPiece[] {
   return text.split(REFERENCE).map((part, index) => (index % 2 === 0 ? part : referenceOf(part)))
 }
 

@@ -3,7 +3,7 @@ import type { SessionEvent } from '../../../log/events.ts'
 import { type JsonObject, members } from '../../../log/json.ts'
 import type { View } from '../../../conversation/view.ts'
 import { isHidden } from '../state/views.ts'
-import type { Entry } from './assembly.ts'
+import type { FeedEntry } from './assembly.ts'
 import { noticeEvent } from './notice-node.ts'
 
 /**
@@ -22,7 +22,7 @@ export class Sieve {
   }
 
   /** None, or one. */
-  pass(entry: Entry): Entry[] {
+  pass(entry: FeedEntry): FeedEntry[] {
     const event = this.#shownAs(entry.event)
     if (event === undefined) return []
     const { turn, step } = members(event.data)

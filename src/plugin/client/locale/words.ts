@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../log/json.ts'
-import type { Problem } from '../state/api.ts'
+import type { ApiFailure } from '../state/api.ts'
 import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
 import { refusals } from './refusals.ts'
@@ -25,7 +25,7 @@ export function counted(stem: Counted, count: number): Phrase {
 }
 
 /** The host's own messages are in English, so the page goes by codes and reasons. */
-export function explain({ code, details }: Problem): Phrase {
+export function explain({ code, details }: ApiFailure): Phrase {
   const word = `refused.${details && 'reason' in details ? details.reason : code}`
   return word in WORDS ? [word as Word, { ...details }] : ['refused.other', { code }]
 }

@@ -4,11 +4,11 @@ import { ROUTES, type Failure, type Reply } from '../../protocol.ts'
 import type { Attachment } from '../dsh/attachments.ts'
 
 /** A refusal, or no reply from the plugin's host half at all. `unconfirmed` is no reply to a write. */
-export type Problem = Failure | { readonly code: Unanswered; readonly details?: undefined }
+export type ApiFailure = Failure | { readonly code: Unanswered; readonly details?: undefined }
 
 type Unanswered = 'UNAUTHORIZED' | 'FORBIDDEN' | 'unreachable' | 'unconfirmed'
 
-export type Answer<Value> = Result<Value, Problem>
+export type Answer<Value> = Result<Value, ApiFailure>
 
 /** After 0.2.2-rc.2, DSH's web server refuses a caller itself, before the plugin's route is asked. */
 const TURNED_AWAY = new Map<number | undefined, Unanswered>([

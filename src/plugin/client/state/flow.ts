@@ -3,7 +3,7 @@ import { flushSync } from 'react-dom'
 import { sameJson } from '../../../log/json.ts'
 import type { LivePreview, Written } from '../../protocol.ts'
 import { scrollToEnd } from '../dsh/scroll.ts'
-import type { Answer, Problem } from './api.ts'
+import type { Answer, ApiFailure } from './api.ts'
 import type { Drafts } from './drafts.ts'
 import {
   asksAlways,
@@ -25,7 +25,7 @@ export type Question = { readonly intent: Intent } & (
   /** The write has been sent, and cannot be called off. */
   | { readonly stage: 'writing'; readonly preview: LivePreview }
   /** `retry` sets out again. After a write that got no answer, it repeats that very write. */
-  | { readonly stage: 'failed'; readonly problem: Problem; readonly retry: () => Promise<void> }
+  | { readonly stage: 'failed'; readonly problem: ApiFailure; readonly retry: () => Promise<void> }
 )
 
 /** One request, from the click to its end. */
@@ -135,7 +135,7 @@ export class Flow {
     })
   }
 
-  #fail({ intent }: Run, problem: Problem, retry: () => Promise<void>): void {
+  #fail({ intent }: Run, problem: ApiFailure, retry: () => Promise<void>): void {
     this.question.set({ intent, stage: 'failed', problem, retry })
   }
 
@@ -160,7 +160,7 @@ function isUnanswered(answer: Answer<Written>): boolean {
 }
 
 /** A new preview would show the cause, and confirming that one would deal with it. */
-function isStale(problem: Problem): boolean {
+function isStale(problem: ApiFailure): boolean {
   if (problem.code !== 'agent-busy') return problem.code === 'history-changed'
   return problem.details.reason === 'running' || problem.details.reason === 'queued'
 }

@@ -1,7 +1,7 @@
 import { Button, Modal } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { explain, type Word } from '../locale/words.ts'
-import type { Problem } from '../state/api.ts'
+import type { ApiFailure } from '../state/api.ts'
 import type { Question } from '../state/flow.ts'
 import type { Kit } from '../state/kit.ts'
 import { useObserved } from '../state/store.ts'
@@ -10,7 +10,7 @@ import { dropRepeatClicks } from './repeat-clicks.ts'
 import { Scope } from './scope.tsx'
 
 /** Asking again would get the same answer. */
-const FINAL: readonly Problem['code'][] = [
+const FINAL: readonly ApiFailure['code'][] = [
   'recall-rejected',
   'message-not-found',
   'session-not-found',

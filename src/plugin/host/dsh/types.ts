@@ -14,7 +14,7 @@ export interface Session {
   readonly seq: number
   append(type: string, data: unknown, surface: Omit<EventDraft, 'type' | 'data'>): SessionEvent
   requestHeader(): { readonly config: Model } | undefined
-  /** 0.1.0 */
+  /** DSH 0.1.0 */
   readonly events?: readonly SessionEvent[]
   snapshotEvents?(fromSeq: number): readonly SessionEvent[]
   readonly inheritedEventCount?: number
@@ -90,7 +90,7 @@ export interface Services {
   agents: { list(): readonly Agent[] }
   attachments: { readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array> }
   connection: {
-    /** 0.1.0 */
+    /** DSH 0.1.0 */
     readonly trustedHosts?: readonly string[]
     /** 0.2 */
     admit?(request: IncomingMessage): { rejection?: number; peer?: { principal?: { kind: string } } }
@@ -117,7 +117,7 @@ export interface Services {
   }
   /** From 0.1.2 */
   sessionController: Store
-  /** Can inspect on 0.1.0 only. */
+  /** Can inspect on DSH 0.1.0 only. */
   sessionPersistence: Store
   sessionProjectionCache: { write(session: Session): Promise<void> }
   sessionProjections: {

@@ -9,7 +9,7 @@ import { producerOf } from '../../../log/messages.ts'
 import type { History } from '../../../recall/tree/history.ts'
 import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
 import type { Context } from '../dsh/types.ts'
-import { historyOf, isUntouched } from '../histories.ts'
+import { liveHistory, isUntouched } from '../histories.ts'
 
 const INTERVAL_MS = 10 * 60_000
 const ID_PREFIX = 'recall-time:'
@@ -19,7 +19,7 @@ export function followDate(ctx: Context): void {
     const decision = await next()
     if (step > 1 || decision.kind !== 'enter' || isUntouched(session)) return decision
     const { messages } = decision
-    const reading = messages.length > 0 && !messages.some(isReading) && missingReading(historyOf(session))
+    const reading = messages.length > 0 && !messages.some(isReading) && missingReading(liveHistory(session))
     return reading ? { ...decision, messages: [...messages, reading] } : decision
   })
 }

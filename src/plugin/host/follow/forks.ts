@@ -8,7 +8,7 @@ import { commitLine, commitTurn } from '../commit.ts'
 import { whileIdle } from '../dsh/loop.ts'
 import { eventsFrom, readStored, seedLengthOf } from '../dsh/seams.ts'
 import type { Agent, Context, Session } from '../dsh/types.ts'
-import { historyOf } from '../histories.ts'
+import { liveHistory } from '../histories.ts'
 import { succeed } from '../http/replies.ts'
 import { warn } from '../warn.ts'
 
@@ -43,7 +43,7 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
 function follow(ctx: Context, agent: Agent, parentTail: readonly SessionEvent[]): void {
   const { session } = agent
   const fork = { seedLength: seedLengthOf(session), createdAt: session.header.createdAt }
-  const request = missedRecall(historyOf(session), fork, parentTail)
+  const request = missedRecall(liveHistory(session), fork, parentTail)
   const plan = request && commitLine(ctx, session, request)
   discardQueued(agent, () => [parentTail])
   if (request && !plan?.ok) followInTurn(ctx, agent, request).catch(warnAbout(agent))

@@ -3,7 +3,7 @@
  * knows nothing of, so the last one in a turn that stands counts instead.
  */
 import type { Actor, Context, FileTarget, Observation, Session } from '../dsh/types.ts'
-import { historyOf, isUntouched } from '../histories.ts'
+import { liveHistory, isUntouched } from '../histories.ts'
 
 type Sighting = Observation & { readonly seq: number }
 
@@ -31,7 +31,7 @@ export function followReads(ctx: Context): void {
       const session = actor?.agent?.session
       // Without an intent, this profile does not ask that a file be read first.
       if (!intent || !session || isUntouched(session)) return intent
-      const { visibility } = historyOf(session)
+      const { visibility } = liveHistory(session)
       const known = sightingsOf(session, target).findLast(({ seq }) => visibility.stands(seq))
       return intentFor(known?.kind === 'present' ? known.version : undefined)
     }

@@ -8,7 +8,7 @@ import { producerOf, textOf } from '../../../log/messages.ts'
 import { screenMessages } from '../dsh/hooks.ts'
 import { waitingMessages } from '../dsh/loop.ts'
 import type { Agent, Context } from '../dsh/types.ts'
-import { historyOf, isUntouched } from '../histories.ts'
+import { liveHistory, isUntouched } from '../histories.ts'
 import { originOf } from '../origins.ts'
 
 const JOB_ID = /^background job (\S+)/
@@ -74,7 +74,7 @@ function withoutAbsentSchedules(agent: Agent, message: Message): Message | undef
 
 function isAway({ session }: Agent, workId: unknown): boolean {
   if (isUntouched(session)) return false
-  const history = historyOf(session)
+  const history = liveHistory(session)
   const origin = originOf(history, workId)
   return origin !== undefined && !history.visibility.stands(origin)
 }

@@ -4,19 +4,19 @@ import { retitle } from '../../../recall/plan/title.ts'
 import { isCopy } from '../../../recall/format/tombstone.ts'
 import { screenTitles } from '../dsh/hooks.ts'
 import type { Context, Session } from '../dsh/types.ts'
-import { historyOf, isUntouched } from '../histories.ts'
+import { liveHistory, isUntouched } from '../histories.ts'
 import { warn } from '../warn.ts'
 
 /** DSH titles a session once only. After a placeholder, the next prompt is titled as a first one would be. */
 export function followTitles(ctx: Context): void {
-  const screenProvider = screenTitles(ctx, (session, seq) => historyOf(session).visibility.isVisible(seq))
+  const screenProvider = screenTitles(ctx, (session, seq) => liveHistory(session).visibility.isVisible(seq))
   ctx.on('session/event', (session, event) => {
     if (!isHumanMessage(event) || isCopy(event)) return
     const mayAskModel = screenProvider()
     // A listener may not append to the session that it is told about.
     Promise.resolve()
       .then(() => {
-        const title = isUntouched(session) ? undefined : retitle(historyOf(session))
+        const title = isUntouched(session) ? undefined : retitle(liveHistory(session))
         if (!title) return
         session.append(title.type, title.data, {})
         if (mayAskModel) void askModel(ctx, session)

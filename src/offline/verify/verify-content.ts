@@ -7,7 +7,7 @@ import { type LocatedLog, bindingName } from '../home/locate.ts'
 import { surroundingsOf } from '../home/surroundings.ts'
 import { type Opening, isRefusal } from './verdict.ts'
 
-export interface Diagnosis extends Opening {
+export interface ContentVerdict extends Opening {
   readonly format: number
   readonly eventCount: number
   /** Those of its name and place, those of loading and upgrading it, and its harms. */
@@ -16,7 +16,11 @@ export interface Diagnosis extends Opening {
 }
 
 /** Judges `content` as if it lay where `log` does, in one pass over a stream. Throws as `checkLog` does. */
-export async function diagnose(log: LocatedLog, content: LogSource, salvage = false): Promise<Diagnosis> {
+export async function verifyContent(
+  log: LocatedLog,
+  content: LogSource,
+  salvage = false,
+): Promise<ContentVerdict> {
   const harms = new Harms(surroundingsOf(log))
   const version = bindingName(log)?.version
   const loaded = await checkLog(content, {

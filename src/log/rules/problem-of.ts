@@ -10,10 +10,10 @@ import { checkUpgradePayload } from './upgrade/payloads.ts'
 import { Upgrade } from './upgrade/upgrade.ts'
 
 /**
- * The first fault that an event has on its own, wherever in a log it stands: for the DSH of its format, for the
+ * The first problem that an event has on its own, wherever in a log it stands: for the DSH of its format, for the
  * upgrade, or for DSH 0.2's state, were it the last of its type.
  */
-export function faultOf(event: SessionEvent, format: Format): Problem | undefined {
+export function problemOf(event: SessionEvent, format: Format): Problem | undefined {
   const check = (): void => {
     checkUpgradePayload(event, format)
     checkStoredEvent(event, format)

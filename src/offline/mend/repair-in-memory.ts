@@ -6,13 +6,13 @@ import { LogError, type Problem, describeProblem, toProblem } from '../../log/pr
 import { Rule } from '../../log/rules/ids.ts'
 import type { Fix } from '../../repair/harm.ts'
 import { planRepair } from '../../repair/plan.ts'
-import { type Diagnosis, diagnose } from '../verify/diagnose.ts'
+import { type ContentVerdict, verifyContent } from '../verify/verify-content.ts'
 import { type LocatedLog, bindingName, openLog } from '../home/locate.ts'
 import { forgottenSubagents, surroundingsOf } from '../home/surroundings.ts'
 import { type Verdict, isRefusal, opens } from '../verify/verdict.ts'
 
 /** The log as a repair would leave it. */
-export interface Healing extends Diagnosis {
+export interface RepairedLog extends ContentVerdict {
   readonly bytes: Buffer
   /** Empty if `bytes` are those of the file. */
   readonly fixes: readonly Fix[]
@@ -20,8 +20,8 @@ export interface Healing extends Diagnosis {
   readonly obstacle?: string
 }
 
-/** Writing the rows out again mends each of these. */
-const FLAWS = {
+/** Writing the rows out again fixes each of these. */
+const BYTE_FIXES = {
   bom: 'drop the byte order mark',
   'blank-lines': 'drop blank lines',
   zeros: 'drop zero bytes that a crash left',
@@ -30,48 +30,48 @@ const FLAWS = {
 }
 
 /** Throws a `LogError` only if the file has no header that we can read or is past a limit. */
-export async function healLog(log: LocatedLog, limits: WholeLimits): Promise<Healing> {
+export async function repairInMemory(log: LocatedLog, limits: WholeLimits): Promise<RepairedLog> {
   const stored = await readWhole(log, limits)
-  let healing: Healing | undefined
-  let fault: Problem | undefined
+  let repaired: RepairedLog | undefined
+  let problem: Problem | undefined
   try {
-    healing = await mend(log, stored, limits)
-    if (opens(healing)) return healing
+    repaired = await applyFixes(log, stored, limits)
+    if (opens(repaired)) return repaired
     // The line would be one of a file that is never written.
-    fault = {
-      ...(healing.problems.find(isRefusal) as Problem),
+    problem = {
+      ...(repaired.problems.find(isRefusal) as Problem),
       line: undefined,
     }
   } catch (error) {
-    fault = toProblem(error)
-    if (fault.rule === Rule.limit) throw error
+    problem = toProblem(error)
+    if (problem.rule === Rule.limit) throw error
   }
-  const obstacle = `there is no remedy for ${describeProblem(fault)}`
-  const before = await diagnose(log, stored)
+  const obstacle = `there is no remedy for ${describeProblem(problem)}`
+  const before = await verifyContent(log, stored)
   // What helps the older DSH that wrote the log is worth doing, although the upgrade stays out of reach.
-  const helps = healing?.ok && !opens(before) && harmCount(healing) < harmCount(before)
-  if (healing && helps) return { ...healing, obstacle }
+  const helps = repaired?.ok && !opens(before) && harmCount(repaired) < harmCount(before)
+  if (repaired && helps) return { ...repaired, obstacle }
   return { ...before, bytes: stored, fixes: [], ...(before.problems.length > 0 && { obstacle }) }
 }
 
-function harmCount({ problems }: Diagnosis): number {
+function harmCount({ problems }: ContentVerdict): number {
   return problems.filter(({ stage }) => !stage).length
 }
 
-async function mend(log: LocatedLog, stored: Buffer, limits: WholeLimits): Promise<Healing> {
+async function applyFixes(log: LocatedLog, stored: Buffer, limits: WholeLimits): Promise<RepairedLog> {
   const rows = await readEveryRow(stored, limits)
   const subagents = await forgottenSubagents(log, rows.events)
   const plan = planRepair(rows, { ...surroundingsOf(log), subagents })
   const encoding = bindingName(log)?.encoding ?? rows.encoding
   const fixes = [
-    ...rows.flaws.map((flaw) => ({ ...flaw, message: FLAWS[flaw.kind] })),
+    ...rows.byteFixes.map((byteFix) => ({ ...byteFix, message: BYTE_FIXES[byteFix.kind] })),
     ...(encoding === rows.encoding
       ? []
       : [{ kind: 'framing', message: `store the log as ${encoding}, as its name says` }]),
     ...plan.fixes,
   ]
   const bytes = fixes.length > 0 ? encodeLog(plan.header, plan.events, encoding) : stored
-  return { ...(await diagnose(log, bytes)), bytes, fixes }
+  return { ...(await verifyContent(log, bytes)), bytes, fixes }
 }
 
 async function readWhole(log: LocatedLog, limits: WholeLimits): Promise<Buffer> {
@@ -87,19 +87,19 @@ async function readWhole(log: LocatedLog, limits: WholeLimits): Promise<Buffer> 
 /** Small enough that trying a repair keeps `verify` quick and its memory low. */
 const TRIAL_LIMITS: WholeLimits = { bytes: 32 * 2 ** 20, events: 250_000 }
 
-/** Says whether a repair heals the log and each of its problems, by trying one in memory. */
+/** Says whether a repair fixes the log and each of its problems, by trying one in memory. */
 export async function tryRepair(
   log: LocatedLog,
-  { problems, eventCount }: Diagnosis,
+  { problems, eventCount }: ContentVerdict,
 ): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
   if (eventCount > TRIAL_LIMITS.events) return { problems }
   try {
-    const healed = await healLog(log, TRIAL_LIMITS)
-    const changes = healed.fixes.length > 0
-    const left = new Set(healed.problems.map(({ rule }) => rule))
+    const repaired = await repairInMemory(log, TRIAL_LIMITS)
+    const changes = repaired.fixes.length > 0
+    const left = new Set(repaired.problems.map(({ rule }) => rule))
     return {
       problems: problems.map((problem) => ({ ...problem, repairable: changes && !left.has(problem.rule) })),
-      repairable: changes && opens(healed),
+      repairable: changes && opens(repaired),
     }
   } catch (error) {
     if (error instanceof LogError) return { problems }
