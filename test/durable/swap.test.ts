@@ -1,10 +1,11 @@
 /** What a repair must not do to the files of a home, seen with real processes and users. */
 import { execFile } from 'node:child_process'
-import { chmodSync, chownSync, readFileSync, readdirSync, statSync } from 'node:fs'
+import { appendFileSync, chmodSync, chownSync, readFileSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
-import { repairLog } from '../../src/offline/index.ts'
+import { diskStorage } from '../../src/log/store/storage.ts'
+import { repairLog, restoreLog } from '../../src/offline/index.ts'
 import { story } from '../../src/testing/index.ts'
 import { scratchHome } from '../support/home.ts'
 
@@ -34,7 +35,7 @@ test.for([
   const old = readFileSync(file)
   const ending = await node(`
     import { diskStorage } from ${JSON.stringify(`${SRC}/log/store/storage.ts`)}
-    import { repairLog } from ${JSON.stringify(`${SRC}/offline/repair.ts`)}
+    import { repairLog } from ${JSON.stringify(`${SRC}/offline/mend/repair.ts`)}
     let count = 0
     async function open(path, flags) {
       const opened = await diskStorage.open(path, flags)
@@ -62,11 +63,51 @@ test('a folder that cannot be read does not stop the rest of the home', async ()
   if (IS_ROOT) for (const path of [home, dirname(free), free]) chownSync(path, NOBODY, NOBODY)
   chmodSync(dirname(shut), 0)
   const { stdout } = await node(`
-    import { repairHome } from ${JSON.stringify(`${SRC}/offline/repair-all.ts`)}
+    import { repairHome } from ${JSON.stringify(`${SRC}/offline/mend/repair-all.ts`)}
     // Root may read anything.
     if (${IS_ROOT}) process.setegid(${NOBODY}), process.seteuid(${NOBODY})
     for await (const { ok, error } of repairHome({ home: ${JSON.stringify(home)}, write: true, dshStopped: true }))
       console.log(ok || error.message)
   `).finally(() => chmodSync(dirname(shut), 0o700))
   expect(stdout).toMatch(/^true\nIO: EACCES/)
+})
+
+/** A disk on which each rename is refused as Windows refuses it, for as long as `isOpen` says so of its target. */
+function scanned(isOpen) {
+  const rename = async (from, to) => {
+    if (isOpen(to))
+      throw Object.assign(new Error('EPERM: operation not permitted, rename'), { code: 'EPERM' })
+    await diskStorage.rename(from, to)
+  }
+  return { write: true, storage: { ...diskStorage, rename } }
+}
+
+test('a scanner that has each file open for a moment only delays a repair and its restore', async () => {
+  const file = scratchHome().store(harmed('a'))
+  const old = readFileSync(file)
+  let attempts = 0
+  const options = scanned(() => ++attempts % 3 !== 0)
+  expect(readFileSync((await repairLog(file, options)).backup)).toEqual(old)
+  expect(readFileSync(file)).not.toEqual(old)
+  await restoreLog(file, options)
+  expect([readFileSync(file), attempts]).toEqual([old, 9])
+})
+
+test('a scanner that keeps the log open fails the repair, which loses nothing and says so', async () => {
+  const file = scratchHome().store(harmed('a'))
+  const old = readFileSync(file)
+  await expect(
+    repairLog(
+      file,
+      scanned((to) => to === file),
+    ),
+  ).rejects.toThrow(/is unchanged: .*virus scanner.*Nothing was lost/)
+  expect(readdirSync(dirname(file)).toSorted()).toEqual(['session.lock', basename(file)])
+  expect(readFileSync(file)).toEqual(old)
+})
+
+test('what is appended while a rename waits is not overwritten', async () => {
+  const file = scratchHome().store(harmed('a'))
+  const options = scanned((to) => to === file && (appendFileSync(file, 'more'), true))
+  await expect(repairLog(file, options)).rejects.toMatchObject({ code: 'file-changed' })
 })

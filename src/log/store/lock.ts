@@ -1,20 +1,52 @@
-/** DSH's write lock: `flock(2)` on a file in the session's folder, held for as long as DSH has the session open. */
-import { type FileHandle, open, stat } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+/**
+ * DSH's write lock, which it holds for as long as it has a session open: `flock(2)` on a file in the session's folder,
+ * and on Windows a semaphore that is named after that file.
+ */
+import { type FileHandle, open, realpath, stat, statfs } from 'node:fs/promises'
+import { release } from 'node:os'
+import { basename, dirname, join, resolve } from 'node:path'
 import { tryLockExclusive } from '@deepseek-ai/node-addon-system/flock'
+import { trySemaphores } from './semaphore.ts'
 
 export type LockAttempt =
   | { readonly state: 'held'; release(): Promise<void> }
   | { readonly state: 'busy' }
-  /** The OS has no such lock, or DSH's addon has no build for it. */
+  /** The addon that takes the lock has no build for this system, or the file system has no locks. */
   | { readonly state: 'unavailable' }
 
+const LOCK_FILE = 'session.lock'
 const ATTEMPTS = 3
 const BUSY_CODES = new Set<unknown>(['EAGAIN', 'EWOULDBLOCK'])
+/** The type of file system by which WSL 2 and Docker Desktop reach the drives of Windows. */
+const PLAN_9 = 0x01021997
 
-export async function tryLock(sessionFolder: string): Promise<LockAttempt> {
-  if (process.platform === 'win32') return { state: 'unavailable' }
-  const path = join(sessionFolder, 'session.lock')
+/**
+ * `roots` are the paths by which DSH may know the folder of all sessions. They matter on Windows, where a DSH that
+ * reaches its home through a junction or a mapped drive names the lock after that path.
+ */
+export async function tryLock(sessionFolder: string, roots: readonly string[] = []): Promise<LockAttempt> {
+  if (process.platform !== 'win32') return tryFlock(join(sessionFolder, LOCK_FILE))
+  const real = await realpath(sessionFolder)
+  const spellings = [sessionFolder, real]
+  for (const root of roots) {
+    const folder = join(root, basename(dirname(real)), basename(real))
+    if ((await realpath(folder).catch(() => undefined)) === real) spellings.push(folder)
+  }
+  return trySemaphores(spellings.map((folder) => resolve(folder, LOCK_FILE)))
+}
+
+/**
+ * Whether the folder belongs to another system, whose DSH takes a lock that cannot be seen from this one. That is a
+ * Windows drive seen from WSL, and a share such as `\\wsl$` seen from Windows.
+ */
+export async function isOnOtherSystem(folder: string): Promise<boolean> {
+  const real = await realpath(folder)
+  if (process.platform === 'win32') return real.startsWith('\\\\')
+  const isWsl = process.env.WSL_DISTRO_NAME !== undefined || /microsoft/i.test(release())
+  return isWsl && (/^\/mnt\/[a-z]\//.test(real) || (await statfs(real)).type === PLAN_9)
+}
+
+async function tryFlock(path: string): Promise<LockAttempt> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     // The file is never deleted: a new one would be a second lock.
     const file = await openLockFile(path)

@@ -2,11 +2,18 @@
 import { type BigIntStats, createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { ByteStream } from '../codec/byte-window.ts'
 import { backupPath, draftPath } from './names.ts'
 import { holdingSignals, throwIfInterrupted } from './signals.ts'
 import { type Storage, type StorageFile, diskStorage } from './storage.ts'
 import { WriteError } from './write-error.ts'
+
+const IN_USE_CODES = new Set<unknown>(['EPERM', 'EBUSY', 'EACCES'])
+const IN_USE =
+  'it is read-only, or another program, such as a virus scanner, has it open. Nothing was lost, so try again'
+const FIRST_PAUSE_MS = 25
+const LONGEST_PAUSE_MS = 1600
 
 /** A file as it was before it was read. A write names it, and fails if the file has changed since. */
 export interface ExpectedFile {
@@ -67,8 +74,7 @@ export function restoreFile(
   storage: Storage = diskStorage,
 ): Promise<void> {
   return changing(expected.path, async () => {
-    await needUnchanged(expected)
-    await storage.rename(backup, expected.path)
+    await moveOver(expected, backup, storage)
     await confirm(expected.path, storage)
   })
 }
@@ -82,18 +88,42 @@ function swap(expected: ExpectedFile, content: ByteStream, storage: Storage, bac
       if (backup) {
         // Until it is whole, the backup has a name that nobody would restore from.
         await writeNew(storage, draft, readBytes(path), stats)
-        await storage.rename(draft, backup)
+        await patiently(() => storage.rename(draft, backup))
       }
       await writeNew(storage, draft, content, stats)
       await storage.syncFolder(dirname(path))
-      await needUnchanged(expected)
-      await storage.rename(draft, path)
+      await moveOver(expected, draft, storage)
     } catch (error) {
       await Promise.allSettled([storage.remove(draft), backup && storage.remove(backup)])
       throw error
     }
     await confirm(path, storage)
   })
+}
+
+function moveOver(expected: ExpectedFile, from: string, storage: Storage): Promise<void> {
+  return patiently(async () => {
+    await needUnchanged(expected)
+    await storage.rename(from, expected.path)
+  })
+}
+
+/**
+ * Windows refuses to rename a file that any program has open, and virus scanners and indexers open each new file for
+ * a moment. So a rename that is refused in that way is tried again, for about three seconds.
+ */
+export async function patiently(rename: () => Promise<void>): Promise<void> {
+  for (let pause = FIRST_PAUSE_MS; ; pause *= 2) {
+    try {
+      return await rename()
+    } catch (cause) {
+      const { code } = cause as NodeJS.ErrnoException
+      if (!IN_USE_CODES.has(code)) throw cause
+      if (pause > LONGEST_PAUSE_MS) throw new Error(`${IN_USE} (${code})`, { cause })
+    }
+    await sleep(pause)
+    throwIfInterrupted()
+  }
 }
 
 function changing(path: string, job: () => Promise<void>): Promise<void> {

@@ -4,17 +4,22 @@ import { realpath } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { formatOf } from '../../log/formats.ts'
 import { filesIn, projectionRecord, rootOf } from '../../log/store/home.ts'
-import { tryLock } from '../../log/store/lock.ts'
+import { isOnOtherSystem, tryLock } from '../../log/store/lock.ts'
 import { readHeader } from '../../log/codec/read.ts'
 import { type Storage, diskStorage } from '../../log/store/storage.ts'
 import { WriteError } from '../../log/store/write-error.ts'
 import { type ExpectedFile, expectFile, writeFailed } from '../../log/store/write.ts'
 import { type HomeOptions, type LocatedLog, locateLog, rootFrom } from './locate.ts'
 
+/** Closing the window of the desktop app leaves DSH running. */
+const HOW_TO_STOP =
+  process.platform === 'win32' ? 'stop it (quit the desktop app from its tray icon)' : 'stop it'
+
 export interface WriteOptions {
   /**
    * That DSH is not running: true, or a function that asks. It is needed only where no lock can show it, which
-   * is for formats v0 and v1, and on a system without DSH's lock addon.
+   * is for formats v0 and v1, for a home that another system holds, such as a Windows drive under WSL, and on a
+   * system for which the lock's addon has no build.
    */
   readonly dshStopped?: boolean | (() => Promise<boolean>)
   /** By default the disk. */
@@ -27,7 +32,7 @@ export interface WriteOptions {
  */
 export async function withWriteAccess<Result>(
   log: LocatedLog,
-  options: WriteOptions,
+  options: HomeOptions & WriteOptions,
   job: (expected: ExpectedFile) => Promise<Result>,
 ): Promise<Result> {
   if (!log.isFile)
@@ -50,17 +55,19 @@ export async function withWriteAccess<Result>(
 export async function withSessionLock<Result>(
   folder: string | undefined,
   { version }: { readonly version: number },
-  options: WriteOptions,
+  options: HomeOptions & WriteOptions,
   job: () => Promise<Result>,
 ): Promise<Result> {
   const { hasLock } = formatOf({ version })
   if (!hasLock) await needStopped(options, `format v${version} has no lock`)
+  else if (folder !== undefined && (await isOnOtherSystem(folder)))
+    await needStopped(options, `${folder} belongs to another system, whose lock cannot be seen from here`)
   if (folder === undefined) return job()
 
   // The lock is worth taking for any format: a newer DSH takes it to upgrade the log, and so does another run of ours.
-  const lock = await tryLock(folder)
+  const lock = await tryLock(folder, [rootFrom(options), rootOf(), rootOf('')])
   if (lock.state === 'busy') {
-    const message = `another process, most likely DSH, has the session in ${folder} open; stop it and try again`
+    const message = `another process, most likely DSH, has the session in ${folder} open; ${HOW_TO_STOP} and try again`
     throw new WriteError('writer-held', message)
   }
   if (lock.state === 'unavailable') {
