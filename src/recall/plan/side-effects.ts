@@ -1,4 +1,5 @@
 /** What turns did outside the conversation, read from their tool calls. */
+import type { Block } from '../../log/events.ts'
 import { type JsonObject, isText, members } from '../../log/json.ts'
 import { toolResultOf } from '../../log/messages.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
@@ -17,15 +18,18 @@ const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
 /** The errors of a call that was broken off: by Stop, a time limit or a crash. Any other means that it did nothing. */
 const BROKEN_OFF = new Set<unknown>(['ABORTED', 'TOOL_TIMEOUT', 'TOOL_OUTCOME_UNKNOWN'])
 
-interface Call {
+export interface Call {
+  readonly seq: number
   readonly name: string
   readonly input: JsonObject
   /** False if DSH refused it, or still waits for the user's approval. */
   ran: boolean
   /** Of its result, once it has one. */
   time: number
-  /** The whole path of its file, which a result has where the working directory can change. */
-  path?: unknown
+  /** Set once it has a result that reports no failure. */
+  output?: readonly Block[]
+  /** What its result holds for DSH's page: the whole `path` of its file, the lines read, or the lines changed. */
+  meta?: JsonObject
 }
 
 export interface FileUse {
@@ -69,20 +73,20 @@ export function relativeTo(folder: string | undefined, path: string): string {
   return isInside ? path.slice(folder.length + 1) : path
 }
 
-function writes({ name, input }: Call): boolean {
+export function writes({ name, input }: Call): boolean {
   return !READING_TOOLS.has(name) && input.command !== 'view'
 }
 
-function pathsOf({ name, input, ran, path }: Call): string[] {
+export function pathsOf({ name, input, ran, meta }: Call): string[] {
   // A patch that fails halfway is not rolled back.
   if (name === 'apply_patch' && isText(input.input)) {
     return [...input.input.matchAll(PATCHED_FILE)].map(([, patched]) => patched).filter(isText)
   }
   if (!ran || !(READING_TOOLS.has(name) || WRITING_TOOLS.has(name))) return []
-  return [path ?? input.file_path ?? input.path].filter(isText)
+  return [meta?.path ?? input.file_path ?? input.path].filter(isText)
 }
 
-function callsIn(events: readonly TypedEvent[]): Call[] {
+export function callsIn(events: readonly TypedEvent[]): Call[] {
   const calls: Call[] = []
   /** By the id of the call, and by that of its approval. */
   const byId = new Map<string | undefined, Call | undefined>()
@@ -94,14 +98,22 @@ function callsIn(events: readonly TypedEvent[]): Call[] {
     const call = byId.get(id)
     if (call) Object.assign(call, change(call))
   }
-  for (const { type, data, time, surfaceOp } of events) {
+  for (const { seq, type, data, time, surfaceOp } of events) {
     switch (type) {
       case 'tool/call':
-        add(data.callId, { name: data.name, input: parseInput(data.arguments), ran: true, time })
+        add(data.callId, { seq, name: data.name, input: parseInput(data.arguments), ran: true, time })
         break
       case 'tool/ptc-dispatch':
       case 'tool/code-dispatch':
-        add(data.subCallId, { name: data.name, input: parseInput(data.arguments), ran: hasRun(data), time })
+        add(data.subCallId, {
+          seq,
+          name: data.name,
+          input: parseInput(data.arguments),
+          ran: hasRun(data),
+          time,
+          output: data.isError ? undefined : data.content,
+          meta: members(data.meta),
+        })
         break
       case 'approval/asked':
         byId.set(data.id, byId.get(data.callId))
@@ -116,7 +128,8 @@ function callsIn(events: readonly TypedEvent[]): Call[] {
         update(result?.callId, ({ ran }) => ({
           ran: ran && hasRun(ended),
           time,
-          path: members(data.meta).path,
+          output: result?.isError ? undefined : result?.content,
+          meta: members(data.meta),
         }))
         break
       }
