@@ -144,7 +144,9 @@ async function expectMeaningKept(clean: WholeLog) {
   expect(result.events.length - events.length).toBeOneOf(hasReply ? [1] : [0, 1, 2])
   // Two kinds of id hold a seq: that of a call which an undo copied before v4, and that of a fork's closer.
   const said = (log) =>
-    JSON.parse(JSON.stringify(meaningOf(log)).replace(/__\w+|(?<=forked-tool-result-\w+)-\d+/g, ''))
+    JSON.parse(
+      JSON.stringify(meaningOf(log)).replace(/(?<=call_\d+_\d)\d{6}|(?<=forked-tool-result-\w+)-\d+/g, ''),
+    )
   expect(said(result)).toEqual(said(clean))
 }
 

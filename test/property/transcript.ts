@@ -16,12 +16,12 @@ export const isSaid = (message) =>
   !isFiller(message) &&
   !isFilesLine(message)
 
-/** All that a provider gets of a message. Before v4, the call ids of a copy have a suffix. */
+/** All that a provider gets of a message. Before v4, the call ids of a copy have six more digits. */
 export function sent(message) {
   const { id: _id, source, ...rest } = message
   const json = JSON.stringify({ ...rest, route: message.role === 'assistant' ? source : undefined })
   return JSON.parse(json, (key, value) =>
-    key === 'id' || key === 'toolCallId' ? value.replace(/__\w+$/, '') : value,
+    key === 'id' || key === 'toolCallId' ? value.replace(/(?<=^call_\d+_\d)\d{6}$/, '') : value,
   )
 }
 

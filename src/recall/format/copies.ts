@@ -3,7 +3,8 @@ import type { Block, EventDraft, Message } from '../../log/events.ts'
 import { type Format, pluginSource } from '../../log/formats.ts'
 import { producerOf, toolCallsOf } from '../../log/messages.ts'
 import type { Wanted } from '../plan/decide.ts'
-import { PLUGIN_NAME, copyId, originalId } from './tombstone.ts'
+import { newCallId } from './call-ids.ts'
+import { PLUGIN_NAME, copyId, isCopyId } from './tombstone.ts'
 
 /** The sources whose owners bear a repeat. Any other may be a command to its owner: a second `goal` round breaks `/goal`. */
 const REPEATABLE_SOURCES = new Set([
@@ -15,8 +16,8 @@ const REPEATABLE_SOURCES = new Set([
   'user-question-reply',
 ])
 
-/** For each call that has been copied, by its old id. */
-type NewCallIds = Map<string | undefined, string>
+/** The calls that have been copied so far. Some providers use one id again in each reply. */
+type NewCallIds = { readonly old: string; readonly id: string }[]
 
 export interface CopyOptions {
   readonly format: Format
@@ -33,7 +34,7 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
   const { format, turn } = options
   const events: EventDraft[] = []
   const callSeqs = new Map<string | undefined, number>()
-  const newCallIds: NewCallIds = new Map()
+  const newCallIds: NewCallIds = []
   let at = { turn, step: 1 }
   let hasReply = false
 
@@ -84,16 +85,15 @@ function copyOf(
   return keepsSource ? copy : { ...copy, source: pluginSource(format, PLUGIN_NAME) }
 }
 
-/** The page of DSH 0.1 cannot load a history in which a call id repeats. A copy of a copy gets no second suffix. */
+/** Each copied call takes up at least one seq, so no other write gives out the same serial number. */
 function withNewCallIds(message: Message, seq: number, newIds: NewCallIds): Message {
   const { id, source } = message
-  const callId = source.kind === 'tool' && newIds.get(source.callId)
+  const callId = source.kind === 'tool' && newIds.findLast(({ old }) => old === source.callId)?.id
   const content = message.content.map((block): Block => {
     if (block.type === 'tool-result' && callId) return { ...block, toolCallId: callId }
     if (block.type !== 'tool-call') return block
-    const stem = originalId(id) === id ? block.id : block.id.replace(/__[\da-z]+$/, '')
-    const newId = `${stem}__${seq.toString(36)}`
-    newIds.set(block.id, newId)
+    const newId = newCallId(block.id, seq + newIds.length, isCopyId(id))
+    newIds.push({ old: block.id, id: newId })
     return { ...block, id: newId }
   })
   return { ...message, content, source: callId ? { ...source, callId } : source }

@@ -146,11 +146,16 @@ test('a cut of a reply also takes the result that DSH gave its call after a torn
   expect(told.messages.filter(({ role }) => role === 'tool' || role === 'assistant')).toEqual([])
 })
 
-test("on v3, calls whose own ids end like a copy's stay apart, and get one suffix", () => {
+test.each([
+  ['Mistral', 'aB3dE6g02', /^[\da-z]{9}$/i],
+  ['OpenAI', `call_${'Zx9'.repeat(11)}ab`, /^call_\w{35}$/],
+  ['OpenAI’s Responses', 'call_Zx9Zx9Zx9Zx9|fc_0123abcd', /^call_\w{12}\|fc_0123abcd$/],
+  ['Kimi', 'functions.bash:0', /^functions\.bash:\d{1,7}$/],
+])('on v3, copied calls get new ids in the shape that %s gave them', (_, id, shape) => {
   const { header, events } = story(3).turn('one', { tools: [{}, {}] })
-  const told = new Story(header, JSON.parse(JSON.stringify(events).replace(/call_(\d+)_0/g, 'call__$1')))
+  const told = new Story(header, JSON.parse(JSON.stringify(events).replace(/call_\d+_0/g, id)))
   told.recall('one').undo().recall('one').undo()
-  const ids = told.events.flatMap(({ type, data }) => (type === 'tool/call' ? data.callId : []))
-  expect(new Set(ids).size).toBe(6)
-  expect(ids.map((id) => id.split('__').length)).toEqual([2, 2, 3, 3, 3, 3])
+  const copied = told.events.flatMap(({ type, data }) => (type === 'tool/call' ? data.callId : [])).slice(2)
+  expect(new Set([id, ...copied]).size).toBe(5)
+  for (const newId of copied) expect(newId).toMatch(shape)
 })

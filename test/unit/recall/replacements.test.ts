@@ -73,7 +73,7 @@ test('on v0 a copy of a copy has one suffix on its call id, and its result the s
   const [call, result] = told.messages.flatMap(({ content }) =>
     content.filter(({ type }) => type.startsWith('tool-')),
   )
-  expect([call.id, result.toolCallId]).toEqual([expect.stringMatching(/^call_\d+_0__[\da-z]{2}$/), call.id])
+  expect([call.id, result.toolCallId]).toEqual([expect.stringMatching(/^call_\d+_0\d{6}$/), call.id])
 })
 
 test('an undo that was torn is what a plain undo mends', () => {

@@ -21,6 +21,8 @@ const tombstonesOf = ({ history }) =>
   history.visibility.allReplacements.filter(({ kind }) => kind !== 'summary')
 const humanIn = (messages) =>
   messages.filter(({ source }) => source.kind === 'user').map(({ content }) => textOf(content))
+/** Before v4 a copied call has a new id, which release 0.2.0 made in another way. */
+const sameCalls = (list) => JSON.parse(JSON.stringify(list).replaceAll(/(call_\d+_\d)(?:__\w+|\d{6})/g, '$1'))
 const hasTranscript = (messages) => JSON.stringify(messages).includes('<quoted-transcript>')
 
 describe.for([4, 0])('what release 0.1.0 stored on v%i', (version) => {
@@ -53,7 +55,6 @@ describe.for([4, 0])('what release 0.1.0 stored on v%i', (version) => {
         .map(({ content }) => content)
         .filter((content) => !textOf(content).match(/nothing to act on|^<system-reminder>Files/))
     const { header, events } = await stored()
-    const sameCalls = (list) => JSON.parse(JSON.stringify(list).replaceAll(/(call_\d+_\d+)__\w+/g, '$1'))
     for (const { seq } of tombstonesOf(await stored())) {
       const undone = new Story(header, events.slice(0, seq + 1)).undo(seq)
       const before = new Story(header, events.slice(0, seq))
@@ -82,6 +83,6 @@ test.for([4, 3, 0])('on v%i, format 2 is stored as exactly the rows of the fixtu
     const start = told.history.visibility.momentOf(seq)
     const before = new Story(told.header, told.events.slice(0, start))
     const { events } = before.plan({ undo: kind === 'undo', boundary: target }, { time }).value
-    expect(events).toEqual(told.events.slice(start, start + events.length))
+    expect(sameCalls(events)).toEqual(sameCalls(told.events.slice(start, start + events.length)))
   }
 })
