@@ -13,10 +13,26 @@ const SHELL_TOOLS = new Map([
   ['terminal_send', 'text'],
 ])
 /** Tools that do work of which this log shows little or nothing. */
-const DELEGATING_TOOL = /^(?:subagent|send_message$|workflow$|ralph$|run_code$)/
+const DELEGATING_TOOL = /^(?:subagent|spawn_teammate$|send_message$|workflow$|ralph$|run_code$)/
+/** DSH's other tools that change no file. Any tool that is in none of these lists, such as an MCP server's, may. */
+const HARMLESS_TOOLS = new Set(
+  `glob grep skill present todo_write ask_user_question exit_plan_mode working_directory web_fetch web_search
+  create_goal get_goal update_goal schedule_create schedule_list schedule_update schedule_edit schedule_delete
+  job_list job_output job_kill terminal_open terminal_list terminal_read terminal_signal terminal_close
+  list_agents list_subagent_models wait_agent interrupt_agent team_task_get team_task_list
+  list_mcp_resources list_mcp_resource_templates read_mcp_resource cordis_inspect_list cordis_inspect_query
+  session_search session_trace session_event_read session_event_search session_event_trace`.split(/\s+/),
+)
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
-/** The errors of a call that was broken off: by Stop, a time limit or a crash. Any other means that it did nothing. */
+/** The errors of a call that was broken off: by Stop, a time limit or a crash. After any other, DSH's own tools did nothing. */
 const BROKEN_OFF = new Set<unknown>(['ABORTED', 'TOOL_TIMEOUT', 'TOOL_OUTCOME_UNKNOWN'])
+/** The errors of a call that never reached its tool. After any other, a tool that we do not know may be half done. */
+const NOT_DISPATCHED = new Set<unknown>([
+  'UNKNOWN_TOOL',
+  'INVALID_ARGS',
+  'ABORTED_BEFORE_DISPATCH',
+  'TOOL_NOT_STARTED',
+])
 
 export interface Call {
   readonly seq: number
@@ -54,10 +70,16 @@ export function sideEffectsOf(
 }
 
 export function mayChangeFiles(events: readonly TypedEvent[]): boolean {
-  const isOpaque = ({ name }: Call): boolean => SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(name)
+  const isOpaque = ({ name }: Call): boolean =>
+    SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(name) || isUnknown(name)
   return callsIn(events).some(
     (call) => (call.ran && isOpaque(call)) || (writes(call) && pathsOf(call).length > 0),
   )
+}
+
+function isUnknown(name: string): boolean {
+  const lists = [READING_TOOLS, WRITING_TOOLS, SHELL_TOOLS, HARMLESS_TOOLS]
+  return !lists.some((list) => list.has(name)) && !DELEGATING_TOOL.test(name) && name !== 'apply_patch'
 }
 
 /** Each read and write by a file tool, in the order of the calls. */
@@ -109,7 +131,7 @@ export function callsIn(events: readonly TypedEvent[]): Call[] {
           seq,
           name: data.name,
           input: parseInput(data.arguments),
-          ran: hasRun(data),
+          ran: hasRun(data.name, data),
           time,
           output: data.isError ? undefined : data.content,
           meta: members(data.meta),
@@ -125,8 +147,8 @@ export function callsIn(events: readonly TypedEvent[]): Call[] {
       case 'tool/result': {
         const result = surfaceOp === 'append' ? toolResultOf(data.message) : undefined
         const ended = { isError: result?.isError, error: data.error }
-        update(result?.callId, ({ ran }) => ({
-          ran: ran && hasRun(ended),
+        update(result?.callId, ({ name, ran }) => ({
+          ran: ran && hasRun(name, ended),
           time,
           output: result?.isError ? undefined : result?.content,
           meta: members(data.meta),
@@ -139,8 +161,11 @@ export function callsIn(events: readonly TypedEvent[]): Call[] {
   return calls
 }
 
-function hasRun({ isError, error }: Pick<EventData['tool/ptc-dispatch'], 'isError' | 'error'>): boolean {
-  return !isError || BROKEN_OFF.has(error?.code)
+function hasRun(
+  name: string,
+  { isError, error }: Pick<EventData['tool/ptc-dispatch'], 'isError' | 'error'>,
+): boolean {
+  return !isError || (isUnknown(name) ? !NOT_DISPATCHED.has(error?.code) : BROKEN_OFF.has(error?.code))
 }
 
 /** A model's arguments are a string of JSON, which need not be valid. A sub-call's are already parsed. */

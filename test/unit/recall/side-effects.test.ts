@@ -44,9 +44,21 @@ test.each([
   ['subagent_fork', {}, true],
   ['workflow', {}, true],
   ['run_code', {}, true],
+  ['spawn_teammate', {}, true],
+  ['mcp__files__write_file', { path: 'a' }, true],
+  ['mcp__editor__run', { command: 'view' }, true],
+  ['grep', {}, false],
   ['read', { file_path: 'a' }, false],
   ['str_replace_editor', { command: 'view', path: 'a' }, false],
   ['todo_write', {}, false],
 ])('whether %s %j may change files', (name, input, expected) => {
   expect(mayChangeFiles([called(name, input), result(false)])).toBe(expected)
+})
+
+test.each([
+  ['has failed, perhaps halfway', [result(true)], true],
+  ['does not exist', [failure('UNKNOWN_TOOL')], false],
+  ['was not approved', [asked, decided('rejected'), result(true)], false],
+])('whether a tool that we do not know may have changed files if it %s', (_, after, expected) => {
+  expect(mayChangeFiles([called('mcp__files__move', {}), ...after])).toBe(expected)
 })
