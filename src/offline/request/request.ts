@@ -10,12 +10,13 @@ import type { ReplayOptions } from '../read/replay.ts'
 import { salvageLog } from '../mend/salvage.ts'
 import { anthropicBody } from './anthropic.ts'
 import { Attachments } from './attachments.ts'
+import { type LoggedRequest, type RequestFormat, dialectCaveats } from './dialect.ts'
 import { openaiBody } from './openai.ts'
 import { RequestHeaders } from './headers.ts'
 
 const WRITERS = { anthropic: anthropicBody, openai: openaiBody }
 
-export type RequestFormat = keyof typeof WRITERS
+export type { RequestFormat }
 
 export interface RequestOptions extends ReplayOptions {
   readonly format: RequestFormat
@@ -38,7 +39,9 @@ export async function replayRequest(
   const { at = Infinity, format, home } = options
   const headers = new RequestHeaders()
   let isPast = false
-  const { nodes, eventCount, reading } = await salvageLog(name, options, (event) => {
+  let reply: LoggedRequest['reply']
+  const { header, nodes, eventCount, reading } = await salvageLog(name, options, (event) => {
+    if (event.type === 'assistant/message' && event.seq > at && !isPast) reply = event.data
     // A step's header is logged after its prompt, and holds for it all the same.
     isPast ||= event.seq > at && headers.header !== undefined && /^(?:assistant|step|turn)\//.test(event.type)
     if (event.seq <= at || (!isPast && event.type !== 'developer/message')) headers.accept(event)
@@ -46,11 +49,16 @@ export async function replayRequest(
   const messages = deriveMessages({ nodes })
   const attachments = new Attachments(homeAround(reading.log) ?? dirname(rootOf(home)))
   const body = headers.header && WRITERS[format](messages, headers.header, headers, attachments)
+  const provider = headers.header?.config.provider
+  const ofDialect =
+    provider === undefined
+      ? []
+      : dialectCaveats({ version: header.version, provider, messages, reply }, format)
   return {
     ...reading,
     events: eventCount,
     body: body && Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)),
-    caveats: [...attachments.caveats, ...unansweredIn(messages)],
+    caveats: [...ofDialect, ...attachments.caveats, ...unansweredIn(messages)],
   }
 }
 

@@ -2,9 +2,9 @@ import type { EventDraft, MessageSource } from '../../log/events.ts'
 import { isReply, messageOf, producerOf } from '../../log/messages.ts'
 import { isCopy } from '../format/tombstone.ts'
 
-export type PromptSource = 'user' | 'goal' | 'schedule'
+export type PromptSource = 'user' | 'goal' | 'schedule' | 'im'
 
-/** A message that asks the model for a turn: one that a person typed, a round of `/goal`, or a schedule's. */
+/** A message that asks the model for a turn: one that a person typed, a round of `/goal`, a schedule's or a chat app's. */
 export interface Prompt {
   readonly seq: number
   readonly id: string
@@ -18,8 +18,9 @@ export function promptSourceOf(event: EventDraft): PromptSource | undefined {
 export function promptSourceFor(source: MessageSource): PromptSource | undefined {
   if (source.kind === 'user') return 'user'
   const producer = producerOf({ source })
+  if (producer === 'schedule' || producer === 'im') return producer
   // Round 0 only reports a change of the goal.
-  return producer === 'schedule' || (producer === 'goal' && source.round !== 0) ? producer : undefined
+  return producer === 'goal' && source.round !== 0 ? producer : undefined
 }
 
 export function isPrompt(event: EventDraft): boolean {

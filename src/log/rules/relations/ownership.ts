@@ -41,7 +41,7 @@ export class Ownership {
 
   #checkReceipt(event: SessionEvent, line: number | undefined): void {
     const { data, seq } = event
-    const { version, id, parentSession, seedLength = 0 } = this.#header
+    const { version, id, parentSession, isSeeded, seedLength = 0 } = this.#header
     if (!isObject(data)) fail(Rule.uploadReceipt, 'the data of an upload receipt must be an object')
     const { sessionFormatVersion = 0, throughSeq, sessionId } = data
     if (!isCount(sessionFormatVersion)) fail(Rule.uploadReceipt, 'an upload receipt names no format version')
@@ -55,7 +55,9 @@ export class Ownership {
     if (sessionId === id) return
 
     const message = `an upload receipt names the other session ${show(sessionId)}`
-    if (parentSession === undefined) fail(Rule.uploadReceipt, message)
+    // After DSH 0.2.1-rc.3, a fork that the user made names no parent.
+    const isFork = parentSession !== undefined || (version === NEWEST_VERSION && isSeeded)
+    if (!isFork) fail(Rule.uploadReceipt, message)
     if (seq >= seedLength) this.#unlessInherited(event, line, () => fail(Rule.uploadReceipt, message))
   }
 

@@ -53,6 +53,7 @@ export const dialog = {
   ],
   'dialog.reply': ['The recalled reply will come back.', '将恢复被撤回的回复。'],
   'dialog.from.goal': ['A round of the goal', '目标的一轮执行'],
+  'dialog.from.im': ['A message from a chat app', '一条来自聊天应用的消息'],
   'dialog.from.schedule': ['A scheduled message', '一条定时消息'],
   'dialog.queued': ['Queued messages will be discarded', '排队中的消息将被丢弃'],
   'dialog.schedules': [

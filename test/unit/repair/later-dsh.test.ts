@@ -1,0 +1,47 @@
+/** A log that a later DSH wrote is healthy, and a repair must not take it for a harmed one. */
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { encodeLog } from '../../../src/log/index.ts'
+import { repairLog, verifyLog } from '../../../src/offline/index.ts'
+import { story } from '../../../src/testing/index.ts'
+
+async function stored({ header, events }) {
+  const folder = await mkdtemp(join(tmpdir(), 'dsh-recall-'))
+  onTestFinished(() => rm(folder, { recursive: true }))
+  const file = join(folder, 'log')
+  const bytes = encodeLog(header, events, 'zstd')
+  await writeFile(file, bytes)
+  return { file, isUnchanged: async () => (await readFile(file)).equals(bytes) }
+}
+
+describe('a fork that names no parent', () => {
+  const receipt = (sessionFormatVersion) => ({
+    type: 'session-log-deepseek/delivery-accepted',
+    data: { sessionId: 'story', sessionFormatVersion, throughSeq: 0 },
+  })
+  const orphan = ({ header: { parentSession: _parent, ...header }, events }) => ({ header, events })
+
+  test('may have inherited an upload receipt, and verify says which DSH opens it', async () => {
+    const { file, isUnchanged } = await stored(
+      orphan(story().turn('one').append(receipt(4)).fork().turn('two')),
+    )
+
+    expect(await verifyLog(file)).toMatchObject({
+      ok: true,
+      problems: [],
+      notes: [expect.stringContaining('0.2.1-rc.3 and older refuse this branch')],
+    })
+    expect((await repairLog(file, { write: true })).fixes).toEqual([])
+    expect(await isUnchanged()).toBe(true)
+  })
+
+  test.for([
+    ['after its seed', story().turn('one').fork().append(receipt(4))],
+    ['in format v3', story(3).turn('one').append(receipt(3)).fork()],
+  ])('may hold no receipt of another session %s', async ([, fork]) => {
+    const { problems } = await verifyLog((await stored(orphan(fork))).file)
+    expect(problems).toMatchObject([{ rule: 'R2' }])
+  })
+})
