@@ -54,18 +54,28 @@ export function seqsBreaking(log: HarmedLog, ...rules: string[]): Set<number | u
   return new Set(log.problems().flatMap(({ rule, seq }) => (rules.includes(rule) ? [seq] : [])))
 }
 
-/** A reply's stream must go on adding up to the reply. `edit` takes its records, or before v2 its chunks' data. */
+/** The records of a reply's stream, or before v2 the data of its chunks. */
+export function streamOf(events: readonly SessionEvent[], replySeq: number): readonly unknown[] {
+  const { stream } = members(events[replySeq]?.data)
+  return isList(stream) ? stream : chunksOf(events, replySeq).map(({ data }) => data)
+}
+
+/** A reply's stream must go on adding up to the reply. `edit` takes what `streamOf` gives. */
 export function editStream(
   events: SessionEvent[],
   replySeq: number,
   edit: (records: readonly unknown[]) => unknown[],
 ): void {
   const reply = events[replySeq] as SessionEvent
-  const { stream } = members(reply.data)
-  if (isList(stream)) events[replySeq] = withData(reply, { stream: edit(stream) })
-  const chunks = (reply.sourceEventSeqs ?? [])
+  const edited = edit(streamOf(events, replySeq))
+  if (isList(members(reply.data).stream)) events[replySeq] = withData(reply, { stream: edited })
+  else
+    for (const [index, chunk] of chunksOf(events, replySeq).entries())
+      events[chunk.seq] = { ...chunk, data: edited[index] }
+}
+
+function chunksOf(events: readonly SessionEvent[], replySeq: number): SessionEvent[] {
+  return (events[replySeq]?.sourceEventSeqs ?? [])
     .flatMap((seq) => events[seq] ?? [])
     .filter(({ type }) => type === 'assistant/chunk')
-  const edited = edit(chunks.map(({ data }) => data))
-  for (const [index, chunk] of chunks.entries()) events[chunk.seq] = { ...chunk, data: edited[index] }
 }

@@ -21,6 +21,8 @@ export interface Surroundings {
   readonly isAbsolute?: (path: string) => boolean
   /** The descriptors of the session's subagents, by id. */
   readonly subagents?: ReadonlyMap<string, JsonObject>
+  /** For a fork that has lost events: those of its parent, in the fork's format. */
+  readonly parent?: readonly SessionEvent[]
 }
 
 /** Sees a log go by once, so it keeps as little as it can. */

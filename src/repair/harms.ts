@@ -6,6 +6,7 @@ import type { LoadObserver } from '../surface-fold/load.ts'
 import type { Harm, Sign, Surroundings, Watcher } from './harm.ts'
 import { blankPrompt } from './harms/blank-prompt.ts'
 import { callIds } from './harms/call-ids.ts'
+import { callNames } from './harms/call-names.ts'
 import { emptyReasoning } from './harms/empty-reasoning.ts'
 import { endReason } from './harms/end-reason.ts'
 import { failingTurns } from './harms/failing-turns.ts'
@@ -13,6 +14,7 @@ import { forgottenSubagent } from './harms/forgotten-subagent.ts'
 import { idleRewrite } from './harms/idle-rewrite.ts'
 import { inbox } from './harms/inbox.ts'
 import { lostPreset } from './harms/lost-preset.ts'
+import { lostSeed } from './harms/lost-seed.ts'
 import { malformed } from './harms/malformed.ts'
 import { markerFrames } from './harms/marker-frames.ts'
 import { markers } from './harms/markers.ts'
@@ -29,6 +31,7 @@ import { rowOrder } from './harms/row-order.ts'
 import { strayReply } from './harms/stray-reply.ts'
 import { stream } from './harms/stream.ts'
 import { surrogate } from './harms/surrogate.ts'
+import { title } from './harms/title.ts'
 import { turnNumbers } from './harms/turn-numbers.ts'
 import { twoWriters } from './harms/two-writers.ts'
 import { unannouncedCall } from './harms/unannounced-call.ts'
@@ -36,6 +39,7 @@ import { unknownType } from './harms/unknown-type.ts'
 
 /** In the order of their remedies: which events there are, what each holds, where it stands, and what it refers to. */
 export const HARMS: readonly Harm[] = [
+  lostSeed,
   rowOrder,
   twoWriters,
   rowKeys,
@@ -44,6 +48,7 @@ export const HARMS: readonly Harm[] = [
   markerFrames,
   markers,
   callIds,
+  callNames,
   endReason,
   malformed,
   unannouncedCall,
@@ -55,6 +60,7 @@ export const HARMS: readonly Harm[] = [
   turnNumbers,
   ranges,
   inbox,
+  title,
   blankPrompt,
   surrogate,
   emptyReasoning,

@@ -1,7 +1,7 @@
 import type { Place, Problem } from '../problem.ts'
 
 /** A problem that costs no whole row, so that writing the rows out again fixes it. A torn tail is half a row or frame with no row behind it. */
-export type ByteFixKind = 'bom' | 'blank-lines' | 'zeros' | 'torn-tail' | 'framing'
+export type ByteFixKind = 'bom' | 'blank-lines' | 'zeros' | 'torn-tail' | 'framing' | 'header'
 
 export interface ByteFix extends Place {
   readonly kind: ByteFixKind

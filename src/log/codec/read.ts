@@ -7,9 +7,10 @@ import { type ReadProblem, ReadProblems, type ByteFix, type ByteFixKind } from '
 import { CHECKSUM_BYTES } from './frames.ts'
 import { NEWEST_VERSION } from '../formats.ts'
 import { decodeHeader } from './header.ts'
-import { checkSize, overLimit } from '../limits.ts'
+import { checkSize, overLimit, parseJson } from '../limits.ts'
+import { ROWS_THAT_SHOW_THE_FORMAT, isEventRow, standInHeader } from './lost-header.ts'
 import { LineSplitter } from './lines.ts'
-import { LogError, type Problem, fail, toProblem } from '../problem.ts'
+import { LogError, type Problem, fail, problemIn, toProblem } from '../problem.ts'
 import { type EventListener, RowScanner, type ScanOptions } from './row-scanner.ts'
 import { Rule } from '../rules/ids.ts'
 
@@ -28,6 +29,7 @@ export interface ReadResult {
   readonly isTornForUpgrade?: true
   /** A problem ended the read, so the file may hold more events than were handed on. */
   readonly isPartial?: true
+  /** If the file's own is lost or damaged, a stand-in whose `id` is empty. The first problem then says so. */
   readonly header: SessionHeader
   readonly encoding: Encoding
   readonly eventCount: number
@@ -48,8 +50,8 @@ export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array>
 }
 
 /**
- * Streams a log's events to the listener that `onHeader` returns. Throws a `LogError` only if the file has no
- * header that we can read or is past a limit; every other problem is in the result.
+ * Streams a log's events to the listener that `onHeader` returns. Throws a `LogError` only if the file is no
+ * log that we can read or is past a limit; every other problem is in the result.
  */
 export async function readLog(
   source: LogSource,
@@ -59,7 +61,7 @@ export async function readLog(
   return new LogReader(onHeader, { ...options, unpack }).read(source)
 }
 
-/** Reads no further than it must to get the header. Throws a `LogError` if there is none that we can read. */
+/** Reads no further than it must to get the header, or its stand-in. Throws a `LogError` if the file is no log. */
 export async function readHeader(source: LogSource): Promise<SessionHeader> {
   const reader = new LogReader(() => () => {}, {})
   for await (const piece of readContainer(openSource(source))) {
@@ -116,6 +118,10 @@ class LogReader {
   #tornFrame: ReadProblem | undefined
   /** Problems in front of the header, which DSH refuses and we read past. */
   readonly #preamble: ReadProblem[] = []
+  /** Why the file's start could not be read. It is thrown unless rows follow. */
+  #headerDamage: Problem | undefined
+  /** With no header: the first rows, which wait until there are enough to show their format. */
+  readonly #waiting: { text: string; line: number }[] = []
   readonly #lines = new LineSplitter()
   readonly #onHeader: (header: SessionHeader) => EventListener
   readonly #options: ReadOptions & ScanOptions
@@ -155,7 +161,7 @@ class LogReader {
       case 'text':
         return this.#lines.write(piece.bytes, this.#onLine)
       case 'end-of-first-frame':
-        if (this.line === 2 && !this.#lines.isMidLine) return
+        if ((this.line === 2 && !this.#lines.isMidLine) || this.#waiting.length > 0) return
         return this.#refuse(
           error(
             Rule.headerLine,
@@ -169,7 +175,8 @@ class LogReader {
       case 'foreign-frame':
         return this.#refuse(piece.problem)
       case 'damage':
-        if (!this.#log) throw LogError.from(piece.problem)
+        this.#startWithoutHeader()
+        if (!this.#log) return void (this.#headerDamage ??= piece.problem)
         return this.#refuse(
           this.#lines.takeRest() ? { ...piece.problem, lost: true, byteFix: undefined } : piece.problem,
         )
@@ -177,6 +184,8 @@ class LogReader {
   }
 
   finish(): ReadResult {
+    this.#startWithoutHeader()
+    if (!this.#log && this.#headerDamage) throw LogError.from(this.#headerDamage)
     if (!this.#tornFrame) this.#endWholeFrames()
     if (this.#lines.isMidLine && !this.isDone) this.#onUnendedLine()
     const { header, rows } =
@@ -198,10 +207,34 @@ class LogReader {
     if (this.#log) {
       this.#log.rows.scan(text, this.line)
       if (!this.#log.rows.isSound) this.#markTornTail(this.#lines.byteOffset)
+    } else if (this.#waiting.length > 0 || isEventRow(text)) {
+      if (this.#waiting.push({ text, line: this.line }) === ROWS_THAT_SHOW_THE_FORMAT)
+        this.#startWithoutHeader()
+    } else if (this.#headerDamage) {
+      throw LogError.from(this.#headerDamage)
+    } else if (text.trim() !== '' && parseJson(text.trim()) === undefined) {
+      this.#headerDamage = problemIn(() => decodeHeader(text.trim()), { line: this.line })
     } else {
       this.#readHeader(text)
     }
     this.line++
+  }
+
+  /** Does nothing unless rows are waiting for a header. */
+  #startWithoutHeader(): void {
+    if (this.#log || this.#waiting.length === 0) return
+    const texts = this.#waiting.map(({ text }) => text)
+    const rows = this.#start(standInHeader(texts, this.#options.version))
+    const { rule = Rule.headerShape, message = 'the header is missing' } = this.#headerDamage ?? {}
+    rows.refuse(error(rule, 1, message, 'header'))
+    for (const { text, line } of this.#waiting) rows.scan(text, line)
+  }
+
+  #start(header: SessionHeader): RowScanner {
+    this.#lines.skipsStreams = this.#options.skipStreams === true && header.version === NEWEST_VERSION
+    const rows = new RowScanner(header, this.#options, this.#onHeader(header), this.readProblems)
+    this.#log = { header, rows }
+    return rows
   }
 
   #readHeader(text: string): void {
@@ -210,12 +243,7 @@ class LogReader {
     if (text.trim() === '')
       return this.#refuse(error(Rule.headerShape, 1, 'the first line is blank', 'blank-lines'))
     const header = decodeHeader(text.trim())
-    this.#lines.skipsStreams = this.#options.skipStreams === true && header.version === NEWEST_VERSION
-    this.#log = {
-      header,
-      rows: new RowScanner(header, this.#options, this.#onHeader(header), this.readProblems),
-    }
-
+    this.#start(header)
     for (const problem of this.#preamble) this.#refuse(problem)
     const { version = header.version } = this.#options
     if (version !== header.version) {

@@ -133,6 +133,8 @@ export const Rule = {
   turnsSucceed: 'H10',
   knownPreset: 'H11',
   knownSubagent: 'H12',
+  newCallIds: 'H13',
+  namedCalls: 'H14',
 
   /** What `Session.append` demands of a live value. */
   losslessJson: 'L1',

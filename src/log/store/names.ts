@@ -62,7 +62,8 @@ export function isProjectName(name: string): boolean {
   return /^(?:--.+--|_no-cwd)$/.test(name)
 }
 
-function projectKey(cwd: string | undefined): string {
+/** The name of the folder for the sessions that work in `cwd`. */
+export function projectKey(cwd: string | undefined): string {
   if (cwd === undefined) return '_no-cwd'
   const key = escape(cwd.replace(/[/\\:]+/g, '-')).replace(/^-+/, '') || 'root'
   return `--${key.slice(0, LONGEST_PROJECT_KEY)}--`

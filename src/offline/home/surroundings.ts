@@ -1,13 +1,15 @@
 /** What the rest of a home says about one of its logs. */
 import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { dirname, isAbsolute, join } from 'node:path'
-import { readLog } from '../../log/codec/read.ts'
+import { type WholeLimits, readEveryRow, readLog } from '../../log/codec/read.ts'
 import type { SessionEvent } from '../../log/events.ts'
 import { type JsonObject, members } from '../../log/json.ts'
 import { filesIn } from '../../log/store/home.ts'
 import { folderOfId } from '../../log/store/names.ts'
-import type { Surroundings } from '../../repair/harm.ts'
+import type { Surroundings, WholeLog } from '../../repair/harm.ts'
 import { forgottenIn } from '../../repair/harms/forgotten-subagent.ts'
+import { mayHaveLostSeed, withSeed } from '../../repair/harms/lost-seed.ts'
 import type { LocatedLog } from './locate.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
 
@@ -76,4 +78,32 @@ export async function forgottenSubagents(
     }
   }
   return descriptors
+}
+
+/**
+ * For a fork that may have lost its seed, the events of its parent. An upgrade renumbers events, so they come from the
+ * parent's generation of the fork's own format. `seen` ends a line of parents that runs in a circle.
+ */
+export async function parentEvents(
+  log: LocatedLog,
+  fork: WholeLog,
+  limits: WholeLimits,
+  seen: readonly string[] = [],
+): Promise<readonly SessionEvent[] | undefined> {
+  const { parentSession = '', version } = fork.header
+  if (log.session?.root === undefined || !mayHaveLostSeed(fork) || seen.includes(parentSession))
+    return undefined
+  try {
+    const { generations } = filesIn(join(dirname(log.session.folder), folderOfId(parentSession)))
+    const file = generations.find((generation) => generation.version === version)?.file
+    if (file === undefined || !statSync(file).isFile()) return undefined
+    const parent = await readEveryRow(await readFile(file), limits)
+    // The parent may be a fork with the same harm.
+    const older = await parentEvents(log, parent, limits, [...seen, parentSession])
+    return (older && withSeed(parent, older)) ?? parent.events
+  } catch (error) {
+    // The parent's own verdict says why it cannot be read.
+    whyUnreadable(error)
+    return undefined
+  }
 }

@@ -8,8 +8,9 @@ import type { Fix } from '../../repair/harm.ts'
 import { planRepair } from '../../repair/plan.ts'
 import { type ContentVerdict, verifyContent } from '../verify/verify-content.ts'
 import { type LocatedLog, bindingName, openLog } from '../home/locate.ts'
-import { forgottenSubagents, surroundingsOf } from '../home/surroundings.ts'
+import { forgottenSubagents, parentEvents, surroundingsOf } from '../home/surroundings.ts'
 import { type Verdict, isRefusal, opens } from '../verify/verdict.ts'
+import { rebuildHeader } from './rebuild-header.ts'
 
 /** The log as a repair would leave it. */
 export interface RepairedLog extends ContentVerdict {
@@ -27,9 +28,10 @@ const BYTE_FIXES = {
   zeros: 'drop zero bytes that a crash left',
   'torn-tail': 'end the file after its last whole row',
   framing: 'put the rows in zstd frames as DSH does',
+  header: "write the lost header again, from the log's place in its home",
 }
 
-/** Throws a `LogError` only if the file has no header that we can read or is past a limit. */
+/** Throws a `LogError` only if the file is no log that we can read or is past a limit. */
 export async function repairInMemory(log: LocatedLog, limits: WholeLimits): Promise<RepairedLog> {
   const stored = await readWhole(log, limits)
   let repaired: RepairedLog | undefined
@@ -61,7 +63,12 @@ function harmCount({ problems }: ContentVerdict): number {
 async function applyFixes(log: LocatedLog, stored: Buffer, limits: WholeLimits): Promise<RepairedLog> {
   const rows = await readEveryRow(stored, limits)
   const subagents = await forgottenSubagents(log, rows.events)
-  const plan = planRepair(rows, { ...surroundingsOf(log), subagents })
+  const header = rows.byteFixes.some(({ kind }) => kind === 'header')
+    ? await rebuildHeader(log, rows)
+    : rows.header
+  const whole = { header, events: rows.events }
+  const parent = await parentEvents(log, whole, limits)
+  const plan = planRepair(whole, { ...surroundingsOf(log), subagents, parent })
   const encoding = bindingName(log)?.encoding ?? rows.encoding
   const fixes = [
     ...rows.byteFixes.map((byteFix) => ({ ...byteFix, message: BYTE_FIXES[byteFix.kind] })),

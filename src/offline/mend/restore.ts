@@ -1,12 +1,13 @@
 import { readFile, realpath } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { readEveryRow } from '../../log/codec/read.ts'
-import type { SessionEvent } from '../../log/events.ts'
+import { type SessionEvent, isInheritedMarker } from '../../log/events.ts'
 import { asString, members } from '../../log/json.ts'
 import type { Result } from '../../log/result.ts'
 import { filesIn } from '../../log/store/home.ts'
 import { originalOf } from '../../log/store/names.ts'
 import { restoreFile } from '../../log/store/write.ts'
+import type { WholeLog } from '../../repair/harm.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from '../home/locate.ts'
 import { REPAIR_LIMITS } from './repair.ts'
 import { count } from '../words.ts'
@@ -70,7 +71,7 @@ async function findBackup({ file, isFile, session }: LocatedLog): Promise<Result
         )
       : refuse('no-backup', `${file} has no backup beside it, so there is no repair to take back`)
   }
-  const later = laterEvents(await eventsIn(path), await eventsIn(backup))
+  const later = laterEvents(await rowsIn(path), await rowsIn(backup))
   if (later === 0) return { ok: true, value: backup }
   return refuse(
     'later-events',
@@ -78,15 +79,18 @@ async function findBackup({ file, isFile, session }: LocatedLog): Promise<Result
   )
 }
 
-async function eventsIn(path: string): Promise<readonly SessionEvent[]> {
-  return (await readEveryRow(await readFile(path), REPAIR_LIMITS)).events
+async function rowsIn(path: string): Promise<WholeLog> {
+  return readEveryRow(await readFile(path), REPAIR_LIMITS)
 }
 
 /**
  * What a repair changes or adds has the time of an event that was there, and so has what DSH adds to close a turn.
  * The marker that DSH leaves on opening a session holds nothing.
  */
-function laterEvents(now: readonly SessionEvent[], before: readonly SessionEvent[]): number {
+function laterEvents({ header, events: now }: WholeLog, backup: WholeLog): number {
+  // A repair may have copied a fork's seed again, which is older than all else.
+  const seedLength = header.seedLength ?? now.findLast(isInheritedMarker)?.seq ?? 0
+  const before = [...now.slice(0, seedLength), ...backup.events]
   const times = new Set(before.map(({ time }) => time))
   const ids = new Set(before.map(idOf))
   // A clock that was set back can repeat a time.

@@ -47,5 +47,7 @@ export async function verifyContent(
 
 function checkPlace({ session }: LocatedLog, { header, encoding }: ReadResult): Problem[] {
   if (session?.root === undefined) return []
-  return [...checkSuffix(session.encoding, encoding), ...checkIdentity(header, session.root, session.folder)]
+  // The stand-in for a lost header has no id, and says nothing about where the log belongs.
+  const misplaced = header.id === '' ? [] : checkIdentity(header, session.root, session.folder)
+  return [...checkSuffix(session.encoding, encoding), ...misplaced]
 }

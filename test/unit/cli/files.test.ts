@@ -77,7 +77,7 @@ test.for([
   ['gzip', gzipSync(log), 'gzip'],
   ['indented JSON', JSON.stringify(JSON.parse(log.split('\n')[0]), null, 2), 'one line'],
   ['CR line ends', log.replaceAll('\n', '\r'), 'CR alone'],
-  ['a header that is no JSON', log.replace(':4,', ':NaN,'), 'header is damaged'],
+  ['a header that is no JSON, and no row', '{"type":"session",\n', 'header is damaged'],
   ['a version in quotes', log.replace(':4,', ':"4",'), 'version must be a number'],
   ['a row nested too deep', `${log}${'['.repeat(5000)}\n`, 'over the limit'],
   ['a zip of something else', zipSync({ 'a.txt': new Uint8Array(1) }), 'no session.jsonl'],
