@@ -1,6 +1,6 @@
 /** `replay` for people. */
 import wrap from 'wrap-ansi'
-import { type Part, type Said, describePart, gistOf, saidIn } from '../offline/read/parts.ts'
+import { type Part, type Said, describePart, gistOf, saidIn } from '../conversation/parts.ts'
 import type { Replay } from '../offline/read/replay.ts'
 import { count } from '../offline/words.ts'
 import { derivesMessage } from '../surface-fold/surface.ts'

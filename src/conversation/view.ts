@@ -1,7 +1,8 @@
 /** What a page needs in order to show a session, as plain JSON. */
 import type { History } from '../recall/tree/history.ts'
 import { type SeqSpan, countBelow, joinSpans } from '../recall/tree/spans.ts'
-import type { Visibility } from '../recall/tree/visibility.ts'
+import { attemptsOf } from './attempts.ts'
+import { type RecallNotice, noticeOf } from './notice.ts'
 
 export interface View {
   /** How many events of the log this covers. */
@@ -16,64 +17,33 @@ export interface View {
   readonly uncounted: { readonly turns: number; readonly steps: number }
   /** For each visible turn whose later part is hidden, the seq of its start. */
   readonly shortened: readonly number[]
-  /** DSH's to-do list is a recalled one. Our release 0.1.0 left that as it was. */
+  /** The to-do list that DSH shows was written by a recalled turn. Our release 0.1.0 did not reset it. */
   readonly todosRecalled: boolean
 }
 
-export interface ViewNotice {
-  /** The tombstone, in whose place the notice stands. */
-  readonly seq: number
-  /** What an undo takes as its `boundary`. */
-  readonly boundary: number
-  /** The recalled prompt; null if the recall began at a reply. */
-  readonly messageId: string | null
-  readonly turns: number
-  /** A message has been sent there and is not in the conversation yet, as in the middle of an edit. */
+export interface ViewNotice extends RecallNotice {
+  /** A new message has been sent but has not reached the conversation yet, as in the middle of an edit. */
   readonly isEnding?: true
 }
 
 export function viewOf(history: History): View {
   const { visibility, events, eventCount, settings } = history
-  // Stream chunks are not among the events. They go with the one before them.
+  // `events` leaves out stream chunks, so each span runs up to the next event and hides the chunks between.
   const hidden = events.flatMap(({ seq }, index) =>
     visibility.isVisible(seq) ? [] : { from: seq, to: events[index + 1]?.seq ?? eventCount },
   )
-  const attempts = visibility.allAttempts
-    .filter(({ current }) => current)
-    .map(({ seq, id }) => ({ messageId: id, siblings: visibility.attemptsAt(seq).map((other) => other.id) }))
+  const attempts = [...attemptsOf(visibility).values()]
+    .filter(({ current, siblings }) => current && siblings.length > 1)
+    .map(({ id, siblings }) => ({ messageId: id, siblings: siblings.map((other) => other.id) }))
+  const notice = noticeOf(visibility)
   return {
     eventCount,
     hidden: joinSpans(hidden),
-    notices: noticesOf(visibility).map((it) =>
-      isSentAfter(history, it.seq) ? { ...it, isEnding: true } : it,
-    ),
-    attempts: attempts.filter(({ siblings }) => siblings.length > 1),
+    notices: notice ? [{ ...notice, ...(isSentAfter(history, notice.seq) && { isEnding: true }) }] : [],
+    attempts,
     ...hiddenOfTurns(history),
     todosRecalled: settings.showsRecalledTodos,
   }
-}
-
-function noticesOf(visibility: Visibility): ViewNotice[] {
-  const torn = visibility.unfinished
-  if (torn?.kind === 'undo') {
-    // The notice offers what has not come back yet.
-    const { restored } = visibility.effect(torn.target)
-    return [
-      { seq: torn.seq, boundary: torn.target, messageId: restored[0]?.id ?? null, turns: restored.length },
-    ]
-  }
-  const [recall] = visibility.recalls(visibility.promptOver(Infinity)?.seq)
-  if (!recall) return []
-  const { seq, target } = recall
-  const { removed } = visibility.effect(target, seq)
-  return [
-    {
-      seq,
-      boundary: seq,
-      messageId: removed[0]?.seq === target ? removed[0].id : null,
-      turns: removed.length,
-    },
-  ]
 }
 
 /** Whether a person's message has joined the inbox since `seq`, and has been neither withdrawn nor lost with its turn. */

@@ -93,6 +93,8 @@ const DATA = {
   'compaction/summary': object(shadowing, {
     compactionId: string,
     summary: blocks,
+    model: string,
+    usage,
     shadowedTokenCount: number,
   }),
   'compaction/end': compaction,

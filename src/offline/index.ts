@@ -1,18 +1,13 @@
 export type { WholeLimits } from '../log/codec/read.ts'
 export type { Trace } from '../repair/erase-rows.ts'
 export type { SecretRefusal } from '../repair/erase-secret.ts'
-export type { Change, ChangeKind } from './conversation/conversation.ts'
-export type { TurnReport } from './conversation/turns.ts'
+export type { Change, ChangeKind } from '../conversation/conversation.ts'
+export type { TurnReport } from '../conversation/turns.ts'
 export { type EraseOptions, type ErasedFile, eraseSecret } from './erase/erase.ts'
 export type { PlaceKind } from './erase/places.ts'
 export { type Export, type ExportFormat, type ExportOptions, exportLog } from './export/export.ts'
-export {
-  type ChangeEntry,
-  type HistoryEntry,
-  type PromptEntry,
-  type TurnEntry,
-  historyOf,
-} from './read/history.ts'
+export type { ChangeEntry, HistoryEntry, PromptEntry, TurnEntry } from '../conversation/history-entries.ts'
+export { historyOf } from './read/history.ts'
 export { type ListOptions, listSessions } from './home/list.ts'
 export {
   type HomeOptions,
@@ -40,6 +35,6 @@ export {
   type RequestOptions,
   replayRequest,
 } from './request/request.ts'
-export type { Part, Said } from './read/parts.ts'
+export type { Part, Said } from '../conversation/parts.ts'
 export type { Query } from './search/search-file.ts'
 export { type Match, type SearchOptions, type SearchResult, searchLogs } from './search/search.ts'

@@ -143,7 +143,7 @@ test('history, replay, export and list agree on a damaged log', async () => {
     const sent = new Set(replay.nodes.map(({ seq }) => seq))
     const leaked = prompts.filter(({ seq, visible }) => !visible && sent.has(seq))
     expect(idsOf(leaked)).toEqual([])
-    expect(listed.title).toBe((await exported(true)).title)
+    expect(listed.title).toBe((await exported(false)).title)
     expect(listed.recalls).toBe(replay.recalls.filter(({ kind }) => kind === 'recall').length)
     seen.add(`${replay.ok ? 'opens' : 'refused'}, ${listed.recalls > 0 ? 'recalled' : 'whole'}`)
   })

@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
-import type { ChangeKind } from '../../offline/conversation/conversation.ts'
-import { type TurnReport, describeEnding } from '../../offline/conversation/turns.ts'
-import type { ChangeEntry, HistoryEntry } from '../../offline/read/history.ts'
+import type { ChangeKind } from '../../conversation/conversation.ts'
+import { type TurnReport, describeEnding } from '../../conversation/turns.ts'
+import type { ChangeEntry, HistoryEntry } from '../../conversation/history-entries.ts'
 import { listPieces } from '../../offline/read/json-pieces.ts'
 import { count, grouped, timeOf } from '../../offline/words.ts'
-import { type Branch, asTree } from '../attempt-tree.ts'
+import { type TreeRow, asTree } from '../../conversation/history-tree.ts'
 import type { Style } from '../output.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
 import type { Column } from '../table.ts'
@@ -19,7 +19,7 @@ const WORDS: Record<ChangeKind, { readonly did: string; readonly style: Style }>
 
 const MOST_SEQS = 4
 
-const COLUMNS: readonly Column<Branch>[] = [
+const COLUMNS: readonly Column<TreeRow>[] = [
   { title: 'SEQ', text: ({ seq }) => String(seq), isNumber: true, style: () => 'cyan' },
   { title: 'TIME', text: ({ time }) => timeOf(time, 'local'), style: () => 'dim', leaves: 1 },
   {
@@ -78,9 +78,12 @@ function describe(entry: HistoryEntry): string {
   return entry.attempts > 1 ? `[${entry.attempt}/${entry.attempts}] ${entry.text}` : entry.text
 }
 
-function tokensOf({ usage }: TurnReport): string {
+/** What a fork inherited was paid for by its parent, and stands in brackets. */
+function tokensOf({ usage, inherited }: TurnReport): string {
   const input = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens
-  return input + usage.outputTokens > 0 ? `${grouped(input)}/${grouped(usage.outputTokens)}` : ''
+  if (input + usage.outputTokens === 0) return ''
+  const tokens = `${grouped(input)}/${grouped(usage.outputTokens)}`
+  return inherited ? `(${tokens})` : tokens
 }
 
 function troubleOf({ reason, error, retries, toolErrors }: TurnReport): string {

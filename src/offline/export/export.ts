@@ -1,4 +1,4 @@
-import { readConversation } from '../conversation/read.ts'
+import { readConversation } from '../read/conversation.ts'
 import type { HomeOptions, LocatedLog } from '../home/locate.ts'
 import type { Reading } from '../read/reading.ts'
 

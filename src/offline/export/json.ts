@@ -1,7 +1,7 @@
-import { type Conversation, type Entry, isMarker } from '../conversation/conversation.ts'
-import { isEventful, reportOf } from '../conversation/turns.ts'
+import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
+import { isEventful, reportOf } from '../../conversation/turns.ts'
 import { jsonPieces } from '../read/json-pieces.ts'
-import { readingOrder } from './reading-order.ts'
+import { readingOrder } from '../../conversation/reading-order.ts'
 
 export function toJson(conversation: Conversation): Iterable<string> {
   const { header, title, includesRecalled, visibility } = conversation

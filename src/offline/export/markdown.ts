@@ -1,9 +1,9 @@
 /** A log's text goes in fences, where no viewer reads it as markup or loads what it points to. */
-import { type Conversation, type Entry, isMarker } from '../conversation/conversation.ts'
-import { describeEnding } from '../conversation/turns.ts'
-import { type Part, describeAttachment } from '../read/parts.ts'
+import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
+import { describeEnding } from '../../conversation/turns.ts'
+import { type Part, describeAttachment } from '../../conversation/parts.ts'
 import { count, timeOf } from '../words.ts'
-import { type BadEnd, readingOrder, titleOf } from './reading-order.ts'
+import { type BadEnd, readingOrder, headingOf } from '../../conversation/reading-order.ts'
 
 export function* toMarkdown(conversation: Conversation): Generator<string> {
   const { header, title, includesRecalled } = conversation
@@ -23,7 +23,7 @@ function describeEnd(end: BadEnd): string {
 function* describe(entry: Entry): Generator<string> {
   const { seq, time, visible, said, replaces, role } = entry
   const marks = `${said?.isError ? ' (failed)' : ''}${visible ? '' : ' (removed)'}`
-  yield `\n${role === 'tool' ? '###' : '##'} ${titleOf(entry)}${marks}\n\n`
+  yield `\n${role === 'tool' ? '###' : '##'} ${headingOf(entry)}${marks}\n\n`
   const source = replaces ? `${replaces.writer} replaced ${count(replaces.count, 'message')}` : said?.from
   yield `_${[`seq ${seq}`, `${timeOf(time, 'utc')} UTC`, source && inline(source)].filter(Boolean).join(' · ')}_\n`
   if (!isMarker(entry)) for (const part of said?.parts ?? []) yield `\n${describeIn(part)}\n`

@@ -4,17 +4,16 @@ import type { SessionHeader } from '../../log/events.ts'
 import { idOfFolder } from '../../log/store/names.ts'
 import type { Problem } from '../../log/problem.ts'
 import { skimLog } from '../../log/codec/skim.ts'
-import type { TypedEvent } from '../../log/typed.ts'
-import { Visibility, visibility } from '../../recall/tree/visibility.ts'
-import { checkLog } from '../../surface-fold/load.ts'
+import { visibility } from '../../recall/tree/visibility.ts'
 import type { LocatedLog } from '../home/locate.ts'
+import { scanConversation } from './conversation.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
 
 /** A session at a glance. What its log does not say is null. */
 export interface SessionSummary {
   readonly id: string
   readonly file: string
-  /** As DSH shows it. */
+  /** As DSH shows it, unless that quotes a message that was taken out. */
   readonly title: string | null
   /** The folder that the session works in. */
   readonly cwd: string | null
@@ -35,15 +34,16 @@ export interface SessionSummary {
 
 interface Gist {
   readonly header: SessionHeader
-  readonly title: string | undefined
+  readonly title: string | null
   readonly recalls: number
 }
 
-export async function summarise({ file, bytes }: LocatedLog): Promise<SessionSummary> {
+export async function summarise(log: LocatedLog): Promise<SessionSummary> {
+  const { file, bytes } = log
   let gist: Gist | undefined
   let health = {}
   try {
-    gist = (await skimGist(file, bytes)) ?? (await readGist(file))
+    gist = (await skimGist(file, bytes)) ?? (await readGist(log))
   } catch (error) {
     health = { ok: false, problems: [whyUnreadable(error)] }
   }
@@ -69,17 +69,12 @@ async function skimGist(file: string, bytes: number): Promise<Gist | undefined> 
   if (!skim) return undefined
   const replacements = visibility(skim.events).allReplacements
   if (!replacements.every(({ kind }) => kind === 'summary' || kind === 'rewrite')) return undefined
-  const title = skim.events.findLast((event) => event.type === 'session/title')?.data.title
+  const title = skim.events.findLast((event) => event.type === 'session/title')?.data.title ?? null
   return { header: skim.header, title, recalls: 0 }
 }
 
-async function readGist(file: string): Promise<Gist> {
-  const visibility = new Visibility()
-  let title: string | undefined
-  const observer = (event: TypedEvent): void => {
-    visibility.add(event)
-    if (event.type === 'session/title') title = event.data.title
-  }
-  const { header } = await checkLog(file, { salvage: true, skipStreams: true, observe: () => observer })
+async function readGist(log: LocatedLog): Promise<Gist> {
+  const { conversation } = await scanConversation(log, { keep: () => undefined })
+  const { header, title, visibility } = conversation
   return { header, title, recalls: visibility.tombstones.filter(({ kind }) => kind === 'recall').length }
 }

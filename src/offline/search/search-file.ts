@@ -1,13 +1,11 @@
 import { basename, dirname } from 'node:path'
-import { readLog } from '../../log/codec/read.ts'
-import type { SessionEvent } from '../../log/events.ts'
+import { isSpoken } from '../../conversation/conversation.ts'
+import { type Said, describePart, saidIn } from '../../conversation/parts.ts'
+import type { ReaderOptions } from '../../conversation/reader.ts'
 import type { Problem } from '../../log/problem.ts'
 import { idOfFolder } from '../../log/store/names.ts'
-import { typed } from '../../log/typed.ts'
-import { isSpoken } from '../conversation/conversation.ts'
-import { ConversationReader } from '../conversation/read.ts'
-import { type LocatedLog, openLog } from '../home/locate.ts'
-import { type Said, describePart } from '../read/parts.ts'
+import type { LocatedLog } from '../home/locate.ts'
+import { scanConversation } from '../read/conversation.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
 
 export interface Query {
@@ -39,8 +37,6 @@ export interface SearchResult {
   readonly problem?: Problem
 }
 
-/** Besides the messages, these say what is visible and what the session is called. */
-const READ_TOO = new Set(['turn/start', 'turn/end', 'session/title'])
 /** Little comes before the match, so that a narrow column still shows it, also among wide characters. */
 const SNIPPET = { before: 12, word: 8, length: 160 }
 
@@ -49,22 +45,14 @@ export async function searchFile(
   { pattern, role, includeRecalled }: Query,
 ): Promise<SearchResult> {
   const { file } = log
-  const keep = (said: Said): Said | undefined => {
+  const keep: ReaderOptions['keep'] = (_event, message) => {
+    const said = saidIn(message)
     const text = role && said.role !== role ? undefined : snippetIn(said, pattern)
     return text === undefined ? undefined : { role: said.role, parts: [{ type: 'text', text }] }
   }
   try {
-    const reader = new ConversationReader({ includeRecalled, keep })
-    const take = (event: SessionEvent): void => {
-      if (event.surfaceOp || READ_TOO.has(event.type)) reader.observe(typed(event))
-    }
-    // Whether DSH would open the log is no matter here, so the fold and its rules are left out.
-    const { header, problems } = await readLog(await openLog(log), () => take, {
-      salvage: true,
-      skipStreams: true,
-      unpack: false,
-    })
-    const conversation = reader.finish(header)
+    const { conversation, problems } = await scanConversation(log, { includeRecalled, keep })
+    const { header, title } = conversation
     const matches = conversation.entries.filter(isSpoken).flatMap(({ seq, id, time, role, visible, said }) =>
       (said?.parts ?? []).map((part) => ({
         seq,
@@ -76,7 +64,7 @@ export async function searchFile(
       })),
     )
     const problem = problems.find(({ lost }) => lost)
-    return { sessionId: header.id, file, title: conversation.title, matches, ...(problem && { problem }) }
+    return { sessionId: header.id, file, title, matches, ...(problem && { problem }) }
   } catch (error) {
     const sessionId = idOfFolder(basename(dirname(file)))
     return { sessionId, file, title: null, matches: [], problem: whyUnreadable(error) }

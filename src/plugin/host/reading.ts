@@ -1,9 +1,11 @@
 /** The routes that only read a conversation. */
 import { Readable } from 'node:stream'
-import { isReply, messageOf, textOf } from '../../log/messages.ts'
+import { attemptsOf } from '../../conversation/attempts.ts'
+import { transcriptOf } from '../../conversation/transcript.ts'
+import { textOf } from '../../log/messages.ts'
 import { show } from '../../log/problem.ts'
 import type { History } from '../../recall/tree/history.ts'
-import { isPrompt } from '../../recall/tree/prompts.ts'
+import { isPrompt, isRecallable } from '../../recall/tree/prompts.ts'
 import { isTombstone } from '../../recall/tree/replacements.ts'
 import type { SeqSpan } from '../../recall/tree/spans.ts'
 import type { ListedAttempt, ListedPrompt, ReadBody, ReadMessage, Reply } from '../protocol.ts'
@@ -20,8 +22,9 @@ export function listPrompts(history: History): Reply<ListedPrompt[]> {
 export function listAttempts(history: History, { messageId }: { messageId: string }): Reply<ListedAttempt[]> {
   const prompt = findPrompt(history, messageId)
   if (!prompt.ok) return prompt
+  const siblings = attemptsOf(history.visibility).get(prompt.value)?.siblings ?? []
   return succeed(
-    history.visibility.attemptsAt(prompt.value).map(({ seq, id, time, turns, current }) => ({
+    siblings.map(({ seq, id, time, turns, current }) => ({
       messageId: id,
       text: textOf(history.contentOf(seq)),
       time,
@@ -37,14 +40,10 @@ export function readMessages(history: History, body: ReadBody): Reply<ReadMessag
     'messageId' in body ? spansOfAttempt(history, body.messageId) : spansRemovedBy(history, body.boundary)
   if (!spans.ok) return spans
   return succeed(
-    history.eventsIn(spans.value).flatMap((event): ReadMessage[] => {
-      const { seq, time } = event
-      const message = messageOf(event)
-      if (message && isPrompt(event))
-        return [{ id: message.id, role: 'user', content: history.contentOf(seq), time }]
-      return message && isReply(event)
-        ? [{ id: message.id, role: 'assistant', content: message.content, time }]
-        : []
+    transcriptOf(history, spans.value).entries.flatMap(({ seq, id, time, role }): ReadMessage | [] => {
+      const event = history.eventAt(seq)
+      if (!event || !isRecallable(event)) return []
+      return { id, role: role === 'assistant' ? role : 'user', content: history.contentOf(seq), time }
     }),
   )
 }

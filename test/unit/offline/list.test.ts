@@ -2,6 +2,7 @@ import { readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { encodeBatch } from '../../../src/log/index.ts'
+import { conversationOf } from '../../../src/conversation/transcript.ts'
 import { listSessions } from '../../../src/offline/index.ts'
 import { histories, story } from '../../../src/testing/index.ts'
 import { plainText, scratchHome } from '../../support/home.ts'
@@ -15,7 +16,7 @@ test('skimming gives the title and the recalls that a full reading gives', async
     store({ header: { ...session.header, id: `v${script.version}` }, events: session.events })
     const listed = (await listSessions({ home })).find(({ format }) => format === script.version)
     const recalls = session.history.visibility.tombstones.filter(({ kind }) => kind === 'recall').length
-    const title = session.events.findLast(({ type }) => type === 'session/title')?.data.title ?? null
+    const { title } = conversationOf(session.history)
     expect(listed).toMatchObject({ title, recalls })
     seen.add(recalls)
   })

@@ -1,12 +1,12 @@
 /** A passage as an article of the page. Each is written once, whichever views it is in. */
 import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
-import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
-import { describeEnding } from '../../conversation/turns.ts'
-import { gistOf } from '../../read/parts.ts'
+import { type Conversation, type Entry, isMarker, removedBy } from '../../../conversation/conversation.ts'
+import { describeEnding } from '../../../conversation/turns.ts'
+import { gistOf } from '../../../conversation/parts.ts'
 import { count, timeOf } from '../../words.ts'
-import { type Passage, titleOf } from '../reading-order.ts'
+import { type Passage, headingOf } from '../../../conversation/reading-order.ts'
 import { type Markup, markup } from './markup.ts'
-import type { Branch, Outline } from './outline.ts'
+import type { Branch, Outline } from '../../../conversation/outline.ts'
 import { folded, partsMarkup } from './parts.ts'
 
 /** What colours a passage, in its article and on the timeline. */
@@ -34,7 +34,7 @@ export class Articles {
     const isEnd = passage.kind === 'end'
     const isShown = visible && this.#outline.passages.has(passage)
     const branch = this.#outline.branches.get(seq)
-    const title = isEnd ? `Turn ${describeEnding({ reason: passage.reason })}` : titleOf(passage)
+    const title = isEnd ? `Turn ${describeEnding({ reason: passage.reason })}` : headingOf(passage)
     const head = [
       branch && branch.siblings.length > 1 && attemptsMarkup(branch),
       !visible && (isEnd || !isMarker(passage)) && markup`<b class="removed">${this.#fateOf(seq)}</b>`,
@@ -50,8 +50,8 @@ export class Articles {
   }
 
   #fateOf(seq: number): string {
-    const kind = this.#conversation.visibility.removerOf(seq)?.kind
-    return kind === undefined ? 'Edited away' : kind === 'cut' ? 'Cut out' : 'Recalled'
+    const kind = removedBy(this.#conversation.visibility, seq)?.kind ?? 'edit'
+    return kind === 'edit' ? 'Edited away' : kind === 'cut' ? 'Cut out' : 'Recalled'
   }
 
   #sourceOf({ kind, role, said, replaces }: Entry): Markup {

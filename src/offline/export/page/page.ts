@@ -1,10 +1,10 @@
 /** One page that loads nothing, with two views: the conversation, and what the model had at any moment. */
 import { createHash } from 'node:crypto'
-import type { Conversation } from '../../conversation/conversation.ts'
+import type { Conversation } from '../../../conversation/conversation.ts'
 import { count, timeOf } from '../../words.ts'
 import { Articles } from './entry.ts'
 import { Markup, markup } from './markup.ts'
-import { type Outline, outlineOf } from './outline.ts'
+import { type Outline, outlineOf } from '../../../conversation/outline.ts'
 import { runPage } from './script.ts'
 import { startSearch } from './search.ts'
 import { STYLE } from './style.ts'

@@ -1,7 +1,7 @@
 /** The body of a message in the page. */
 import { isObject } from '../../../log/json.ts'
 import { parseJson } from '../../../log/limits.ts'
-import { type Part, describeAttachment } from '../../read/parts.ts'
+import { type Part, describeAttachment } from '../../../conversation/parts.ts'
 import { type Markup, markup } from './markup.ts'
 import { richText } from './rich-text.ts'
 

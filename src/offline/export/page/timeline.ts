@@ -1,6 +1,6 @@
 /** The timeline: a bar for each message, and a line for each change and each turn that did not complete. */
 import { countBelow } from '../../../recall/tree/spans.ts'
-import type { Passage } from '../reading-order.ts'
+import type { Passage } from '../../../conversation/reading-order.ts'
 import { toneOf } from './entry.ts'
 import { type Markup, markup } from './markup.ts'
 

@@ -49,7 +49,7 @@ export function makeViews({ moments, stays, passages, branches }: PageData): Vie
     }
   }
 
-  const showConversation = (seq = NaN): boolean => {
+  const showConversation = (seq = -1): boolean => {
     const next = new Map(
       branches.filter(([, , isDefault]) => isDefault).map(([seq, parent]) => [parent, seq]),
     )

@@ -1,5 +1,5 @@
-import { type Conversation, type Entry, isMarker, isSpoken } from '../conversation/conversation.ts'
-import { type Ending, isEventful } from '../conversation/turns.ts'
+import { type Conversation, type Entry, isMarker, isSpoken } from './conversation.ts'
+import { type Ending, isEventful } from './turns.ts'
 
 /** The end of a turn that failed, was stopped or was cut off. */
 export interface BadEnd extends Ending {
@@ -30,7 +30,7 @@ function placeOf(passage: Passage): number {
   return ((passage.kind === 'edit' || passage.kind === 'cut') && passage.replaces?.first) || passage.seq
 }
 
-const TITLES = {
+const HEADINGS = {
   user: 'User',
   assistant: 'Assistant',
   tool: 'Tool result',
@@ -42,7 +42,7 @@ const TITLES = {
   cut: 'Cut',
 }
 
-export function titleOf({ kind, role }: Entry): string {
-  if (kind === 'edit') return `${TITLES[role]}, edited`
-  return TITLES[kind === 'message' || kind === 'rewrite' ? role : kind]
+export function headingOf({ kind, role }: Entry): string {
+  if (kind === 'edit') return `${HEADINGS[role]}, edited`
+  return HEADINGS[kind === 'message' || kind === 'rewrite' ? role : kind]
 }

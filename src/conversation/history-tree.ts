@@ -1,7 +1,7 @@
-import type { HistoryEntry } from '../offline/read/history.ts'
+import type { HistoryEntry } from './history-entries.ts'
 
-/** An entry, and the lines that are drawn before it. */
-export type Branch = HistoryEntry & { readonly lines: string }
+/** An entry, and the lines of the tree that are drawn before it. */
+export type TreeRow = HistoryEntry & { readonly lines: string }
 
 const DEEPEST_DRAWN = 6
 
@@ -9,9 +9,9 @@ const DEEPEST_DRAWN = 6
  * The entries in the order of a tree. At each point, the attempts that were set aside come first, each one step to
  * the right with all that followed it. The attempt that goes on stays in line.
  */
-export function asTree(entries: readonly HistoryEntry[]): Branch[] {
+export function asTree(entries: readonly HistoryEntry[]): TreeRow[] {
   const children = Map.groupBy(entries, ({ parent }) => parent)
-  const branches: Branch[] = []
+  const rows: TreeRow[] = []
   const pending: { readonly entry: HistoryEntry; readonly depth: number; readonly isAside: boolean }[] = []
   const follow = (parent: number | null, depth: number, isCurrent: boolean): void => {
     const all = children.get(parent) ?? []
@@ -27,13 +27,13 @@ export function asTree(entries: readonly HistoryEntry[]): Branch[] {
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { entry, depth, isAside } = next
     const outer = '│ '.repeat(Math.min(depth, DEEPEST_DRAWN) - Number(isAside))
-    branches.push({ ...entry, lines: isAside ? `${outer}┌ ` : outer })
+    rows.push({ ...entry, lines: isAside ? `${outer}┌ ` : outer })
     if (entry.kind === 'prompt') follow(entry.seq, depth, depth === 0)
   }
-  return branches
+  return rows
 }
 
-/** What another plugin cut out or edited keeps its place in the line. */
+/** A prompt that another plugin cut out or edited was not set aside, so it is drawn in line. */
 function stands({ removedBy }: HistoryEntry): boolean {
   return removedBy?.kind !== 'recall' && removedBy?.kind !== 'undo'
 }

@@ -1,6 +1,6 @@
 /** A message as a reader wants it: the same in every format, and with nothing but what is shown. */
-import type { Block, Message } from '../../log/events.ts'
-import { producerOf, toolResultOf } from '../../log/messages.ts'
+import type { Block, Message } from '../log/events.ts'
+import { producerOf, toolResultOf } from '../log/messages.ts'
 
 export type Part =
   | { readonly type: 'text' | 'reasoning'; readonly text: string }

@@ -1,11 +1,14 @@
-/** Which passages the page's conversation has, and under which attempt each stands. */
-import { isTombstone } from '../../../recall/tree/replacements.ts'
-import type { Conversation } from '../../conversation/conversation.ts'
-import { type Passage, readingOrder } from '../reading-order.ts'
+/** How an exported page lays out a conversation: which passages it has, and under which attempt each one stands. */
+import { isTombstone } from '../recall/tree/replacements.ts'
+import { attemptsOf } from './attempts.ts'
+import type { Conversation } from './conversation.ts'
+import { noticeOf } from './notice.ts'
+import { type Passage, readingOrder } from './reading-order.ts'
 
-/** Stands for the prompt before the first. */
+/** The parent of a first prompt. */
 const START = -1
 
+/** A prompt at which the reader can choose. Unlike an attempt, it may be one that another plugin cut out. */
 export interface Branch {
   readonly seq: number
   readonly parent: number
@@ -14,7 +17,7 @@ export interface Branch {
   readonly index: number
   /** How many prompts the attempt holds, its own included. */
   readonly turns: number
-  /** It is shown after its parent until the reader picks another. */
+  /** Whether it is the one shown after its parent, until the reader picks another. */
   readonly isDefault: boolean
 }
 
@@ -40,9 +43,10 @@ export function outlineOf(conversation: Conversation): Outline {
     .filter(({ seq, kind }) => kind === 'message' && promptOver(seq) === seq)
     .map(({ seq }) => seq)
   const children = Map.groupBy(prompts, (seq) => visibility.promptBefore(seq)?.seq ?? START)
-  const lengths = new Map(visibility.allAttempts.map(({ seq, turns }) => [seq, turns]))
+  const attempts = attemptsOf(visibility)
   const branches = new Map<number, Branch>()
   for (const [parent, siblings] of children) {
+    // Go on with the prompt that was set aside together with its parent, or that is current like it.
     const leaver = leftBy(parent)
     const next = siblings.findLast((seq) => leftBy(seq) === leaver) ?? (leaver && siblings.at(-1))
     for (const [index, seq] of siblings.entries())
@@ -51,15 +55,14 @@ export function outlineOf(conversation: Conversation): Outline {
         parent,
         siblings,
         index,
-        turns: lengths.get(seq) ?? 1,
+        turns: attempts.get(seq)?.turns ?? 1,
         isDefault: seq === next,
       })
   }
 
-  // As in the plugin, a notice stands only until something is sent in its place. Then the count takes over.
+  // The page has no other way into attempts that come after the last prompt, so those get a notice even if an undo left them.
   const shows = children.get(promptOver(Infinity))?.at(-1)
-  const [recall] = visibility.recalls(visibility.promptOver(Infinity)?.seq)
-  const noticeSeq = recall?.seq ?? (shows && leftBy(shows))
+  const noticeSeq = noticeOf(visibility)?.seq ?? (shows && leftBy(shows))
 
   const passages = new Map<Passage, number>()
   let current = START

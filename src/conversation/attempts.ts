@@ -1,0 +1,24 @@
+/** The tree of attempts as people see it. Every switcher, list and drawing of attempts is made from this. */
+import type { Attempt } from '../recall/tree/attempts.ts'
+import type { Visibility } from '../recall/tree/visibility.ts'
+
+export interface PlacedAttempt extends Attempt {
+  /** The attempts that begin at the same point, oldest first. It is among them, at `index`. */
+  readonly siblings: readonly Attempt[]
+  readonly index: number
+}
+
+/**
+ * Every attempt by the seq of its prompt, in the order of the log. A prompt that was cut out is in no attempt, so it
+ * is not among them. It can still be the `parent` of one.
+ */
+export function attemptsOf(visibility: Visibility): Map<number, PlacedAttempt> {
+  // The prompts that one tombstone set aside form one line of conversation, and so do the current ones.
+  const all = [...Map.groupBy(visibility.allAttempts, ({ leftBy }) => leftBy).values()]
+    .flatMap((line) => line.map((attempt, index) => ({ ...attempt, turns: line.length - index })))
+    .sort((a, b) => a.seq - b.seq)
+  const placed = [...Map.groupBy(all, ({ parent }) => parent).values()].flatMap((siblings) =>
+    siblings.map((attempt, index) => ({ ...attempt, siblings, index })),
+  )
+  return new Map(placed.sort((a, b) => a.seq - b.seq).map((attempt) => [attempt.seq, attempt]))
+}

@@ -1,0 +1,128 @@
+/** Makes a `Conversation` of a log's events. This is the one place that decides whose text a reader gets. */
+import type { Message, SessionHeader } from '../log/events.ts'
+import { messageOf, producerOf } from '../log/messages.ts'
+import type { EventOf, TypedEvent } from '../log/typed.ts'
+import { hasTranscript, isFilesLine, isOurs, originalId } from '../recall/format/tombstone.ts'
+import { type Replacement, isTombstone } from '../recall/tree/replacements.ts'
+import { Visibility } from '../recall/tree/visibility.ts'
+import type { SurfaceChange } from '../surface-fold/surface.ts'
+import { type Conversation, type Entry, type Replaced, changeOf, isMarker } from './conversation.ts'
+import { type Said, saidIn } from './parts.ts'
+import { Stays } from './stays.ts'
+import { titleAmong } from './title.ts'
+import { TurnRecorder } from './turns.ts'
+
+export interface ReaderOptions {
+  /** Without this, the result holds no text that was recalled, cut out or edited away. */
+  readonly includeRecalled?: boolean
+  /**
+   * Chooses what to keep of each message, so that a reader that needs little uses little memory. A plain message
+   * of which nothing is kept gets no entry. With this option there are no stays.
+   */
+  readonly keep?: (event: TypedEvent, message: Message) => Said | undefined
+}
+
+/** An entry before the end of the log, which is when we learn whether it is visible. */
+interface Draft extends Omit<Entry, 'visible'> {
+  /**
+   * When its text may be shown. Our own constant lines are always safe. Another plugin's marker may quote what it
+   * removed, so it is shown only to a reader that asks for recalled text.
+   */
+  readonly shown: 'always' | 'if-visible' | 'if-asked'
+}
+
+const BOILERPLATE = new Set(['runtime-context', 'agent-instructions', 'skill-catalog', 'time-context'])
+
+export class ConversationReader {
+  readonly #header: SessionHeader
+  readonly #options: ReaderOptions
+  readonly #visibility: Visibility
+  readonly #ownsVisibility: boolean
+  readonly #stays: Stays
+  readonly #turns: TurnRecorder
+  readonly #drafts: Draft[] = []
+  readonly #titles: EventOf<'session/title'>[] = []
+
+  /** To read only some of a log's events, pass the visibility of the whole log as `ofWholeLog`. */
+  constructor(header: SessionHeader, options: ReaderOptions = {}, ofWholeLog?: Visibility) {
+    this.#header = header
+    this.#options = options
+    this.#visibility = ofWholeLog ?? new Visibility()
+    this.#ownsVisibility = !ofWholeLog
+    this.#stays = new Stays(this.#visibility)
+    this.#turns = new TurnRecorder(header)
+  }
+
+  /** Takes the next event. Without the fold's `change` there are no stays, and no counts of what was replaced. */
+  add(event: TypedEvent, change?: SurfaceChange): void {
+    if (this.#ownsVisibility) this.#visibility.add(event)
+    this.#turns.add(event)
+    if (change && !this.#options.keep) this.#stays.add(event, change)
+    if (event.type === 'session/title') this.#titles.push(event)
+    const message = event.surfaceOp && messageOf(event)
+    if (message && this.#visibility.originalOf(event.seq) === event.seq)
+      this.#addEntry(event, message, change?.kind === 'replace' ? change.shadowed.length : 0)
+  }
+
+  finish(): Conversation {
+    const visibility = this.#visibility
+    const includesRecalled = this.#options.includeRecalled === true
+    const entries = this.#drafts.map(({ shown, said, ...draft }): Entry => {
+      // DSH's page hides the rows of tombstones. A reader shows a notice in their place while they are in force.
+      const isNotice = draft.kind === 'recall' || draft.kind === 'undo' || shown === 'always'
+      const visible = isNotice ? visibility.stands(draft.seq) : visibility.isVisible(draft.seq)
+      const isShown = includesRecalled || shown === 'always' || (visible && shown === 'if-visible')
+      return { ...draft, visible, ...(isShown && said && { said }) }
+    })
+    return {
+      header: this.#header,
+      title: includesRecalled
+        ? (this.#titles.at(-1)?.data.title ?? null)
+        : titleAmong(this.#titles, visibility),
+      includesRecalled,
+      entries,
+      ...this.#turns.finish(visibility),
+      stays: this.#stays.all,
+      offloads: this.#stays.offloads,
+      visibility,
+    }
+  }
+
+  #addEntry(event: TypedEvent, message: Message, replacedCount: number): void {
+    const { seq, time } = event
+    const { keep } = this.#options
+    const replacement = this.#visibility.replacementAt(seq)
+    const said = hasTranscript(message) ? undefined : keep ? keep(event, message) : saidIn(message)
+    if (!said && !replacement) return
+    const { role } = said ?? saidIn(message)
+    const change = replacement && (changeOf(replacement) ?? { kind: 'rewrite' as const, writer: 'dsh' })
+    const kind = change?.kind ?? 'message'
+    const isOwn = isOurs(message) || this.#visibility.isOwn(seq)
+    this.#drafts.push({
+      seq,
+      time,
+      id: message.id,
+      kind,
+      role,
+      said,
+      isBoilerplate:
+        kind === 'message' && (isOwn || role === 'system' || BOILERPLATE.has(producerOf(message))),
+      shown: isConstant(message) ? 'always' : isMarker({ kind }) ? 'if-asked' : 'if-visible',
+      replaces: change && { writer: change.writer, count: replacedCount, ...this.#extentOf(replacement) },
+    })
+  }
+
+  #extentOf(replacement: Replacement): Pick<Replaced, 'first' | 'last'> {
+    const { seq, kind, first, last, target, cited } = replacement
+    if (isTombstone(replacement)) return { first: target, last: seq }
+    const inner = cited
+      .map((seq) => this.#visibility.replacementAt(seq))
+      .find((cited) => cited?.kind === 'summary')
+    return { first: kind === 'summary' && inner?.first === first ? inner.last + 1 : first, last }
+  }
+}
+
+/** Whether the message is one of our own fixed lines. A copy may name us as its source too, but holds someone else's text. */
+function isConstant(message: Message): boolean {
+  return isFilesLine(message) || (isOurs(message) && originalId(message.id) === message.id)
+}

@@ -1,0 +1,104 @@
+/** The law of every reader and route: no word that was taken out appears, and every word that stands does. */
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { exportLog, historyOf, listSessions, replayLog, searchLogs } from '../../src/offline/index.ts'
+import { listAttempts, listPrompts, readMessages } from '../../src/plugin/host/reading.ts'
+import { previewRecall } from '../../src/recall/index.ts'
+import { histories } from '../../src/testing/index.ts'
+import { scratchHome } from '../support/home.ts'
+import { runs } from '../support/property.ts'
+import { PlainModel } from './plain-model.ts'
+import { messageIn } from './transcript.ts'
+
+/** Each generated prompt, reply and edit has a word that no other message has. */
+const wordsIn = (value): string[] => [
+  ...new Set(JSON.stringify(value).match(/(?:prompt|steer|reply|edit)-\d+/g)),
+]
+
+/** A generated history, which sometimes ends as DSH's page leaves a new branch: with "(1)" added to its title. */
+const stories = fc
+  .tuple(histories({ otherPlugins: true, maxMoves: 14 }), fc.nat(14))
+  .map(([script, branchAt]) => {
+    let moves = 0
+    return script.play((story) => {
+      const title = story.events.findLast(({ type }) => type === 'session/title')?.data.title
+      if (moves++ === branchAt && title) story.rename(`${title} (1)`)
+    })
+  })
+
+/** What the plain model, which imports nothing of ours, says of the words. */
+function wordsOf({ events }) {
+  const model = new PlainModel(events)
+  const ofRows = (seqs: number[]) =>
+    wordsIn(seqs.filter((seq) => !model.isDeleted(seq)).map((seq) => messageIn(events[model.rowOf(seq)])))
+  const all = wordsIn(events.filter(({ surfaceOp }) => surfaceOp).map(messageIn))
+  const standing = ofRows(model.messages.filter((seq) => model.stands(seq)))
+  const inSomeAttempt = ofRows(model.messages)
+  return {
+    model,
+    ofRows,
+    all,
+    standing,
+    hidden: all.filter((word) => !standing.includes(word)),
+    inNoAttempt: all.filter((word) => !inSomeAttempt.includes(word)),
+  }
+}
+
+const among = (words: string[], value) => wordsIn(value).filter((word) => words.includes(word))
+
+test('each reader of a stored log shows the words that stand, and no others', async () => {
+  const seen = new Set()
+  const property = fc.asyncProperty(stories, async (story) => {
+    const { home, store } = scratchHome()
+    const file = store(story, { encoding: 'plain' })
+    const { model, ofRows, all, standing, hidden } = wordsOf(story)
+
+    for (const format of ['md', 'json', 'html'] as const) {
+      const exported = async (includeRecalled) =>
+        wordsIn([...(await exportLog(file, { format, includeRecalled })).text]).sort()
+      expect(await exported(false), format).toEqual(standing.toSorted())
+      expect(await exported(true), `${format}, with recalled text`).toEqual(all.toSorted())
+    }
+
+    const search = (pattern) => Array.fromAsync(searchLogs(pattern, { logs: [file], threads: 1 }))
+    const anyOf = (words) => new RegExp(`\\b(?:${words.join('|') || 'no such word'})\\b`)
+    expect(await search(anyOf(hidden)), 'search').toEqual([])
+    const found = await search(anyOf(standing))
+    expect(wordsIn(found).sort(), 'search').toEqual(standing.toSorted())
+
+    const { entries } = await historyOf(file)
+    const current = entries.filter(({ kind, visible }) => visible && (kind === 'prompt' || kind === 'edit'))
+    expect(wordsIn(current).sort(), 'history').toEqual(ofRows(model.prompts).sort())
+    expect(among(hidden, await listSessions({ home })), 'list').toEqual([])
+    expect(among(hidden, (await replayLog(file)).messages), 'replay').toEqual([])
+    for (const { kind } of entries) seen.add(kind)
+  })
+  await fc.assert(property, runs(60))
+  expect([...seen]).toEqual(expect.arrayContaining(['recall', 'undo', 'cut', 'edit', 'compaction']))
+})
+
+test('each route shows the words of the attempt that was asked for, and none that is out of every attempt', async () => {
+  const property = fc.asyncProperty(stories, async (story) => {
+    const { events, history } = story
+    const { model, ofRows, inNoAttempt } = wordsOf(story)
+    expect(wordsIn(listPrompts(history)).sort(), 'prompts').toEqual(ofRows(model.prompts).sort())
+
+    for (const [seq, { parent, left }] of model.attempts) {
+      const messageId = messageIn(events[seq]).id
+      const read = readMessages(history, { sessionId: '', messageId })
+      const listed = listAttempts(history, { messageId })
+      const previews = [{ messageId }, { messageId, switch: true }].map((it) => previewRecall(history, it))
+      expect(among(inNoAttempt, [read, listed, previews])).toEqual([])
+      if (model.isDeleted(seq)) continue
+
+      expect(wordsIn(read), 'read').toEqual(ofRows(left.rows.slice(left.rows.indexOf(seq))))
+      const siblings = [...model.attempts].filter(([, other]) => other.parent === parent)
+      expect(wordsIn(listed), 'attempts').toEqual(ofRows(siblings.map(([other]) => other)))
+      const turns = model.promptsOf(left).filter((other) => other >= seq && !model.isDeleted(other))
+      expect(listed.value.find((it) => it.messageId === messageId).turns).toBe(turns.length)
+    }
+    for (const boundary of model.tombstones)
+      expect(among(inNoAttempt, readMessages(history, { sessionId: '', boundary })), 'Show').toEqual([])
+  })
+  await fc.assert(property, runs(150))
+})
