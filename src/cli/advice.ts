@@ -61,3 +61,19 @@ export function recallAdvice(
     `to take back the turns from there on: ${command('recall', file, '--seq', String(Math.min(...seqs)))}`,
   ]
 }
+
+/** Only the user can tell whether a type that we do not know is a later DSH's or a plugin's. */
+export function unknownTypeAdvice(
+  file: string,
+  types: readonly string[],
+  command: (...words: string[]) => string,
+): string[] {
+  return [
+    'a later DSH may have written this log, and then it needs no repair: try to open it in your DSH',
+    `if that refuses it too, a plugin wrote those events: ${command('repair', file, ...foreignTypeFlags(types), '--write')}`,
+  ]
+}
+
+export function foreignTypeFlags(types: readonly string[] = []): string[] {
+  return types.flatMap((type) => ['--foreign-type', type])
+}

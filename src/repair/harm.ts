@@ -13,8 +13,16 @@ export interface Harm {
   readonly remedy?: Remedy
 }
 
-/** What the rest of a home says about a log. A lone file has none of it. */
-export interface Surroundings {
+/** A v4 event of a type that we do not know may be a later DSH's, and sound. It is changed only on one of these words. */
+export interface ForeignTypes {
+  /** The types that the user knows to be a plugin's. */
+  readonly foreignTypes?: readonly string[]
+  /** The user's own DSH has refused this log, so every type that we do not know is taken for a plugin's. */
+  readonly dshRefused?: boolean
+}
+
+/** What the user and the rest of a home say about a log. A lone file has none of it. */
+export interface Surroundings extends ForeignTypes {
   /** Whether the home declares this agent preset, keeps it only where DSH 0.1 looks, or knows nothing of it. */
   readonly preset?: (id: string) => 'declared' | 'legacy' | 'absent'
   /** Whether a path is absolute on the system that holds the home. */

@@ -1,5 +1,5 @@
-import type { SessionHeader } from '../log/events.ts'
-import { NEWEST_VERSION } from '../log/formats.ts'
+import type { SessionEvent, SessionHeader } from '../log/events.ts'
+import { NEWEST_VERSION, V4 } from '../log/formats.ts'
 import { isHumanMessage, producerOf } from '../log/messages.ts'
 import type { Problem } from '../log/problem.ts'
 import type { LoadObserver } from '../surface-fold/load.ts'
@@ -82,6 +82,8 @@ export interface FoundHarm extends Problem {
 export class Harms {
   /** What is worth knowing and no harm. It is complete after `finish`. */
   readonly notes: string[] = []
+  /** The types of event for which DSH 0.2.1 refuses a v4 log, and that a later DSH may know. */
+  readonly unknownTypes = new Set<string>()
   readonly #around: Surroundings
   readonly #firstByRule = new Map<string, Sign>()
   /** Those that can be recalled, which a summary does not hinder. */
@@ -99,6 +101,7 @@ export class Harms {
     this.#watchers = HARMS.flatMap(({ watch }) => watch?.(header, this.#report, this.#around) ?? [])
     return (event, change, line) => {
       if (event.type === 'assistant/chunk') return
+      if (header.version === NEWEST_VERSION && isOfUnknownType(event)) this.unknownTypes.add(event.type)
       if (isHumanMessage(event)) this.#promptSeqs.add(event.seq)
       else if (change?.kind === 'replace' && producerOf(change.node.message) !== 'compact-checkpoint')
         for (const { seq } of change.shadowed) this.#promptSeqs.delete(seq)
@@ -121,4 +124,8 @@ export class Harms {
     if (sign.weight === 'note') this.notes.push(sign.message)
     else if (!this.#firstByRule.has(sign.rule)) this.#firstByRule.set(sign.rule, sign)
   }
+}
+
+function isOfUnknownType({ type, ignorable }: SessionEvent): boolean {
+  return !ignorable && !V4.knownTypes.has(type.replace(/^malformed:/, ''))
 }

@@ -53,8 +53,11 @@ const ADDITIONS = {
 
 /** In the order in which they can be done: the last leaves seqs that are no indexes. */
 const EVENT_HARMS = {
+  // On v4 the type may be a later DSH's, and is left alone.
   'a foreign event type': (log: WholeLog, pick: number) =>
-    insert(log, pickFrom(endsOfTurns(log), pick).seq, [{ type: 'plugin/own', data: {} }]),
+    log.header.version === 4
+      ? log
+      : insert(log, pickFrom(endsOfTurns(log), pick).seq, [{ type: 'plugin/own', data: {} }]),
   'colliding turn numbers': (log: WholeLog, pick: number) => {
     const from = pickFrom(endsOfTurns(log), pick).data.turn
     const events = log.events.map((event) =>

@@ -5,7 +5,15 @@ import type { FailedRepair } from '../../offline/mend/repair-all.ts'
 import type { Repair } from '../../offline/mend/repair.ts'
 import { opens } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
-import { commandLine, firstOfEach, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
+import {
+  commandLine,
+  firstOfEach,
+  foreignTypeFlags,
+  problemLines,
+  recallAdvice,
+  unknownTypeAdvice,
+  writeFlagsFor,
+} from '../advice.ts'
 import { failureOf } from '../failure.ts'
 import { Progress } from '../progress.ts'
 import { EXIT, type Shell, UsageError } from '../shell.ts'
@@ -15,6 +23,7 @@ import { type WriteFlags, addWriteFlags, writeOptions } from '../write-options.t
 interface Options extends WriteFlags {
   readonly all?: true
   readonly out?: string
+  readonly foreignType?: string[]
 }
 
 /** DSH keeps a copy of the cache in memory. */
@@ -29,6 +38,11 @@ export function addRepair(program: Command, shell: Shell): void {
       'repair session.jsonl.zstd --out repaired.jsonl.zstd',
     ])
     .option('--all', 'every session of the home')
+    .option(
+      '--foreign-type <type>',
+      "take this unknown event type for a plugin's; may be repeated",
+      (type, earlier?: string[]) => [...(earlier ?? []), type],
+    )
   addWriteFlags(command)
     .addOption(
       new Option('--out <file>', 'write the result to a new file instead').conflicts(['write', 'all']),
@@ -44,12 +58,13 @@ export function addRepair(program: Command, shell: Shell): void {
 
 async function repairNamed(shell: Shell, names: readonly string[], options: Options): Promise<void> {
   const { repairLog } = await import('../../offline/mend/repair.ts')
-  const { home, root, json, out, write } = options
+  const { home, root, json, out, write, foreignType: foreignTypes } = options
   const logs = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
   const onPlan = json ? undefined : (plan: Repair) => shell.out.print(describePlan(shell, plan, options))
   const settings = {
     home,
     root,
+    foreignTypes,
     onPlan,
     ...writeOptions(shell, options),
     ...(out === undefined ? { write } : { out }),
@@ -68,7 +83,7 @@ async function repairNamed(shell: Shell, names: readonly string[], options: Opti
 
 async function repairAll(shell: Shell, options: Options): Promise<void> {
   const { repairHome } = await import('../../offline/mend/repair-all.ts')
-  const { home, root, json, write } = options
+  const { home, root, json, write, foreignType: foreignTypes } = options
   const progress = new Progress(shell.err)
   const tally: Tally = { mended: 0, sound: 0, refused: 0, failed: 0, unconfirmed: 0 }
   const formats: number[] = []
@@ -78,7 +93,7 @@ async function repairAll(shell: Shell, options: Options): Promise<void> {
     await progress.above(() => shell.out.print(describePlan(shell, plan, options)))
   }
   const access = writeOptions(shell, options, progress)
-  const settings = { home, root, write, onPlan, onProgress: progress.update, ...access }
+  const settings = { home, root, write, foreignTypes, onPlan, onProgress: progress.update, ...access }
   try {
     for await (const result of repairHome(settings)) {
       const outcome = outcomeOf(result)
@@ -93,7 +108,14 @@ async function repairAll(shell: Shell, options: Options): Promise<void> {
   } finally {
     progress.end()
   }
-  const again = commandLine(shell, options, 'repair', '--all', ...writeFlagsFor(formats))
+  const again = commandLine(
+    shell,
+    options,
+    'repair',
+    '--all',
+    ...foreignTypeFlags(foreignTypes),
+    ...writeFlagsFor(formats),
+  )
   if (Object.values(tally).every((amount) => amount === 0))
     await shell.warn(`there are no sessions in ${rootFrom(options)}`)
   else if (!json) await shell.out.print(['', ...summary(tally, options, again)])
@@ -137,7 +159,7 @@ async function giveUp(shell: Shell, file: string, error: unknown, { json }: Opti
 }
 
 function describePlan(shell: Shell, plan: Repair, options: Options): string[] {
-  const { file, fixes, problems, obstacle } = plan
+  const { file, fixes, problems, obstacle, unknownTypes } = plan
   const command = (...words: string[]): string => commandLine(shell, options, ...words)
   const word =
     fixes.length > 0
@@ -163,6 +185,7 @@ function describePlan(shell: Shell, plan: Repair, options: Options): string[] {
             fixes.length > 0 ? `afterwards, ${line}` : line,
           )
         : []),
+      ...(unknownTypes ? unknownTypeAdvice(file, unknownTypes, command) : []),
       ...(obstacle && !opens(plan) ? [`to save what can be read: ${command('export', file)}`] : []),
     ].map((line) => `  ${line}`),
   ]

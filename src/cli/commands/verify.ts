@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { rootFrom } from '../../offline/home/locate.ts'
 import { type Verdict, isOfPlace, opens } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
-import { commandLine, problemLines, recallAdvice, writeFlagsFor } from '../advice.ts'
+import { commandLine, problemLines, recallAdvice, unknownTypeAdvice, writeFlagsFor } from '../advice.ts'
 import type { Output } from '../output.ts'
 import { Progress } from '../progress.ts'
 import { type CommonOptions, EXIT, type Shell } from '../shell.ts'
@@ -47,7 +47,12 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
   try {
     for await (const verdict of verifyLogs(names, { ...options, onProgress: progress.update })) {
       const health = healthOf(verdict)
-      tally.push({ health, prospect: prospectOf(verdict), format: verdict.format })
+      tally.push({
+        health,
+        prospect: prospectOf(verdict),
+        format: verdict.format,
+        mayBeLater: verdict.unknownTypes !== undefined,
+      })
       if (health === 'refused' || (options.strict && health === 'warning')) shell.status = EXIT.refused
       await progress.above(() =>
         options.json ? out.printJson(verdict) : out.print(describe(verdict, out, isHome, command)),
@@ -68,7 +73,7 @@ function prospectOf({ repairable, format, problems }: Verdict): 'mends' | 'untri
 }
 
 function describe(verdict: Verdict, out: Output, isHome: boolean, command: CommandLine): string[] {
-  const { file, format, ok, upgrades, events, problems, notes = [], checked } = verdict
+  const { file, format, ok, upgrades, events, problems, notes = [], checked, unknownTypes } = verdict
   const health = healthOf(verdict)
   const indent = ' '.repeat('refused '.length)
   // Someone who looks over a whole home needs a session's long path only if something is wrong with it.
@@ -76,13 +81,15 @@ function describe(verdict: Verdict, out: Output, isHome: boolean, command: Comma
   const split = upgrades === !ok ? `; ${ok ? 'only DSH 0.1' : 'only DSH 0.2'} opens it` : ''
   const facts = ok || upgrades ? ` (v${format}${ok ? `, ${count(events, 'event')}` : ''}${split})` : ''
   const fixable = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
-  const isLost = health === 'refused' && verdict.repairable === false && !problems.some(isOfPlace)
+  const isLost =
+    health === 'refused' && verdict.repairable === false && !unknownTypes && !problems.some(isOfPlace)
   return [
     `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${out.tint('dim', facts)}`,
     ...[
       ...problemLines(problems),
       ...(fixable.size > 0 ? [`"dsh-recall repair" fixes ${[...fixable].join(', ')}`] : []),
       ...(ok && fixable.size === 0 ? recallAdvice(file, problems, command) : []),
+      ...(unknownTypes ? unknownTypeAdvice(file, unknownTypes, command) : []),
       ...(isLost ? [`no repair opens it; to save what can be read: ${command('export', file)}`] : []),
       ...notes.map((note) => out.paint('dim', `note: ${note}`)),
       ...(checked ? [out.paint('dim', `checked: ${checked}`)] : []),
@@ -94,6 +101,7 @@ interface Tallied {
   readonly health: Health
   readonly prospect: ReturnType<typeof prospectOf>
   readonly format: number | null
+  readonly mayBeLater: boolean
 }
 
 function summary(tally: readonly Tallied[], names: readonly string[], command: CommandLine): string[] {
@@ -101,12 +109,14 @@ function summary(tally: readonly Tallied[], names: readonly string[], command: C
     tally.filter((log) => log.health === health && (prospect ?? log.prospect) === log.prospect).length
   const [refused, harmed] = [of('refused'), of('warning')]
   const untried = of('refused', 'untried')
+  const later = tally.filter(({ mayBeLater }) => mayBeLater).length
   const toRepair = tally.filter(({ prospect }) => prospect !== 'none')
   const flags = writeFlagsFor(toRepair.flatMap(({ format }) => format ?? []))
   const repair = command('repair', ...(names.length > 0 ? names : ['--all']), ...flags)
   const lines = [
     `DSH 0.2 opens ${tally.length - refused} of ${count(tally.length, names.length > 0 ? 'log' : 'session')}.`,
     refused > 0 && `It refuses ${refused}, of which ${of('refused', 'mends')} can be mended.`,
+    later > 0 && `A later DSH may open ${later} of those, whose event types we do not know.`,
     untried > 0 && `Only a repair can tell for ${untried}, which verify did not try to repair.`,
     harmed > 0 && `It opens ${harmed} with warnings, of which ${of('warning', 'mends')} can be mended.`,
     toRepair.length > 0 && `Stop DSH, then run: ${repair}`,

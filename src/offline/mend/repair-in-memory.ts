@@ -4,7 +4,7 @@ import { type WholeLimits, openSource, readEveryRow } from '../../log/codec/read
 import { overLimit } from '../../log/limits.ts'
 import { LogError, type Problem, describeProblem, toProblem } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
-import type { Fix } from '../../repair/harm.ts'
+import type { Fix, ForeignTypes } from '../../repair/harm.ts'
 import { planRepair } from '../../repair/plan.ts'
 import { type ContentVerdict, verifyContent } from '../verify/verify-content.ts'
 import { type LocatedLog, bindingName, openLog } from '../home/locate.ts'
@@ -32,12 +32,16 @@ const BYTE_FIXES = {
 }
 
 /** Throws a `LogError` only if the file is no log that we can read or is past a limit. */
-export async function repairInMemory(log: LocatedLog, limits: WholeLimits): Promise<RepairedLog> {
+export async function repairInMemory(
+  log: LocatedLog,
+  limits: WholeLimits,
+  told: ForeignTypes = {},
+): Promise<RepairedLog> {
   const stored = await readWhole(log, limits)
   let repaired: RepairedLog | undefined
   let problem: Problem | undefined
   try {
-    repaired = await applyFixes(log, stored, limits)
+    repaired = await applyFixes(log, stored, limits, told)
     if (opens(repaired)) return repaired
     // The line would be one of a file that is never written.
     problem = {
@@ -60,7 +64,12 @@ function harmCount({ problems }: ContentVerdict): number {
   return problems.filter(({ stage }) => !stage).length
 }
 
-async function applyFixes(log: LocatedLog, stored: Buffer, limits: WholeLimits): Promise<RepairedLog> {
+async function applyFixes(
+  log: LocatedLog,
+  stored: Buffer,
+  limits: WholeLimits,
+  { foreignTypes, dshRefused }: ForeignTypes,
+): Promise<RepairedLog> {
   const rows = await readEveryRow(stored, limits)
   const subagents = await forgottenSubagents(log, rows.events)
   const header = rows.byteFixes.some(({ kind }) => kind === 'header')
@@ -68,7 +77,7 @@ async function applyFixes(log: LocatedLog, stored: Buffer, limits: WholeLimits):
     : rows.header
   const whole = { header, events: rows.events }
   const parent = await parentEvents(log, whole, limits)
-  const plan = planRepair(whole, { ...surroundingsOf(log), subagents, parent })
+  const plan = planRepair(whole, { ...surroundingsOf(log), subagents, parent, foreignTypes, dshRefused })
   const encoding = bindingName(log)?.encoding ?? rows.encoding
   const fixes = [
     ...rows.byteFixes.map((byteFix) => ({ ...byteFix, message: BYTE_FIXES[byteFix.kind] })),

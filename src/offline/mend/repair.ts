@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import type { WholeLimits } from '../../log/codec/read.ts'
 import { createFile, replaceFile, expectFile } from '../../log/store/write.ts'
-import type { Fix } from '../../repair/harm.ts'
+import type { Fix, ForeignTypes } from '../../repair/harm.ts'
 import type { FoundHarm } from '../../repair/harms.ts'
 import { repairInMemory } from './repair-in-memory.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from '../home/locate.ts'
@@ -13,6 +13,7 @@ import { type WriteOptions, forgetProjections, withWriteAccess } from '../home/w
 export const REPAIR_LIMITS: WholeLimits = { bytes: 512 * 2 ** 20, events: 3_000_000 }
 
 export type RepairOptions = HomeOptions &
+  ForeignTypes &
   WriteOptions & {
     /** Sees the plan before anything is asked or written. */
     readonly onPlan?: (plan: Repair) => void | Promise<void>
@@ -46,7 +47,12 @@ export async function repairLog(
 ): Promise<Repair> {
   const log = await locateLog(name, options)
   const planned = options.write && log.isFile ? await expectFile(await realpath(log.file)) : undefined
-  const { bytes, eventCount: _count, notes: _notes, ...repaired } = await repairInMemory(log, REPAIR_LIMITS)
+  const {
+    bytes,
+    eventCount: _count,
+    notes: _notes,
+    ...repaired
+  } = await repairInMemory(log, REPAIR_LIMITS, options)
   // A copy leaves the root behind.
   const plan = refusedFor(options.out === undefined ? rootProblems.of(log) : [], {
     file: log.file,

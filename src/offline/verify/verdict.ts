@@ -12,6 +12,8 @@ export interface Opening {
   readonly ok: boolean
   /** For a format before v4: whether DSH 0.2 would upgrade the log and go on with it. */
   readonly upgrades?: boolean
+  /** For v4: types of event that we do not know. If a later DSH wrote them, that DSH may open the log as it is. */
+  readonly unknownTypes?: readonly string[]
 }
 
 /** Would DSH open this log? */

@@ -39,6 +39,7 @@ export async function verifyContent(
     format: loaded.header.version,
     ok: !problems.some(({ severity }) => severity === 'error'),
     ...(loaded.upgrades !== undefined && { upgrades: loaded.upgrades && !isShutOut }),
+    ...(harms.unknownTypes.size > 0 && { unknownTypes: [...harms.unknownTypes] }),
     eventCount: loaded.eventCount,
     problems: problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
     notes: harms.notes,

@@ -10,7 +10,7 @@ export async function verifyFile(log: LocatedLog): Promise<Verdict> {
   const { file } = log
   try {
     const found = await verifyContent(log, await openLog(log))
-    const { format, ok, upgrades, eventCount, notes } = found
+    const { format, ok, upgrades, unknownTypes, eventCount, notes } = found
     const canReadAgain = log.isFile || log.zip !== undefined
     const further = found.problems.length > 0 && canReadAgain ? await lookFurther(log, found) : undefined
     return {
@@ -18,6 +18,7 @@ export async function verifyFile(log: LocatedLog): Promise<Verdict> {
       format,
       ok,
       ...(upgrades !== undefined && { upgrades }),
+      ...(unknownTypes && { unknownTypes }),
       events: ok ? eventCount : 0,
       ...(further ?? { problems: found.problems }),
       ...(notes.length > 0 && { notes }),

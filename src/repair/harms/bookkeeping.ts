@@ -17,6 +17,8 @@ const remedy: Remedy = (log, note) => {
   for (const { seq = -1, rule, message } of log.problems()) {
     const event = fixed[seq]
     if (!event || log.format.surfaceRoles.has(event.type) || !canGo(event)) continue
+    // A type that we do not know may be a later DSH's, whose rules for it we cannot judge.
+    if (!log.format.knownTypes.has(event.type)) continue
     note({ kind: 'bookkeeping', seq, message: `clear ${event.type}, which breaks ${rule}: ${message}` })
     fixed[seq] = cleared(event)
   }

@@ -1,4 +1,5 @@
 /** `Session.append` takes any type of event, and the next load takes only DSH's own. */
+import { NEWEST_VERSION } from '../../log/formats.ts'
 import { show } from '../../log/problem.ts'
 import { cleared } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
@@ -6,7 +7,7 @@ import type { Harm, Remedy } from '../harm.ts'
 /** The first releases' name for `compaction/`. The upgrade still takes it, and DSH 0.1 does not. */
 const OLD_PREFIX = /^compact\/(?=(?:start|summary|end|prune)$)/
 
-const remedy: Remedy = ({ events, format }, note) =>
+const remedy: Remedy = ({ events, format, around }, note) =>
   events.map((event) => {
     const { type, seq, ignorable, surfaceOp } = event
     // One that changes the surface cannot be passed over without changing what the model sees.
@@ -20,6 +21,9 @@ const remedy: Remedy = ({ events, format }, note) =>
       fix(`clear the event of the type ${show(type)}, which the upgrade refuses even as ignorable`)
       return cleared(event)
     }
+    // DSH adds types to its newest format without a new version.
+    if (format.version === NEWEST_VERSION && !around.dshRefused && !around.foreignTypes?.includes(type))
+      return event
     if (!ignorable) fix(`mark the event of the unknown type ${show(type)} as ignorable`)
     return { ...event, ignorable: true }
   })

@@ -15,14 +15,20 @@ describe.each([0, 3, 4])('format v%i', (version) => {
   const shared = twoTurns().events
   const added = (log: Story) => log.events.slice(shared.length)
 
-  test("another plugin's event type is marked ignorable, or cleared where the upgrade refuses that too", async () => {
-    const draft = { type: 'message-edit/version', data: { of: 'one' } }
-    const result = await repaired(twoTurns().append(draft).fork().turn('three'))
-    expect(result).toMatchObject({ kinds: ['foreign-type'], left: [] })
-    expect(result.events[shared.length]).toMatchObject(
-      version === 0 ? { type: 'agent/inbox/spliced', data: { inserted: [] } } : { ...draft, ignorable: true },
-    )
-  })
+  // On v4 the type may be a later DSH's: see later-dsh.test.ts.
+  test.runIf(version < 4)(
+    "another plugin's event type is marked ignorable, or cleared where the upgrade refuses that too",
+    async () => {
+      const draft = { type: 'message-edit/version', data: { of: 'one' } }
+      const result = await repaired(twoTurns().append(draft).fork().turn('three'))
+      expect(result).toMatchObject({ kinds: ['foreign-type'], left: [] })
+      expect(result.events[shared.length]).toMatchObject(
+        version === 0
+          ? { type: 'agent/inbox/spliced', data: { inserted: [] } }
+          : { ...draft, ignorable: true },
+      )
+    },
+  )
 
   test('an unknown type that changes the surface is left', async () => {
     const result = await repaired(twoTurns().append({ type: 'note/message', data: {}, surfaceOp: 'append' }))
@@ -207,7 +213,7 @@ test('a log that stays refused is told of its harms too', async () => {
 })
 
 test('one fault with no remedy keeps the others from being written', async () => {
-  const log = story(4)
+  const log = story(3)
     .turn('one')
     .append({ type: 'mine/own', data: {} }, { type: 'mine/message', data: {}, surfaceOp: 'append' })
   expect(await repaired(log)).toMatchObject({

@@ -6,6 +6,8 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { encodeLog } from '../../../src/log/index.ts'
 import { repairLog, verifyLog } from '../../../src/offline/index.ts'
 import { story } from '../../../src/testing/index.ts'
+import { dshRecall, follow } from '../../support/cli.ts'
+import { opened } from '../../support/dsh/judge.ts'
 
 async function stored({ header, events }) {
   const folder = await mkdtemp(join(tmpdir(), 'dsh-recall-'))
@@ -44,4 +46,46 @@ describe('a fork that names no parent', () => {
     const { problems } = await verifyLog((await stored(orphan(fork))).file)
     expect(problems).toMatchObject([{ rule: 'R2' }])
   })
+})
+
+describe('a v4 log with types of event that we do not know', () => {
+  const log = () =>
+    story()
+      .turn('one')
+      .append({ type: 'notes/pinned', data: {} }, { type: 'forge/linked', data: {} })
+      .turn('two')
+
+  test('is left alone, even where it has another problem or one of its types is named', async () => {
+    const { file, isUnchanged } = await stored(log().append({ type: 'session/title', data: { title: '' } }))
+
+    expect(await verifyLog(file)).toMatchObject({
+      ok: false,
+      repairable: false,
+      unknownTypes: ['notes/pinned', 'forge/linked'],
+    })
+    for (const foreignTypes of [undefined, ['notes/pinned']])
+      expect(await repairLog(file, { write: true, foreignTypes })).toMatchObject({ ok: false, fixes: [] })
+    expect(await isUnchanged()).toBe(true)
+  })
+
+  test('is repaired once the user’s own DSH has refused it', async () => {
+    const { file } = await stored(log())
+    const { ok, fixes, unknownTypes } = await repairLog(file, { write: true, dshRefused: true })
+
+    expect([ok, unknownTypes]).toEqual([true, undefined])
+    expect(fixes).toMatchObject([{ kind: 'foreign-type' }, { kind: 'foreign-type' }])
+    expect(JSON.stringify((await opened(await readFile(file))).messages)).toContain('"two"')
+  })
+
+  test.for(['verify', 'repair'])(
+    '%s says so, and gives the command that names the types',
+    async (command) => {
+      const { file } = await stored(log())
+      const { status, stdout } = await dshRecall([command, file])
+
+      expect([status, stdout]).toEqual([1, expect.stringContaining('a later DSH may have written this log')])
+      expect((await follow(stdout))[0]).toMatchObject({ status: 0 })
+      expect(await verifyLog(file)).toMatchObject({ ok: true, problems: [] })
+    },
+  )
 })
