@@ -21,7 +21,14 @@ const MAY_IMPORT = {
   'testing/': [...CORE, 'repair/', 'node:', 'fast-check'],
   'plugin/protocol.ts': CORE,
   'plugin/host/': [...CORE, 'plugin/protocol.ts', 'node:', 'valibot'],
-  'plugin/client/': [...CORE, 'plugin/protocol.ts', 'react', '@deepseek-ai/dsh-client-ui-primitives'],
+  'plugin/client/': [
+    ...CORE,
+    'plugin/protocol.ts',
+    'react',
+    'immer',
+    'valibot',
+    '@deepseek-ai/dsh-client-ui-primitives',
+  ],
 }
 
 const files = globSync('**/*.{ts,tsx}', { cwd: SOURCE }).map((file) => file.replaceAll('\\', '/'))

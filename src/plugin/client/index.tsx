@@ -1,7 +1,8 @@
 /** The plugin's browser half. Everything here is an effect of the plugin's context, and ends with it. */
-import { PLUGIN_NAME as NAME } from '../../recall/format/tombstone.ts'
+import { addToSlot } from './dsh/decorate.ts'
+import { translator } from './dsh/locale.ts'
+import { forgetSeamStates } from './dsh/seams.ts'
 import type { Context, SessionProps } from './dsh/types.ts'
-import { DICTIONARIES } from './locale/words.ts'
 import { createKit } from './state/kit.ts'
 import { Dialog } from './ui/dialog.tsx'
 import { offerPicker } from './ui/picker.ts'
@@ -9,26 +10,20 @@ import { joinRows } from './ui/rows.tsx'
 import { addStyles } from './ui/styles/index.ts'
 import { WarningLines } from './ui/warning-lines.tsx'
 
-const DOCK = 'conversation.input.dock'
-const OVERLAY = 'shell.overlay'
+export { seamStates } from './dsh/seams.ts'
 
 export const inject = ['slots', 'locale', 'sessions']
 
 export function apply(ctx: Context): void {
-  const { slots, locale } = ctx
-  ctx.effect(() => locale.register(NAME, DICTIONARIES))
+  forgetSeamStates()
   ctx.effect(addStyles)
-  const kit = createKit(ctx, locale.bind(NAME))
+  const kit = createKit(ctx, translator(ctx))
+  ctx.effect(() => kit.warnings.followSeams())
 
-  slots.inject(DOCK, () =>
-    slots.register({ name: DOCK, id: NAME, locale: NAME }, ({ sessionId }: SessionProps) => (
-      <WarningLines kit={kit} sessionId={sessionId} />
-    )),
-  )
-  slots.inject(OVERLAY, () => {
-    kit.warnings.setMet('missing.dialog', true)
-    return slots.register({ name: OVERLAY, id: NAME, locale: NAME }, () => <Dialog kit={kit} />)
-  })
+  addToSlot(ctx, 'warningSlot', ({ sessionId }: SessionProps) => (
+    <WarningLines kit={kit} sessionId={sessionId} />
+  ))
+  addToSlot(ctx, 'dialogSlot', () => <Dialog kit={kit} />)
   joinRows(ctx, kit)
   offerPicker(ctx, kit)
 }

@@ -19,11 +19,13 @@ test('the row is DSH’s own, plus two buttons between the clock and Copy', asyn
   }
   const shape = (tab) =>
     tab.row('A-1').evaluate((row) =>
-      [...row.querySelectorAll('*:not(.dsh-recall-button, .dsh-recall-button *)')].map((element) => {
-        const { height, width } = element.getBoundingClientRect()
-        const isLeaf = element.children.length === 0 && !/^\d\d:\d\d$/.test(element.textContent)
-        return [element.tagName, element.getAttribute('class'), height, isLeaf && width]
-      }),
+      [...row.querySelectorAll('*:not(.dsh-recall-menu, .dsh-recall-button, .dsh-recall-button *)')].map(
+        (element) => {
+          const { height, width } = element.getBoundingClientRect()
+          const isLeaf = element.children.length === 0 && !/^\d\d:\d\d$/.test(element.textContent)
+          return [element.tagName, element.getAttribute('class'), height, isLeaf && width]
+        },
+      ),
     )
   const [tab, plain] = [await rowIn(dsh), await rowIn(plainDsh)]
   expect(await shape(tab)).toEqual(await shape(plain))

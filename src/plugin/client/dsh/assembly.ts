@@ -25,6 +25,8 @@ export interface Assembler {
   append: (entry: FeedEntry) => Publication
   /** From 0.1.5: swaps the streamed chunks of a reply for its stored event. */
   settleAssistant?: (attemptId: string, entry?: FeedEntry) => Publication
+  /** After DSH 0.2.2-rc.3 it takes a window: the whole one when a view opens, and an empty one when the last closes. */
+  rebuildRegistry: (entries?: readonly FeedEntry[], hasMore?: boolean) => Publication
 }
 
 /** One session's part of the page. */

@@ -1,7 +1,9 @@
+import * as v from 'valibot'
 import { isDialogue } from '../../../log/messages.ts'
 import type { Observable } from '../state/store.ts'
 import { isHidden } from '../state/views.ts'
 import type { Sieved } from './feed.ts'
+import { awaitSeam } from './seams.ts'
 import type { Dispose, Session } from './types.ts'
 
 /** Half of what DSH loads at a time. */
@@ -17,10 +19,13 @@ export function backfill(session: Session, sieved: Observable<Sieved>): Dispose 
     // A load that failed leaves the window as it was, and is left to DSH's own button.
     if (!hasMore || loadingOlder || judged === sieved.getSnapshot()) return
     judged = sieved.getSnapshot()
-    if (isShort(judged)) void session.loadOlder()
+    if (isShort(judged)) void awaitSeam('olderEvents', () => session.loadOlder())
   }
-  // The feed speaks in the middle of DSH's own update of the window.
-  const disposers = [sieved.subscribe(() => queueMicrotask(check)), session.subscribe(check)]
+  const disposers = [
+    v.parse(v.function(), session.subscribe(check)),
+    // The feed speaks in the middle of DSH's own update of the window.
+    sieved.subscribe(() => queueMicrotask(check)),
+  ]
   check()
   return () => disposers.forEach((dispose) => dispose())
 }

@@ -1,5 +1,7 @@
 /** DSH's slash menu. */
 import type { FunctionComponent } from 'react'
+import * as v from 'valibot'
+import { trySeam } from './seams.ts'
 import type { Context, Dispose } from './types.ts'
 
 /** Only DSH 0.2 draws `label`, `icon` and `searchLabels`. */
@@ -52,10 +54,16 @@ export function offerCommand(root: Context, command: Command, describe: () => st
     const ui = ctx.get('commandUi') as CommandUi
     // A namesake on the host would make DSH drop its whole slash menu, so this one stands back.
     const available = (session: Addressee): boolean =>
-      ui.directory?.resolve(session.sessionId, command.name) === undefined && command.available(session)
-    if (ui.live?.contributions.has(command.name)) return
-    ctx.effect(() => addToMenu(ui, { ...command, available }, describe))
-    ctx.effect(() => searchByArgument(ctx, ui, { ...command, available }))
+      trySeam(
+        'slashMenu',
+        () =>
+          ui.directory?.resolve(session.sessionId, command.name) === undefined && command.available(session),
+      ) ?? false
+    trySeam('slashMenu', () => {
+      if (ui.live?.contributions.has(command.name)) return
+      ctx.effect(() => v.parse(v.function(), addToMenu(ui, { ...command, available }, describe)))
+      ctx.effect(() => searchByArgument(ctx, ui, { ...command, available }))
+    })
   })
 }
 

@@ -1,6 +1,8 @@
 /** DSH's composer, whose members differ between versions. Each is detected on its own, since 0.1.2 mixes them. */
+import * as v from 'valibot'
 import type { Observable } from '../state/store.ts'
 import { piecesOf, type Reference } from './references.ts'
+import { present, trySeam } from './seams.ts'
 import type { Context } from './types.ts'
 
 export interface Draft {
@@ -45,6 +47,8 @@ interface Span {
 
 interface Input {
   readonly state: Observable<InputState>
+  /** After DSH 0.2.1-rc.2, a draft can hold quotes of the chat. They are spelled out in `draft`. */
+  readonly draftSnapshot?: { readonly quotes?: readonly Omit<Chip, 'clipboardText'>[] }
   /** The rich editor that took the place of DSH 0.1.0's textarea. */
   readonly editor?: { getRootElement(): HTMLElement | null }
   insertText(text: string, span: Span): boolean
@@ -64,14 +68,33 @@ interface Conversation {
   releaseDraftAttachment?(id: string): void
 }
 
+const INPUT_STATE = v.object({
+  draft: v.string(),
+  draftRev: v.number(),
+  phase: v.string(),
+  occurrences: v.array(v.object({ offset: v.number(), length: v.number(), clipboardText: v.string() })),
+})
+const DRAFTS = v.array(v.object({ id: v.string() }))
+
+/** DSH is sending the draft. */
+const LOCKED_PHASES = ['adjudicating', 'submitting', 'sending']
+
 /** Each piece costs a pass over the draft. A paste with more goes in as text, which DSH sends just the same. */
 const MOST_PIECES = 200
 
+/** Undefined if the page does not hold the session, or DSH's composer is not as we know it. */
 export function composerOf(ctx: Context, sessionId: string): Composer | undefined {
-  const service = ctx.get('conversation') as Conversation | undefined
-  const scope = ctx.sessions.scope(sessionId)
-  const input = scope === undefined ? undefined : service?.input?.for(scope)
-  if (service === undefined || input === undefined) return undefined
+  return trySeam('composer', () => {
+    const scope = ctx.sessions.scope(sessionId)
+    if (scope === undefined) return undefined
+    const service = present(ctx.get('conversation') as Conversation | undefined)
+    const input = present(service.input?.for(scope))
+    v.assert(INPUT_STATE, input.state.getSnapshot())
+    return composerFor(service, input, sessionId)
+  })
+}
+
+function composerFor(service: Conversation, input: Input, sessionId: string): Composer {
   const release = (id: string): void =>
     service.releaseDraftAttachment ? service.releaseDraftAttachment(id) : service.releaseDraftImage?.(id)
   return {
@@ -79,7 +102,9 @@ export function composerOf(ctx: Context, sessionId: string): Composer | undefine
     getSnapshot: () => draftOf(input),
     splice: (from, to, text) => splice(input, from, to, text),
     attach(file) {
-      const [draft] = service.createDrafts?.(sessionId, [file]) ?? service.createDraftImages?.([file]) ?? []
+      const create = (): unknown =>
+        service.createDrafts?.(sessionId, [file]) ?? service.createDraftImages?.([file])
+      const [draft] = trySeam('draftAttachments', () => v.parse(DRAFTS, present(create()))) ?? []
       if (draft && (input.addAttachments?.([draft.id]) ?? input.addImages?.([draft.id]))) return draft.id
       if (draft) release(draft.id)
       throw new Error('The composer takes no attachment')
@@ -89,7 +114,7 @@ export function composerOf(ctx: Context, sessionId: string): Composer | undefine
       else input.removeImage?.(id)
       release(id)
     },
-    focus: () => focusAtEnd(input),
+    focus: () => trySeam('composer', () => focusAtEnd(input)),
   }
 }
 
@@ -103,7 +128,7 @@ function draftOf({ state }: Input): Draft {
   return {
     text,
     isEmpty: text === '' && !attachmentIds?.length,
-    isLocked: phase === 'adjudicating' || phase === 'submitting',
+    isLocked: LOCKED_PHASES.includes(phase),
   }
 }
 
@@ -123,12 +148,18 @@ function splice(input: Input, from: number, to: number, text: string): void {
   }
 }
 
-/** DSH counts a chip as one character in the rich editor, and by its label in the textarea. */
+/** DSH counts a chip or a quote as one character in the rich editor, and a chip by its label in the textarea. */
 function spanOf(input: Input, from: number, to: number): Span {
-  const { occurrences, draftRev } = input.state.getSnapshot()
+  const { draft, occurrences, draftRev } = input.state.getSnapshot()
+  const quotes = (input.draftSnapshot?.quotes ?? []).map(({ offset, length }) => ({
+    offset,
+    length,
+    clipboardText: draft.slice(offset, offset + length),
+  }))
+  const chips = [...occurrences, ...quotes].sort((left, right) => left.offset - right.offset)
   const convert = (position: number): number => {
     let [spelledOut, saved] = [0, 0]
-    for (const { offset, length, clipboardText } of occurrences) {
+    for (const { offset, length, clipboardText } of chips) {
       if (offset + spelledOut >= position) break
       spelledOut += clipboardText.length - length
       saved += clipboardText.length - (input.editor ? 1 : length)

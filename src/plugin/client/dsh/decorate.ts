@@ -1,38 +1,67 @@
-import { memo, type FunctionComponent } from 'react'
+/** The two ways into DSH's slots: adding an entry, and wrapping the entries that are there. */
+import { createContext, createElement, memo, useContext, type FunctionComponent, type ReactNode } from 'react'
+import * as v from 'valibot'
 import { members } from '../../../log/json.ts'
-import type { Context, SlotEntry } from './types.ts'
+import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
+import { Guard } from './guard.tsx'
+import { SEAMS, setSeamState, trySeam, type SeamWith } from './seams.ts'
+import type { Cell, Context, Dispose, SessionProps, SlotEntry } from './types.ts'
 
-export interface Decoration<Props> {
-  readonly slot: string
-  /** The keys or ids of DSH's own entries in the slot. */
-  readonly cells: readonly string[]
-  readonly wrap: (shipped: FunctionComponent<Props>) => FunctionComponent<Props>
-  /** Told, after each change to the slot, whether the first of the cells is wrapped. */
-  readonly report?: (isWrapped: boolean) => void
+const SESSION_PROPS = v.object({
+  sessionId: v.string(),
+  useSession: v.function(),
+  useProjection: v.function(),
+})
+
+/** Adds a component to the seam's slot, until the context ends. */
+export function addToSlot<Props extends object>(
+  ctx: Context,
+  seam: SeamWith<'slot'>,
+  Component: FunctionComponent<Props>,
+  cell: Cell = { id: PLUGIN_NAME },
+): void {
+  const name = SEAMS[seam].slot
+  const Guarded = (props: Props): ReactNode =>
+    createElement(Guard, { seam, children: createElement(Component, props) })
+  whileDeclared(ctx, seam, () => {
+    const remove = ctx.slots.register({ name, ...cell, locale: PLUGIN_NAME }, Guarded)
+    setSeamState(seam, { state: 'works' })
+    return remove
+  })
 }
 
 /**
- * Wraps DSH's own components where they are registered, until the context ends. A shadowing entry would not get their
- * props: DSH binds the translator and the child slots to the entry, and both differ between its versions.
+ * Wraps the components of the seam's cells where they are registered, until the context ends. An entry of our own
+ * that shadowed them would not get their props: DSH binds the translator and the child slots to the entry.
+ *
+ * Another plugin may shadow DSH's entry with one of its own, so every entry of a cell is wrapped.
  */
-export function decorate<Props extends object>(ctx: Context, decoration: Decoration<Props>): void {
-  const { slot, cells, wrap, report } = decoration
-  const cellOf = ({ options }: SlotEntry): string => options.key ?? options.id ?? ''
-  const isShipped = (entry: SlotEntry): boolean =>
-    cells.includes(cellOf(entry)) && !entry.options.priority && bodyOf(entry.component) !== undefined
+export function decorate<Props extends SessionProps>(
+  ctx: Context,
+  seam: SeamWith<'cells'>,
+  wrap: (shipped: FunctionComponent<Props>) => FunctionComponent<Props>,
+): void {
+  const { slot, cells }: { slot: string; cells: readonly string[] } = SEAMS[seam]
+  const isWanted = ({ options }: SlotEntry): boolean => cells.includes(options.key ?? options.id ?? '')
+  const wrapSafely = safely(seam, wrap)
 
-  ctx.slots.inject(slot, () => {
+  whileDeclared(ctx, seam, () => {
     const swaps = new Map<SlotEntry, { readonly shipped: unknown; readonly wrapped: unknown }>()
-    // Plugins come and go in any order.
-    const update = (): void => {
-      const entries = ctx.slots.entries(slot).filter(isShipped)
-      for (const entry of entries.filter((candidate) => !swaps.has(candidate))) {
-        const shipped = entry.component as FunctionComponent<Props>
-        const wrapped = memo(wrap(shipped))
-        if (Reflect.set(entry, 'component', wrapped)) swaps.set(entry, { shipped, wrapped })
-      }
-      report?.(entries.some((entry) => cellOf(entry) === cells[0] && swaps.has(entry)))
+    const swap = (entry: SlotEntry): void => {
+      const shipped = entry.component as FunctionComponent<Props>
+      const wrapped = wrapSafely(shipped)
+      entry.component = wrapped
+      swaps.set(entry, { shipped, wrapped })
     }
+    // Plugins come and go in any order.
+    const update = (): void =>
+      trySeam(seam, () => {
+        const entries = ctx.slots.entries(slot).filter(isWanted)
+        const added = entries.filter((entry) => !swaps.has(entry))
+        added.forEach(swap)
+        if (entries.length === 0) setSeamState(seam, { state: 'missing' })
+        else if (added.length > 0) setSeamState(seam, { state: 'works' })
+      })
     const unsubscribe = ctx.slots.subscribe(slot, update)
     update()
     return () => {
@@ -42,6 +71,32 @@ export function decorate<Props extends object>(ctx: Context, decoration: Decorat
         if (entry.component === wrapped) entry.component = shipped
     }
   })
+}
+
+/** The seam counts as missing until DSH declares its slot. */
+function whileDeclared(ctx: Context, seam: SeamWith<'slot'>, fill: () => Dispose): void {
+  setSeamState(seam, { state: 'missing' })
+  trySeam(seam, () => ctx.slots.inject(SEAMS[seam].slot, () => trySeam(seam, fill) ?? (() => undefined)))
+}
+
+/** Makes `wrap` give a component that falls back on the shipped one if the props do not fit or our part throws. */
+function safely<Props extends SessionProps>(
+  seam: SeamWith<'cells'>,
+  wrap: (shipped: FunctionComponent<Props>) => FunctionComponent<Props>,
+): (shipped: FunctionComponent<Props>) => unknown {
+  // A plugin's entry may draw DSH's inside it. Only the outer of the two gets our additions.
+  const WrappedSession = createContext<string | undefined>(undefined)
+  return (shipped) => {
+    const ours = wrap(shipped)
+    return memo(function Wrapped(props: Props): ReactNode {
+      const plain = createElement(shipped, props)
+      const outerSession = useContext(WrappedSession)
+      const value = trySeam(seam, () => v.parse(SESSION_PROPS, props))?.sessionId
+      if (value === undefined || value === outerSession) return plain
+      const children = createElement(WrappedSession.Provider, { value }, createElement(ours, props))
+      return createElement(Guard, { seam, fallback: plain, children })
+    })
+  }
 }
 
 /** The function behind a component, which `memo` may have wrapped. A class has none. */

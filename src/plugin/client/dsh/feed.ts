@@ -1,6 +1,7 @@
 /** Stands between one session's events and DSH's assembler, so that no tab ever learns of a hidden event. */
+import * as v from 'valibot'
 import type { SessionEvent } from '../../../log/events.ts'
-import { sameJson } from '../../../log/json.ts'
+import { members, sameJson } from '../../../log/json.ts'
 import { typed } from '../../../log/typed.ts'
 import { isPrompt } from '../../../recall/tree/prompts.ts'
 import { isOurs } from '../../../recall/format/tombstone.ts'
@@ -12,6 +13,11 @@ import { Sieve } from './sieve.ts'
 import type { Dispose } from './types.ts'
 
 const MAY_LOSE_A_PROMPT = new Set(['agent/inbox/spliced', 'turn/end'])
+const PUBLICATION = v.picklist(['none', 'animation-frame', 'immediate'])
+const WINDOW = v.object({
+  entries: v.array(v.object({ event: v.object({ type: v.string(), seq: v.number() }) })),
+  hasMore: v.boolean(),
+})
 
 /** The whole window, and what passed of it, when it was last sieved from its start. */
 export interface Sieved {
@@ -20,18 +26,22 @@ export interface Sieved {
   readonly shown: readonly SessionEvent[]
 }
 
+const NOTHING_LOADED: Sieved = { view: NOTHING_HIDDEN, loaded: [], shown: [] }
+
 /**
  * While the window holds an event that may hide others, and the host's view is older than that event, the feed
  * *waits*: the assembler gets nothing, and the page stays as it is. So nothing hidden is drawn even for a frame.
  */
 export class Feed {
-  readonly sieved: Store<Sieved> = createStore<Sieved>({ view: NOTHING_HIDDEN, loaded: [], shown: [] })
+  readonly sieved: Store<Sieved> = createStore(NOTHING_LOADED)
   readonly #stage: FeedStage
   readonly #view: SessionView
   /** The assembler's own methods. */
   readonly #inner: Assembler
   /** Undefined while the feed waits. */
   #sieve: Sieve | undefined
+  /** No view shows the session, and DSH wants the assembler empty. */
+  #isReleased = false
 
   constructor(stage: FeedStage, view: SessionView) {
     const { assembler } = stage
@@ -42,6 +52,7 @@ export class Feed {
       prepend: assembler.prepend.bind(assembler),
       append: assembler.append.bind(assembler),
       settleAssistant: assembler.settleAssistant?.bind(assembler),
+      rebuildRegistry: assembler.rebuildRegistry.bind(assembler),
     }
   }
 
@@ -50,11 +61,27 @@ export class Feed {
     const stage = this.#stage
     const inner = this.#inner
     const refill = (): Publication => this.#fill(inner.replaceWindow)
+    const replaceWindow = (): Publication => {
+      if (this.#isReleased) return inner.replaceWindow([], false)
+      // DSH replaces the window after it has lost its connection, and so may have missed anything.
+      this.#view.refresh()
+      return refill()
+    }
+    v.assert(WINDOW, stage.window())
+    // An assembler that was filled before the plugin came must not go on showing that while the feed waits.
+    v.assert(PUBLICATION, inner.replaceWindow([], stage.window().hasMore))
+
     Object.assign(stage.assembler, {
-      replaceWindow: () => {
-        // DSH replaces the window after it has lost its connection, and so may have missed anything.
-        this.#view.refresh()
-        return refill()
+      replaceWindow,
+      rebuildRegistry: (entries) => {
+        if (entries === undefined) return inner.rebuildRegistry()
+        this.#isReleased = true
+        this.sieved.set(NOTHING_LOADED)
+        const emptied = inner.rebuildRegistry([], false)
+        // A new session's window is empty too, and its first event must pass.
+        this.#isReleased = entries.length < stage.window().entries.length
+        if (!this.#isReleased) replaceWindow()
+        return emptied
       },
       prepend: () => (this.#sieve ? this.#fill(inner.prepend) : 'none'),
       append: (entry) => this.#append(entry),
@@ -65,16 +92,15 @@ export class Feed {
     const unsubscribe = this.#view.subscribe(() => {
       const [used, now] = [this.sieved.getSnapshot().view, this.#view.getSnapshot()]
       const isSame = sameJson([used.hidden, used.notices], [now?.hidden, now?.notices])
-      if (!this.#sieve || !isSame) stage.publish(refill())
+      if (!this.#isReleased && (!this.#sieve || !isSame)) stage.publish(refill())
     })
-    // An assembler that was filled before the plugin came must not go on showing that while the feed waits.
-    inner.replaceWindow([], stage.window().hasMore)
-    stage.assembler.replaceWindow([], false)
+    replaceWindow()
     stage.publish('immediate')
 
     return () => {
       unsubscribe()
       Object.assign(stage.assembler, inner)
+      if (this.#isReleased) return
       const { entries, hasMore } = stage.window()
       stage.publish(inner.replaceWindow(entries, hasMore))
     }
@@ -88,6 +114,7 @@ export class Feed {
 
     const view = this.#view.getSnapshot() ?? NOTHING_HIDDEN
     const sieve = (this.#sieve = new Sieve(view))
+    loaded.forEach((event) => this.#noteContinuation(event))
     const passed = entries.flatMap((entry) => sieve.pass(entry))
     this.sieved.set({ view, loaded, shown: passed.map(({ event }) => event) })
     return take(passed, hasMore)
@@ -99,8 +126,14 @@ export class Feed {
     // A prompt may be a further attempt, and it ends a notice. A notice that was ending stays if its prompt is lost.
     const isOpenEnded = !this.#sieve || this.#view.getSnapshot()?.notices.some(({ isEnding }) => isEnding)
     if (isPrompt(event) || (isOpenEnded && MAY_LOSE_A_PROMPT.has(event.type))) this.#view.refresh(event.seq)
+    this.#noteContinuation(event)
     const [passed] = this.#sieve?.pass(entry) ?? []
     return passed ? this.#inner.append(passed) : 'none'
+  }
+
+  /** DSH logs this after 0.2.1-rc.3. */
+  #noteContinuation({ type, data }: SessionEvent): void {
+    if (type === 'agent/retry') this.#view.continuingTurns.add(members(data).turn)
   }
 
   #isUnanswered(event: SessionEvent): boolean {

@@ -1,5 +1,6 @@
 /** Keeps what is hidden out of the page: a feed for each session that is shown, and what follows from it. */
 import { useLayoutEffect, type ReactNode } from 'react'
+import * as v from 'valibot'
 import type { Views } from '../state/views.ts'
 import { type Assembly, withAssembly } from './assembly.ts'
 import { backfill } from './backfill.ts'
@@ -7,38 +8,39 @@ import { decorate } from './decorate.ts'
 import { Feed } from './feed.ts'
 import { noticeDefinition } from './notice-node.ts'
 import { trimProjections } from './projections.tsx'
+import { setSeamState, trySeam } from './seams.ts'
 import { closeHiddenTabs } from './sidebar.ts'
 import type { Context, Dispose, SessionProps } from './types.ts'
 
-export function hideRecalled(root: Context, views: Views, report: (works: boolean) => void): void {
+export function hideRecalled(root: Context, views: Views): void {
+  // This stands if DSH has no assembly at all.
+  setSeamState('views', { state: 'missing' })
   withAssembly(root, (ctx, assembly) => {
     const fed = new Map<string, Dispose>()
-    const ensureFed = (sessionId: string): void => {
-      if (fed.has(sessionId)) return
-      try {
-        const stop = feed(ctx, assembly, views, sessionId)
-        const end = ctx.sessions.scope(sessionId)?.effect(() => () => {
-          fed.delete(sessionId)
-          stop()
-        })
-        fed.set(sessionId, end ?? stop)
-      } catch {
-        report(false)
-      }
+    const startFeed = (sessionId: string): void => {
+      const stop = feed(ctx, assembly, views, sessionId)
+      const end = ctx.sessions.scope(sessionId)?.effect(() => () => {
+        fed.delete(sessionId)
+        stop()
+      })
+      fed.set(sessionId, end ?? stop)
     }
-    ctx.effect(() => assembly.definitions.register(noticeDefinition))
+    trySeam('noticeNode', () =>
+      ctx.effect(() => v.parse(v.function(), assembly.definitions.register(noticeDefinition))),
+    )
     ctx.effect(() => () => fed.forEach((end) => end()))
-    decorate<SessionProps>(ctx, {
-      slot: 'conversation.view',
-      cells: ['chat', 'trajectory'],
-      wrap: (Shipped) =>
+    decorate<SessionProps>(
+      ctx,
+      'views',
+      (Shipped) =>
         function FedView(props): ReactNode {
           // DSH announces no new session. This comes before the first paint of one.
-          useLayoutEffect(() => ensureFed(props.sessionId), [props.sessionId])
+          useLayoutEffect(() => {
+            if (!fed.has(props.sessionId)) trySeam('assembler', () => startFeed(props.sessionId))
+          }, [props.sessionId])
           return <Shipped {...props} />
         },
-      report,
-    })
+    )
     trimProjections(ctx, views)
   })
 }
@@ -51,7 +53,7 @@ function feed(ctx: Context, assembly: Assembly, views: Views, sessionId: string)
   const disposers = [
     closeHiddenTabs(ctx, sessionId, sieved),
     sessionFeed.connect(),
-    backfill(stage.session, sieved),
+    trySeam('olderEvents', () => backfill(stage.session, sieved)),
   ]
-  return () => disposers.forEach((dispose) => dispose())
+  return () => disposers.forEach((dispose) => dispose?.())
 }

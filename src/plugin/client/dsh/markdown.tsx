@@ -1,6 +1,6 @@
-import { MarkdownText } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactNode } from 'react'
 import type { Translate } from '../locale/words.ts'
+import { MarkdownText } from './components.tsx'
 
 /** Text as DSH draws a reply. Its translator finds DSH's common words from any plugin's dictionary. */
 export function Markdown({ t, text }: { t: Translate; text: string }): ReactNode {

@@ -4,6 +4,7 @@ import type { View } from '../../../conversation/view.ts'
 import { useObserved } from '../state/store.ts'
 import { isHidden, NOTHING_HIDDEN, type Views } from '../state/views.ts'
 import { decorate } from './decorate.ts'
+import type { SeamWith } from './seams.ts'
 import type { Context, SessionProps } from './types.ts'
 
 interface OutlinedTurn {
@@ -20,15 +21,14 @@ interface Totals {
 
 export function trimProjections(ctx: Context, views: Views): void {
   const trimIn = <Value,>(
-    slot: string,
-    cells: string[],
+    seam: SeamWith<'cells'>,
     key: string,
     trim: (value: Value, view: View) => unknown,
   ): void =>
-    decorate<SessionProps>(ctx, {
-      slot,
-      cells,
-      wrap: (Shipped) =>
+    decorate<SessionProps>(
+      ctx,
+      seam,
+      (Shipped) =>
         function Trimmed(props): ReactNode {
           // Each call site passes a constant key, so it runs the same hooks on every render.
           const useProjection: SessionProps['useProjection'] = (wanted, select, same) => {
@@ -40,10 +40,10 @@ export function trimProjections(ctx: Context, views: Views): void {
           }
           return <Shipped {...props} useProjection={useProjection} />
         },
-    })
-  trimIn('conversation.view', ['chat'], 'turnOutline', visibleTurns)
-  trimIn('conversation.input.dock', ['todo'], 'todos', visibleTodos)
-  trimIn('conversation.composer.dock', ['activity', 'stats'], 'sessionStats', visibleTotals)
+    )
+  trimIn('turnRail', 'turnOutline', visibleTurns)
+  trimIn('todos', 'todos', visibleTodos)
+  trimIn('totals', 'sessionStats', visibleTotals)
 }
 
 /**

@@ -4,6 +4,7 @@ export const rows = {
   'button.running': ['Stop and recall', '停止并撤回'],
   'button.edit': ['Edit message', '编辑消息'],
   'button.regenerate': ['Regenerate reply', '重新生成回复'],
+  'button.more': ['More actions', '更多操作'],
 
   'rows.turns.one': ['1 turn', '1 轮'],
   'rows.turns.other': ['{count} turns', '{count} 轮'],
@@ -30,9 +31,17 @@ export const rows = {
     'The recall plugin cannot add its button in this version of DSH. Use /recall instead.',
     '撤回插件无法在此版本的 DSH 中添加按钮，请改用 /recall。',
   ],
+  'missing.regenerate': [
+    'The recall plugin cannot add Regenerate in this version of DSH. Edit the message and send it instead.',
+    '撤回插件无法在此版本的 DSH 中添加“重新生成”，请改为编辑消息后发送。',
+  ],
+  'missing.notice': [
+    'The recall plugin cannot mark a recall in this version of DSH, so Show and Undo are missing.',
+    '撤回插件无法在此版本的 DSH 中标记撤回的位置，因此没有“查看”和“撤销”。',
+  ],
   'missing.dialog': [
-    'The recall plugin cannot open its dialog in this version of DSH.',
-    '撤回插件无法在此版本的 DSH 中打开对话框。',
+    'The recall plugin cannot open its dialog in this version of DSH, so it changes nothing.',
+    '撤回插件无法在此版本的 DSH 中打开对话框，因此不会做任何改动。',
   ],
   'missing.rows': [
     'The recall plugin cannot hide rows in this version of DSH. Recalled turns stay on screen, though the model forgets them.',

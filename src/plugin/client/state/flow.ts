@@ -3,6 +3,7 @@ import { flushSync } from 'react-dom'
 import { sameJson } from '../../../log/json.ts'
 import type { LivePreview, Written } from '../../protocol.ts'
 import { scrollToEnd } from '../dsh/scroll.ts'
+import { brokenSeams } from '../dsh/seams.ts'
 import type { Answer, ApiFailure } from './api.ts'
 import type { Drafts } from './drafts.ts'
 import {
@@ -92,7 +93,8 @@ export class Flow {
   }
 
   #begin(intent: Intent): Promise<boolean> {
-    if (this.#run !== undefined) return Promise.resolve(false)
+    if (this.#run !== undefined || brokenSeams().some(({ isNeeded }) => isNeeded))
+      return Promise.resolve(false)
     this.#warnings.remove(({ sessionId }) => sessionId === intent.sessionId)
     return new Promise((settle) => void this.#preview((this.#run = { intent, settle })))
   }

@@ -43,6 +43,8 @@ export class SessionView implements Observable<View | undefined> {
   readonly #store = createStore<View | undefined>(undefined)
   readonly getSnapshot = this.#store.getSnapshot
   readonly subscribe = this.#store.subscribe
+  /** The loaded turns that have no message of their own, because they go on with the turn that failed before them. */
+  readonly continuingTurns = new Set<unknown>()
   readonly #sessionId: string
   readonly #warnings: Warnings
   #isAsking = false

@@ -1,10 +1,7 @@
-import { createStore, type Store } from './store.ts'
+import { brokenSeams, seamStates } from '../dsh/seams.ts'
+import type { Dispose } from '../dsh/types.ts'
 import type { Phrase, Word } from '../locale/words.ts'
-
-/** What the page cannot do without. Each is a word that says so. */
-const NEEDS = ['missing.button', 'missing.dialog', 'missing.rows'] as const satisfies readonly Word[]
-
-export type Need = (typeof NEEDS)[number]
+import { createStore, type Store } from './store.ts'
 
 export interface Warning {
   readonly phrase: Phrase
@@ -12,22 +9,26 @@ export interface Warning {
   readonly sessionId?: string
 }
 
-/** The lines above the composer. A need counts as missing until it is met, so no failure is silent. */
+/** The lines above the composer. */
 export class Warnings {
-  readonly store: Store<readonly Warning[]> = createStore<readonly Warning[]>(
-    NEEDS.map((need) => ({ phrase: [need] })),
-  )
+  readonly store: Store<readonly Warning[]> = createStore<readonly Warning[]>([])
 
-  add(sessionId: string, ...phrase: Phrase): void {
+  add(sessionId: string | undefined, ...phrase: Phrase): void {
     this.store.set([...this.store.getSnapshot(), { sessionId, phrase }])
-  }
-
-  setMet(need: Need, met: boolean): void {
-    this.remove(({ phrase }) => phrase[0] === need)
-    if (!met) this.store.set([...this.store.getSnapshot(), { phrase: [need] }])
   }
 
   remove(test: (warning: Warning) => boolean): void {
     this.store.set(this.store.getSnapshot().filter((warning) => !test(warning)))
+  }
+
+  /** Says what each broken seam costs, for as long as it is broken. A line that was dismissed does not come back. */
+  followSeams(): Dispose {
+    let said = new Set<Word>()
+    return seamStates.subscribe(() => {
+      const due = new Set(brokenSeams().flatMap(({ loss }) => loss ?? []))
+      this.remove(({ phrase: [word] }) => said.has(word) && !due.has(word))
+      for (const word of due) if (!said.has(word)) this.add(undefined, word)
+      said = due
+    })
   }
 }

@@ -1,7 +1,6 @@
-import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Component, type KeyboardEventHandler, type ReactNode, type Ref } from 'react'
+import { Tooltip } from '../dsh/components.tsx'
+import type { KeyboardEventHandler, ReactNode, Ref } from 'react'
 import type { SessionProps } from '../dsh/types.ts'
-import type { Kit } from '../state/kit.ts'
 import { dropRepeatClicks } from './repeat-clicks.ts'
 
 interface ActionProps {
@@ -9,13 +8,22 @@ interface ActionProps {
   /** The tooltip, if it says more than the label. */
   readonly hint?: string
   readonly buttonRef?: Ref<HTMLButtonElement>
+  /** Only a button that opens a menu has this. */
+  readonly isMenuOpen?: boolean
   /** Without it the button is unavailable, and still keeps the focus. */
   readonly onPress?: () => void
   readonly children: ReactNode
 }
 
 /** An icon button like those that DSH puts under a message. */
-export function Action({ label, hint = label, buttonRef, onPress, children }: ActionProps): ReactNode {
+export function Action({
+  label,
+  hint = label,
+  buttonRef,
+  isMenuOpen,
+  onPress,
+  children,
+}: ActionProps): ReactNode {
   return (
     <Tooltip label={hint} side="bottom">
       <button
@@ -23,6 +31,8 @@ export function Action({ label, hint = label, buttonRef, onPress, children }: Ac
         type="button"
         className="dsh-recall-button"
         aria-label={label}
+        aria-haspopup={isMenuOpen === undefined ? undefined : 'menu'}
+        aria-expanded={isMenuOpen}
         aria-disabled={onPress === undefined || undefined}
         onClick={onPress && onFirstClick(onPress)}
       >
@@ -52,21 +62,4 @@ export function onEscape(close: () => void): KeyboardEventHandler {
 /** A subagent's session can be read, and not changed. */
 export function UnlessSubagent({ useSession, children }: SessionProps & { children: ReactNode }): ReactNode {
   return useSession((status) => Boolean(status.subagent)) ? null : children
-}
-
-/** DSH would answer a fault in our buttons by retiring its own row. */
-export class Contained extends Component<{ kit: Kit; children: ReactNode }, { failed: boolean }> {
-  override state = { failed: false }
-
-  static getDerivedStateFromError(): { failed: boolean } {
-    return { failed: true }
-  }
-
-  override componentDidCatch(): void {
-    this.props.kit.warnings.setMet('missing.button', false)
-  }
-
-  override render(): ReactNode {
-    return this.state.failed ? null : this.props.children
-  }
 }

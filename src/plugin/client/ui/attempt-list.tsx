@@ -1,5 +1,5 @@
 /** The attempts at one point of the conversation. Each can be opened and read without switching to it. */
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Button } from '../dsh/components.tsx'
 import { useState, type ReactNode } from 'react'
 import { ROUTES, type ListedAttempt } from '../../protocol.ts'
 import { NextIcon } from '../dsh/icons.ts'

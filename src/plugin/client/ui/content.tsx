@@ -1,10 +1,10 @@
 /** A message's content, with no more in it than DSH's own bubble shows. */
-import { ReferenceChip } from '@deepseek-ai/dsh-client-ui-primitives'
+import { ReferenceChip } from '../dsh/components.tsx'
 import type { ReactNode } from 'react'
 import type { Block } from '../../../log/events.ts'
 import { textOf } from '../../../log/messages.ts'
 import { attachmentsOf, nameOf } from '../dsh/attachments.ts'
-import { piecesOf, type Reference } from '../dsh/references.ts'
+import { piecesOf } from '../dsh/references.ts'
 import type { Kit } from '../state/kit.ts'
 
 /** The names of the attachments in brackets, and then the text. */
@@ -15,16 +15,11 @@ export function plainTextOf(kit: Kit, content: readonly Block[]): string {
 /** The same, with a chip for each reference. */
 export function MessageText({ kit, content }: { kit: Kit; content: readonly Block[] }): ReactNode {
   return piecesOf(kit.text.masked(withNames(content))).map((piece, index) =>
-    typeof piece === 'string' ? piece : <Chip key={index} reference={piece} />,
-  )
-}
-
-function Chip({ reference: { appearance, label } }: { reference: Reference }): ReactNode {
-  if (ReferenceChip) return <ReferenceChip appearance={appearance} label={label} />
-  return (
-    <span className="dsh-recall-chip" data-ref-chip={appearance}>
-      {label}
-    </span>
+    typeof piece === 'string' ? (
+      piece
+    ) : (
+      <ReferenceChip key={index} appearance={piece.appearance} label={piece.label} />
+    ),
   )
 }
 

@@ -1,4 +1,4 @@
-import { Button, Modal } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Button, Modal } from '../dsh/components.tsx'
 import { useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { explain, type Word } from '../locale/words.ts'
 import type { ApiFailure } from '../state/api.ts'

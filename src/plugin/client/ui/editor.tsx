@@ -1,5 +1,5 @@
 /** Edits a message in the place of its bubble. */
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Button } from '../dsh/components.tsx'
 import {
   useEffect,
   useId,

@@ -1,5 +1,5 @@
 /** What an edited message is sent with again. */
-import { FileTypeIcon } from '@deepseek-ai/dsh-client-ui-primitives'
+import { FileTypeIcon } from '../dsh/components.tsx'
 import { useEffect, useState, type ReactNode } from 'react'
 import { nameOf, type Attachment } from '../dsh/attachments.ts'
 import type { Edit } from '../state/edits.ts'
@@ -36,7 +36,7 @@ function Tile(props: { kit: Kit; sessionId: string; attachment: Attachment }): R
   if (url) return <img src={url} alt={name} title={name} />
   return (
     <div title={name}>
-      {FileTypeIcon && <FileTypeIcon path={name} />}
+      <FileTypeIcon path={name} />
       <span>{name}</span>
     </div>
   )

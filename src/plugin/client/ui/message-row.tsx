@@ -2,16 +2,18 @@
 import { useEffect, useRef, useState, type FunctionComponent, type ReactNode } from 'react'
 import type { MessageSource } from '../../../log/events.ts'
 import { promptSourceFor } from '../../../recall/tree/prompts.ts'
+import { Guard } from '../dsh/guard.tsx'
 import { EditIcon } from '../dsh/icons.ts'
 import { messageWithButtons, withLineOfButtons, type RowWithButtons } from '../dsh/rows.tsx'
 import type { RowProps } from '../dsh/types.ts'
 import { useObserved } from '../state/store.ts'
-import { Action, Contained, UnlessSubagent } from './action.tsx'
+import { Action, UnlessSubagent } from './action.tsx'
 import { AttemptList } from './attempt-list.tsx'
 import { AttemptSwitcher } from './attempt-switcher.tsx'
 import { Editor, useIsEditing } from './editor.tsx'
 import { RecallIcon } from './icons.tsx'
 import type { MessageProps, RowKit } from './row-kit.ts'
+import { RowMenu } from './row-menu.tsx'
 
 export type MessageRowProps = RowProps<{ readonly source: MessageSource }>
 
@@ -58,7 +60,7 @@ function PromptRow({ Row, row, message, canEdit }: PromptRowProps): ReactNode {
   const siblings = view?.attempts.find((place) => place.messageId === messageId)?.siblings
   const [isListed, setListed] = useState(false)
   const buttons = (
-    <Contained kit={kit}>
+    <Guard seam="messageRows">
       <UnlessSubagent {...row}>
         {siblings && (
           <AttemptSwitcher {...message} siblings={siblings} isListed={isListed} setListed={setListed} />
@@ -66,15 +68,20 @@ function PromptRow({ Row, row, message, canEdit }: PromptRowProps): ReactNode {
         <RecallButton {...message} useSession={row.useSession} />
         {canEdit && <EditButton {...message} />}
       </UnlessSubagent>
-    </Contained>
+    </Guard>
+  )
+  const menu = (
+    <Guard seam="messageRows">
+      <RowMenu {...message} useSession={row.useSession} />
+    </Guard>
   )
   return (
     <>
-      <Row {...row} buttons={buttons} />
+      <Row {...row} buttons={buttons} menu={menu} />
       {siblings && isListed && (
-        <Contained kit={kit}>
+        <Guard seam="messageRows">
           <AttemptList {...message} useSession={row.useSession} onClose={() => setListed(false)} />
-        </Contained>
+        </Guard>
       )}
     </>
   )

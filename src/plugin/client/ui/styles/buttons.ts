@@ -13,6 +13,9 @@ export const buttons = `
 .dsh-recall-button:not([aria-disabled]):hover, .dsh-recall-link:hover {
   background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-secondary);
 }
+.dsh-recall-menu { display: inline-flex; flex: none; }
+/* DSH shows an earlier message's bar only while it has the pointer or the focus, and an open menu takes both. */
+[data-chat-flow-kind] div:has(> .dsh-recall-menu [aria-expanded='true']) { opacity: 1 !important; }
 .dsh-recall-own-line { display: flex; align-items: center; justify-content: flex-end; gap: 8px; margin-top: 4px; }
 .dsh-recall-own-line:empty { display: none; }
 [data-chat-flow-kind='turn-tail'] .dsh-recall-own-line { justify-content: flex-start; margin-left: -6px; }

@@ -1,0 +1,76 @@
+/** DSH's shared components, each with a plain stand-in. The props are those that DSH 0.1 and 0.2 share. */
+import { useEffect, type ButtonHTMLAttributes, type ReactElement, type ReactNode } from 'react'
+import { guarded } from './guard.tsx'
+
+type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline'; size?: 'sm' }
+
+export const Button = guarded<ButtonProps>('button', ({ variant: _variant, size: _size, ...props }) => (
+  <button type="button" className="dsh-recall-link" {...props} />
+))
+
+export const Tooltip = guarded<{ label: string; side?: 'bottom'; children: ReactElement }>(
+  'tooltip',
+  ({ children }) => children,
+)
+
+interface ModalProps {
+  readonly open: boolean
+  readonly onClose: () => void
+  readonly title: string
+  readonly closeLabel: string
+  readonly className?: string
+  readonly contentClassName?: string
+  readonly footer?: ReactNode
+  readonly children?: ReactNode
+}
+
+/** A dialog that cannot be shown closes, so that nothing waits for its answer. */
+export const Modal = guarded<ModalProps>('modal', function Closed({ onClose }) {
+  useEffect(() => onClose(), [onClose])
+  return null
+})
+
+export interface MenuItem {
+  readonly id: string
+  readonly label: string
+  readonly icon?: ReactNode
+}
+
+interface MenuProps {
+  readonly open: boolean
+  readonly anchor: ReactNode
+  readonly items: readonly MenuItem[]
+  readonly onSelect: (id: string) => void
+  readonly onClose: () => void
+  readonly align: 'start' | 'end'
+  /** Draws the list on top of the page, where the chat's edge cannot cut it off. */
+  readonly portal: boolean
+  readonly className: string
+}
+
+export const Menu = guarded<MenuProps>('menu', ({ items, onSelect }) =>
+  items.map(({ id, label }) => (
+    <button key={id} type="button" className="dsh-recall-link" onClick={() => onSelect(id)}>
+      {label}
+    </button>
+  )),
+)
+
+/** DSH 0.1.0 takes `codeLabels`, and later versions `labels`. */
+export const MarkdownText = guarded<{ text: string; labels: object; codeLabels: object }>(
+  'markdown',
+  ({ text }) => <p style={{ margin: 0, whiteSpace: 'pre-wrap' }}>{text}</p>,
+)
+
+/** Only DSH 0.2 has it. */
+export const ReferenceChip = guarded<{ appearance: string; label: string }>(
+  'referenceChip',
+  ({ appearance, label }) => (
+    <span className="dsh-recall-chip" data-ref-chip={appearance}>
+      {label}
+    </span>
+  ),
+)
+
+/** DSH has it from 0.1.5 on, as it has attached files. */
+export const FileTypeIcon = guarded<{ path: string }>('fileIcon', () => null)

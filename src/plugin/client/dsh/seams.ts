@@ -1,0 +1,145 @@
+/**
+ * Every part of DSH's page that the plugin uses, and what became of each use. DSH changes faster than the plugin,
+ * so any of them may be missing, throw, or have another shape. test/e2e/browser/seams.test.ts breaks each in turn.
+ */
+import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
+import type { Word } from '../locale/words.ts'
+import { createStore, type Observable } from '../state/store.ts'
+
+/** Where DSH keeps the part. */
+type Place =
+  /** A method, as a path from the plugin's context. A seam with several members names the first that is used. */
+  | { readonly method: string }
+  /** A slot. With `cells`, the plugin wraps the entries with these keys or ids. Without, it adds an entry. */
+  | { readonly slot: string; readonly cells?: readonly string[] }
+  /** An export of DSH's shared components. */
+  | { readonly component: string }
+  | { readonly selector: string }
+
+export type Seam = Place & {
+  /** Without a needed seam the page writes nothing. Without any other, a request still goes through. */
+  readonly isNeeded?: true
+  /** The line above the composer that says what does not work. A small loss has none. */
+  readonly loss?: Word
+}
+
+const ROWS = 'conversation.chat.node'
+const VIEWS = 'conversation.view'
+const DOCK = 'conversation.input.dock'
+
+export const SEAMS = {
+  dialogSlot: { slot: 'shell.overlay', isNeeded: true, loss: 'missing.dialog' },
+  modal: { component: 'Modal', isNeeded: true, loss: 'missing.dialog' },
+
+  locale: { method: 'locale.register' },
+  warningSlot: { slot: DOCK },
+  slashMenu: { method: 'commandUi.register' },
+
+  messageRows: { slot: ROWS, cells: ['user', 'steering'], loss: 'missing.button' },
+  // Before DSH 0.2, what begins a turn is drawn like any other context.
+  triggerRows: { slot: ROWS, cells: ['turn-trigger', 'context'] },
+  turnEndRows: { slot: ROWS, cells: ['turn-tail'], loss: 'missing.regenerate' },
+  noticeRow: { slot: ROWS, loss: 'missing.notice' },
+  noticeNode: { method: 'uiConversation.events.register', loss: 'missing.notice' },
+
+  views: { slot: VIEWS, cells: ['chat', 'trajectory'], loss: 'missing.rows' },
+  assembler: { method: 'uiConversation.binding().assembler.replaceWindow', loss: 'missing.rows' },
+  olderEvents: { method: 'sessions.binding().session.subscribe' },
+  turnRail: { slot: VIEWS, cells: ['chat'] },
+  todos: { slot: DOCK, cells: ['todo'] },
+  totals: { slot: 'conversation.composer.dock', cells: ['activity', 'stats'] },
+  sidebar: { method: 'sidebarRight.tabsIn' },
+  secrets: { method: 'uiConversation.userText.entries' },
+  scroller: { selector: '[data-conversation-scroll]' },
+
+  composer: { method: 'conversation.input.for' },
+  draftAttachments: { method: 'conversation.createDrafts' },
+  images: { method: 'sessions.binding().session.readAttachment' },
+
+  button: { component: 'Button' },
+  tooltip: { component: 'Tooltip' },
+  menu: { component: 'Menu' },
+  markdown: { component: 'MarkdownText' },
+  referenceChip: { component: 'ReferenceChip' },
+  fileIcon: { component: 'FileTypeIcon' },
+  icons: { component: 'IconEditOutlineRegular' },
+} as const satisfies Record<string, Seam>
+
+export type SeamName = keyof typeof SEAMS
+
+/** The names of the seams that have a place of this kind. */
+export type SeamWith<Key extends string> = {
+  [Name in SeamName]: Key extends keyof (typeof SEAMS)[Name] ? Name : never
+}[SeamName]
+
+export type SeamState =
+  { readonly state: 'works' | 'missing' } | { readonly state: 'failed'; readonly reason: string }
+
+/** A seam that has not been used yet has no state. */
+export type SeamStates = Readonly<Partial<Record<SeamName, SeamState>>>
+
+let states: SeamStates = {}
+const published = createStore(states)
+
+export const seamStates: Observable<SeamStates> = published
+
+export function forgetSeamStates(): void {
+  published.set((states = {}))
+}
+
+export function setSeamState(name: SeamName, next: SeamState): void {
+  if (states[name]?.state === next.state) return
+  states = { ...states, [name]: next }
+  if (next.state === 'failed') console.warn(`${PLUGIN_NAME}: the seam "${name}" failed: ${next.reason}`)
+  // A seam may be used while React renders, when no store may change.
+  queueMicrotask(() => published.set(states))
+}
+
+/** One good use does not wipe out an earlier failure. */
+export function seamWorked(name: SeamName): void {
+  if (states[name] === undefined) setSeamState(name, { state: 'works' })
+}
+
+export function seamFailed(name: SeamName, error: unknown): void {
+  const reason = error instanceof Error ? error.message : String(error)
+  setSeamState(name, error instanceof MissingPart ? { state: 'missing' } : { state: 'failed', reason })
+}
+
+export function brokenSeams(): Seam[] {
+  const names = Object.keys(states) as SeamName[]
+  return names.filter((name) => states[name]?.state !== 'works').map((name) => SEAMS[name])
+}
+
+/** Gives what `use` gives, or undefined if it throws. Check the shape of what DSH returns inside `use`. */
+export function trySeam<Value>(name: SeamName, use: () => Value): Value | undefined {
+  try {
+    const value = use()
+    seamWorked(name)
+    return value
+  } catch (error) {
+    seamFailed(name, error)
+    return undefined
+  }
+}
+
+export async function awaitSeam<Value>(
+  name: SeamName,
+  use: () => Promise<Value>,
+): Promise<Value | undefined> {
+  try {
+    const value = await use()
+    seamWorked(name)
+    return value
+  } catch (error) {
+    seamFailed(name, error)
+    return undefined
+  }
+}
+
+class MissingPart extends Error {}
+
+/** For use inside `trySeam`. A part that this DSH does not have makes the seam `missing`, and not `failed`. */
+export function present<Part>(part: Part | undefined): Part {
+  if (part === undefined) throw new MissingPart()
+  return part
+}
