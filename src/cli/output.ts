@@ -1,10 +1,10 @@
 import type { Writable } from 'node:stream'
 import { styleText } from 'node:util'
+import type { Style } from './style.ts'
 import type { Column } from './table.ts'
 import { oneLine, safe } from './text.ts'
 
 export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number }
-export type Style = Parameters<typeof styleText>[0]
 
 const BATCH_LENGTH = 2 ** 14
 

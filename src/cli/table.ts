@@ -1,6 +1,6 @@
 import truncate from 'cli-truncate'
 import stringWidth from 'string-width'
-import type { Output, Style } from './output.ts'
+import type { Style } from './style.ts'
 import { oneLine } from './text.ts'
 
 export interface Column<Row> {
@@ -28,7 +28,7 @@ interface Laid<Row> extends Column<Row> {
 
 /** A row to a line, never wider than the terminal. */
 export function* tableLines<Row>(
-  out: Output,
+  out: { readonly width: number; paint(style: Style, text: string): string },
   columns: readonly Column<Row>[],
   rows: readonly Row[],
 ): Generator<string> {

@@ -4,7 +4,8 @@ import { type Part, type Said, describePart, gistOf, saidIn } from '../conversat
 import type { Replay } from '../offline/read/replay.ts'
 import { count } from '../offline/words.ts'
 import { derivesMessage } from '../surface-fold/surface.ts'
-import type { Output, Style } from './output.ts'
+import type { Output } from './output.ts'
+import type { Style } from './style.ts'
 import type { Column } from './table.ts'
 import { oneLine, safe } from './text.ts'
 

@@ -53,11 +53,8 @@ export function object<Required extends Fields, Optional extends Fields = {}>(
     shape,
     isOptional: !(key in required),
   }))
-  // The fold and those who watch it each ask about the same event, and events never change.
-  let lastFit: JsonObject | undefined
   return (value) => {
     if (!isObject(value)) return MISFIT
-    if (value === lastFit) return value as never
     let changes: Record<string, unknown> | undefined
     for (const { key, shape, isOptional } of fields) {
       const member = value[key]
@@ -67,7 +64,7 @@ export function object<Required extends Fields, Optional extends Fields = {}>(
       if (fitted === MISFIT && !isOptional) return MISFIT
       changes = { ...changes, [key]: fitted === MISFIT ? undefined : fitted }
     }
-    return (changes ? withChanges(value, changes) : (lastFit = value)) as never
+    return (changes ? withChanges(value, changes) : value) as never
   }
 }
 

@@ -104,7 +104,7 @@ test('a damaged log reads the same in pieces of any size, and with its streams s
       const pieces = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
         bytes.subarray(index * size, (index + 1) * size),
       )
-      expect(await read(pieces, { salvage, skipStreams: true })).toEqual(await read(bytes, { salvage }))
+      expect(await read(pieces, { salvage })).toEqual(await read(bytes, { salvage }))
     },
   )
   await fc.assert(property, runs(100))

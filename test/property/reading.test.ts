@@ -1,12 +1,11 @@
 /** There is one reader and one fold, so all that reads a log agrees, and what is read can be written again. */
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { encodeHeader, encodeLog, readLog } from '../../src/log/index.ts'
+import { encodeLog, readLog } from '../../src/log/index.ts'
 import { exportLog, historyOf, listSessions, replayLog } from '../../src/offline/index.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
 import { histories, story } from '../../src/testing/index.ts'
 import { plainText, scratchHome } from '../support/home.ts'
-import { oddValues, withOddValues } from '../support/odd-values.ts'
 import { runs } from '../support/property.ts'
 
 async function eventsIn(bytes) {
@@ -42,40 +41,6 @@ test('events that were read without their packed chunks are not encoded', async 
   const seen = []
   await loadLog(encodeLog(header, events, 'plain'), { observe: () => (event) => seen.push(event) })
   expect(() => encodeLog(header, seen, 'plain')).toThrow(/unpack: true/)
-})
-
-test('skipping the streams of replies changes no verdict and no message', async () => {
-  const stories = histories({ versions: [4], maxMoves: 3 })
-  const slips = fc.array(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...'",:[]{}\\0-\t'.split(''))), {
-    maxLength: 1,
-  })
-  const seen = new Set()
-  const property = fc.asyncProperty(stories, oddValues(2), slips, async (script, edits, slips) => {
-    const { header, events } = script.play()
-    const rows = withOddValues({ header, events }, slips.length > 0 ? [] : edits)
-      .toString()
-      .split('\n')
-    const reply = rows.findLastIndex((row) => row.includes('"stream":'))
-    fc.pre(reply !== -1 && rows[0] === encodeHeader(header).trim())
-    for (const [place, removed, inserted] of slips) {
-      const [row, from] = [rows[reply], rows[reply].indexOf('"stream":')]
-      const at = from + (place % (row.length - from))
-      rows[reply] = row.slice(0, at) + inserted + row.slice(at + removed)
-    }
-    const read = async (skipStreams) => {
-      const observe = () => (event) =>
-        event.type === 'assistant/message' && seen.add(`${skipStreams} ${event.data.stream?.length > 0}`)
-      const { problems, nodes } = await loadLog(Buffer.from(rows.join('\n')), {
-        salvage: true,
-        skipStreams,
-        observe,
-      })
-      return { problems, nodes }
-    }
-    expect(await read(true)).toEqual(await read(false))
-  })
-  await fc.assert(property, runs(300))
-  expect([...seen]).toEqual(expect.arrayContaining(['true false', 'true true', 'false true']))
 })
 
 const HARMS = {

@@ -65,6 +65,23 @@ test('each folder imports only from those below it', () => {
   expect(strays).toEqual([])
 })
 
+test('no file of the library or the command imports itself by way of others, not even for a type', () => {
+  const imports = new Map(files.map((file) => [file, importsOf(file)]))
+  const inCircles = files.filter((file) => {
+    if (file.startsWith('plugin/')) return false
+    const reached = new Set(imports.get(file))
+    for (const name of reached) for (const next of imports.get(name) ?? []) reached.add(next)
+    return reached.has(file)
+  })
+  expect(inCircles).toEqual([])
+})
+
+test('no file imports an entry', () => {
+  const entries = files.filter((file) => /^[\w-]+\/index\.ts$/.test(file))
+  expect(entries).toContain('recall/index.ts')
+  expect(files.filter((file) => importsOf(file).some((name) => entries.includes(name)))).toEqual([])
+})
+
 test('the pure folders load nothing of Node, and read no clock, random source, network or page', () => {
   const recall = files.filter((file) => /^(recall|conversation|repair)\//.test(file))
   expect(loadedBy(recall).filter((name) => !files.includes(name))).toEqual(['immer'])

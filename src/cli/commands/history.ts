@@ -5,7 +5,7 @@ import type { ChangeEntry, HistoryEntry } from '../../conversation/history-entri
 import { listPieces } from '../../offline/read/json-pieces.ts'
 import { count, grouped, timeOf } from '../../offline/words.ts'
 import { type TreeRow, asTree } from '../../conversation/history-tree.ts'
-import type { Style } from '../output.ts'
+import type { Style } from '../style.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
 import type { Column } from '../table.ts'
 

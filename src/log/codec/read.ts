@@ -5,7 +5,6 @@ import { type Encoding, type Piece, readContainer } from './container.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
 import { type ReadProblem, ReadProblems, type ByteFix, type ByteFixKind } from './read-problems.ts'
 import { CHECKSUM_BYTES } from './frames.ts'
-import { NEWEST_VERSION } from '../formats.ts'
 import { decodeHeader } from './header.ts'
 import { checkSize, overLimit, parseJson } from '../limits.ts'
 import { ROWS_THAT_SHOW_THE_FORMAT, isEventRow, standInHeader } from './lost-header.ts'
@@ -20,8 +19,6 @@ export type LogSource = string | Uint8Array | ByteStream
 export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
   /** The version in the file's name, where DSH would go by that name (F8). */
   readonly version?: number
-  /** Much faster on v4: a reply may be handed on with an empty `stream`. The problems are the same. */
-  readonly skipStreams?: boolean
 }
 
 export interface ReadResult {
@@ -231,7 +228,6 @@ class LogReader {
   }
 
   #start(header: SessionHeader): RowScanner {
-    this.#lines.skipsStreams = this.#options.skipStreams === true && header.version === NEWEST_VERSION
     const rows = new RowScanner(header, this.#options, this.#onHeader(header), this.readProblems)
     this.#log = { header, rows }
     return rows

@@ -6,13 +6,8 @@ import { type FileHandle, open, realpath, stat, statfs } from 'node:fs/promises'
 import { release } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import { tryLockExclusive } from '@deepseek-ai/node-addon-system/flock'
+import type { LockAttempt } from './lock-attempt.ts'
 import { trySemaphores } from './semaphore.ts'
-
-export type LockAttempt =
-  | { readonly state: 'held'; release(): Promise<void> }
-  | { readonly state: 'busy' }
-  /** The addon that takes the lock has no build for this system, or the file system has no locks. */
-  | { readonly state: 'unavailable' }
 
 const LOCK_FILE = 'session.lock'
 const ATTEMPTS = 3

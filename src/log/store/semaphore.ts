@@ -1,7 +1,7 @@
 /** DSH's write lock on Windows: a named semaphore, which the system destroys when its last holder ends. */
 import { hash } from 'node:crypto'
 import { createRequire } from 'node:module'
-import type { LockAttempt } from './lock.ts'
+import type { LockAttempt } from './lock-attempt.ts'
 
 const WAIT_OBJECT_0 = 0
 const ERROR_ACCESS_DENIED = 5

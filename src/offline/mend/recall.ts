@@ -88,7 +88,6 @@ async function loadWhole(source: LogSource, log: LocatedLog): Promise<Stored> {
   const loaded = await loadLog(source, {
     version: bindingName(log)?.version,
     upgrade: true,
-    skipStreams: true,
     observe: (_, fold) => (history = new History(fold)).observe,
   })
   // DSH takes a frame with a damaged length for a torn tail, and would cut off the whole frames behind it.

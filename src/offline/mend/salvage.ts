@@ -22,7 +22,6 @@ export async function salvageLog(
   const { header, eventCount, nodes, ok, problems } = await loadLog(await openLog(log), {
     salvage: true,
     resume: true,
-    skipStreams: true,
     at,
     observe: () => (event, change, line) => {
       if (change && event.seq <= at) visibility.add(event)

@@ -9,8 +9,6 @@ import { checkLog } from '../../surface-fold/load.ts'
 import { type HomeOptions, type LocatedLog, locateLog, openLog } from '../home/locate.ts'
 import type { Reading } from './reading.ts'
 
-const LENIENT = { salvage: true, skipStreams: true }
-
 /** Also folds the log, and so says whether DSH would open it, and what the model had at each moment. */
 export async function readConversation(
   name: string | LocatedLog,
@@ -19,7 +17,7 @@ export async function readConversation(
   const log = await locateLog(name, options)
   let reader!: ConversationReader
   const { ok, problems } = await checkLog(await openLog(log), {
-    ...LENIENT,
+    salvage: true,
     observe: (header) => {
       reader = new ConversationReader(header, options)
       // The fold sets aside a message that does not fit the surface, such as an edit of a lost row. People still see it.
@@ -42,7 +40,7 @@ export async function scanConversation(
       reader = new ConversationReader(header, options)
       return (event) => reader.add(typed(event))
     },
-    { ...LENIENT, unpack: false },
+    { salvage: true, unpack: false },
   )
   return { conversation: reader.finish(), problems }
 }

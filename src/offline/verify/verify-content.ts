@@ -27,7 +27,6 @@ export async function verifyContent(
     version,
     upgrade: true,
     salvage,
-    skipStreams: true,
     observe: harms.observe,
   })
   const ofPlace = checkPlace(log, loaded)
