@@ -14,6 +14,7 @@ export const ROUTES = {
   read: '/recall/read',
   view: '/recall/view',
   file: '/recall/file',
+  status: '/recall/status',
 } as const
 
 export type PreviewBody = Request & { readonly sessionId: string }
@@ -43,8 +44,10 @@ export interface Written {
   readonly seq: number
   /** False if the recall is in force but has not reached the disk yet. */
   readonly saved: boolean
-  /** After a resend, the id of the new message. */
+  /** After a resend, the id of the new message. If it is missing then, DSH took no message, and the text is the caller's to keep. */
   readonly sent?: string
+  /** What the write had to do without, if anything. */
+  readonly unchecked?: readonly Unchecked[]
 }
 
 /** The log's preview, plus what only a live host knows. It is also given while the agent runs. */
@@ -59,6 +62,48 @@ export interface LivePreview extends Preview {
   readonly schedules: readonly string[]
   /** Files that are no longer as the returning turns last saw them. */
   readonly changedFiles: readonly string[]
+  /** What this DSH could not be asked about. The lists above may then be short, and the write still goes through. */
+  readonly unchecked: readonly Unchecked[]
+}
+
+/** What a person loses if a helpful seam does not hold. */
+export type Topic =
+  | 'jobs'
+  | 'subagents'
+  | 'schedules'
+  | 'files'
+  | 'plan-mode'
+  | 'title'
+  | 'meter'
+  | 'cache'
+  | 'resend'
+  | 'other'
+
+/** A seam is one use of DSH, named by DSH's own words for it, such as `jobs.list`. */
+export interface Unchecked {
+  readonly seam: string
+  readonly topic: Topic
+}
+
+export interface SeamStatus extends Unchecked {
+  /** A request is refused without a needed seam, and goes through without a helpful one. */
+  readonly kind: 'needed' | 'helpful'
+  /**
+   * - `ok`: it is there, and its last use, if any, went well.
+   * - `failed`: its last use threw, or gave another shape.
+   * - `missing`: it should be there, and is not.
+   * - `not-offered`: this line or profile of DSH does not have it.
+   * - `unknown`: no agent is live to look at, or the event has not come yet.
+   */
+  readonly state: 'ok' | 'failed' | 'missing' | 'not-offered' | 'unknown'
+  /** Why it has failed. */
+  readonly reason?: string
+}
+
+export interface Status {
+  /** DSH's version, if it can be told. */
+  readonly dsh: string | null
+  readonly seams: readonly SeamStatus[]
 }
 
 /** A visible human message. `id` is what a recall takes as `messageId`. */
@@ -108,7 +153,8 @@ export type Failure =
         | 'session-not-found'
         | 'file-not-found'
       readonly message: string
-      readonly details?: undefined
+      /** The needed seam that did not hold, if that is the cause. */
+      readonly details?: { readonly seam: string }
     }
 
 export type Reply<Value> = Result<Value, Failure>

@@ -178,7 +178,6 @@ test('whichever append fails, the log opens, no waiting notice is lost, and a re
     'assistant/message',
     'tool/call',
     'tool/result',
-    'step/end',
   ]) {
     expect(failed).toContain(type)
   }

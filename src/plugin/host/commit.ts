@@ -3,9 +3,12 @@ import { randomUUID } from 'node:crypto'
 import type { SessionEvent } from '../../log/events.ts'
 import { type Plan, type PlanOptions, planRecall } from '../../recall/plan/plan.ts'
 import type { Catchup, Outcome, Request } from '../../recall/plan/request.ts'
+import { estimateMessage } from '../../recall/format/tokens.ts'
 import { wakeMessage } from '../../recall/format/tombstone.ts'
 import { derivesMessage, type SurfaceNode } from '../../surface-fold/surface.ts'
 import { borrowTurn } from './dsh/loop.ts'
+import { spare } from './dsh/seam.ts'
+import { dsh } from './dsh/seams.ts'
 import type { Agent, Context, Session } from './dsh/types.ts'
 import { cancelTitleRequest } from './follow/titles.ts'
 import { liveHistory } from './histories.ts'
@@ -20,7 +23,7 @@ export function commitTurn(
   // A refusal must leave no trace, so the whole turn passes every load rule before the agent is woken.
   const rehearsed = planFor(ctx, session, request, 'new')
   if (!rehearsed.ok) return rehearsed
-  borrowTurn(agent, wakeMessage(liveHistory(session).format, randomUUID()))
+  borrowTurn(ctx, agent, wakeMessage(liveHistory(session).format, randomUUID()))
   const plan = planFor(ctx, session, request, 'open')
   if (!plan.ok) return undefined
   append(ctx, session, plan.value.events)
@@ -40,29 +43,28 @@ function planFor(
   request: Request | Catchup,
   turn: PlanOptions['turn'],
 ): Outcome<Plan> {
-  const meter = ctx.get('tokenMeter')
-  const priceNodes = (nodes: readonly SurfaceNode[]): number | undefined =>
-    meter && nodes.filter(derivesMessage).reduce((sum, node) => sum + meter.estimateMessage(node.message), 0)
+  const priceNodes = (nodes: readonly SurfaceNode[]): number =>
+    nodes
+      .filter(derivesMessage)
+      .reduce((sum, { message }) => sum + (dsh.tokens(ctx, message) ?? estimateMessage(message)), 0)
   return planRecall(liveHistory(session), request, { id: randomUUID(), time: Date.now(), priceNodes, turn })
 }
 
+/** Throws only if the model's history is not yet what the plan says. */
 function append(ctx: Context, session: Session, events: readonly SessionEvent[]): void {
+  const changes = events.slice(0, events.findLastIndex(({ surfaceOp }) => surfaceOp !== undefined) + 1)
   try {
-    appendAll(session, events)
-  } catch (error) {
+    appendAll(session, changes)
+    spare('other', () => appendAll(session, events.slice(changes.length)))
+  } finally {
     // The loop ends its turn whatever happens. Over an open step or call, that makes a log that never opens again.
-    const open = liveHistory(session).fold.closers()
-    appendAll(
-      session,
-      open.filter(({ type }) => type !== 'turn/end'),
-    )
-    throw error
+    for (const closer of spare('other', () => liveHistory(session).fold.closers()) ?? []) {
+      if (closer.type !== 'turn/end') spare('other', () => dsh.append(session, closer))
+    }
   }
   if (events.some(({ type }) => type === 'session/title')) cancelTitleRequest(ctx, session)
 }
 
 function appendAll(session: Session, events: readonly SessionEvent[]): void {
-  for (const { type, data, surfaceOp, sourceEventSeqs } of events) {
-    session.append(type, data, { surfaceOp, sourceEventSeqs })
-  }
+  for (const event of events) dsh.append(session, event)
 }

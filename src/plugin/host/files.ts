@@ -5,6 +5,8 @@ import type { TypedEvent } from '../../log/typed.ts'
 import type { History } from '../../recall/tree/history.ts'
 import { type FileUse, fileUsesOf, relativeTo, sideEffectsOf } from '../../recall/plan/side-effects.ts'
 import type { SeqSpan } from '../../recall/tree/spans.ts'
+import { spare } from './dsh/seam.ts'
+import { dsh } from './dsh/seams.ts'
 import type { Context } from './dsh/types.ts'
 import { readHistory } from './histories.ts'
 import { recipientOf } from './origins.ts'
@@ -53,8 +55,7 @@ export async function changedFiles(
 /** In a Git repository, DSH 0.2 compares the files before and after each turn, and so sees what a command wrote. */
 function workspaceChanges(ctx: Context, { header }: History, events: readonly TypedEvent[]): FileUse[] {
   return events.flatMap(({ type, seq, time }) => {
-    const summary =
-      type === 'workspace/changes' ? ctx.get('workspaceChanges')?.summary(header.id, seq) : undefined
+    const summary = type === 'workspace/changes' ? dsh.workspaceChanges(ctx, header.id, seq) : undefined
     return summary?.files.map(({ path }) => ({ path: relativeTo(header.cwd, path), wrote: true, time })) ?? []
   })
 }
@@ -73,7 +74,7 @@ async function subagentEvents(
     if (childId === undefined || visited.has(childId)) continue
     visited.add(childId)
     // A subagent of another program has no log here, and one that cannot be read must not block a recall.
-    const child = await readHistory(ctx, childId).catch(() => undefined)
+    const child = await spare('files', () => readHistory(ctx, childId))
     if (!child?.ok) continue
     // A forked subagent's log begins with its parent's.
     const since = isStart ? child.value.header.createdAt : event.time

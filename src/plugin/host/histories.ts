@@ -1,9 +1,10 @@
 /** One `History` for each live session that has needed one. Only the first use reads the whole log. */
 import { History } from '../../recall/tree/history.ts'
 import type { Reply } from '../protocol.ts'
-import { eventsFrom, readStored } from './dsh/seams.ts'
-import { type Context, need, type Session } from './dsh/types.ts'
-import { succeed } from './http/replies.ts'
+import { SeamError } from './dsh/seam.ts'
+import { dsh } from './dsh/seams.ts'
+import type { Context, Session } from './dsh/types.ts'
+import { NO_SESSION, succeed } from './http/replies.ts'
 import { warn } from './warn.ts'
 
 const histories = new WeakMap<Session, History>()
@@ -13,17 +14,17 @@ export function liveHistory(session: Session): History {
   const history = histories.get(session) ?? new History(session.header)
   histories.set(session, history)
   if (history.eventCount < session.seq) {
-    for (const event of eventsFrom(session, history.eventCount)) history.append(event)
+    for (const event of dsh.eventsFrom(session, history.eventCount)) history.append(event)
   }
   return history
 }
 
 /** The history of any session, a subagent's too. A stored one is read afresh, and is not resumed. */
 export async function readHistory(ctx: Context, sessionId: string): Promise<Reply<History>> {
-  const live = need(ctx, 'sessions').get(sessionId)
+  const live = dsh.liveSession(ctx, sessionId)
   if (live) return succeed(liveHistory(live))
-  const stored = await readStored(ctx, sessionId)
-  return stored.ok ? succeed(new History(stored.value.meta, stored.value.events)) : stored
+  const stored = await dsh.storedSession(ctx, sessionId)
+  return stored ? succeed(new History(stored.header, stored.events)) : NO_SESSION
 }
 
 /** True if nothing was ever recalled here, or the log is one that we cannot read. Then DSH is left to itself. */
@@ -32,6 +33,8 @@ export function isUntouched(session: Session): boolean {
   try {
     return liveHistory(session).visibility.copyProgress === undefined
   } catch (error) {
+    // A seam may hold again at the next try, whereas a log stays as it is.
+    if (error instanceof SeamError) throw error
     unreadable.add(session)
     warn(`session ${session.id} cannot be read, so what its recalled turns started is not held back`, error)
     return true
@@ -40,7 +43,7 @@ export function isUntouched(session: Session): boolean {
 
 /** Spares `liveHistory` from catching up, for which DSH 0.1.0 copies its whole log. */
 export function followHistories(ctx: Context): void {
-  ctx.on('session/event', (session, event) => {
+  dsh.onEvent(ctx, (session, event) => {
     const history = histories.get(session)
     if (history?.eventCount === event.seq) history.append(event)
   })

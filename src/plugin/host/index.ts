@@ -3,6 +3,7 @@
  * because DSH refuses to boot while any plugin has failed or is waiting for a service.
  */
 import { whileLoaded } from './dsh/hooks.ts'
+import { dsh } from './dsh/seams.ts'
 import type { Context } from './dsh/types.ts'
 import { followDate } from './follow/date.ts'
 import { followForks } from './follow/forks.ts'
@@ -29,8 +30,6 @@ export function apply(ctx: Context): void {
 /** Runs `task` once every plugin has loaded, unless the boot fails or `ctx` is unloaded first. */
 function afterBoot(ctx: Context, task: () => unknown): void {
   const isLoaded = whileLoaded(ctx)
-  void Promise.resolve(ctx.get('loader')?.await()).then(
-    () => isLoaded() && task(),
-    () => 'DSH reports its own failure to boot',
-  )
+  const booted = dsh.boot(ctx)?.done ?? Promise.resolve(true)
+  void booted.then((isUp) => isUp && isLoaded() && task())
 }

@@ -3,6 +3,7 @@ import { isText } from '../../log/json.ts'
 import { textOf, toolResultOf } from '../../log/messages.ts'
 import type { EventOf, TypedEvent } from '../../log/typed.ts'
 import type { History } from '../../recall/tree/history.ts'
+import type { SeqSpan } from '../../recall/tree/spans.ts'
 import { parseInput } from '../../recall/plan/side-effects.ts'
 
 /** Before 0.2, only a tool's answer records what it started. A schedule has no other record on any line. */
@@ -12,6 +13,17 @@ const indexes = new WeakMap<History, { readonly seqs: Map<unknown, number>; coun
 
 /** The seq of the newest event that started this work or, for a subagent, gave it more to do. */
 export function originOf(history: History, workId: unknown): number | undefined {
+  return originsIn(history).get(workId)
+}
+
+/** The ids of the work whose origin lies in these spans. */
+export function workBegunIn(history: History, spans: readonly SeqSpan[]): Set<string> {
+  const isInside = ([, seq]: [unknown, number]): boolean =>
+    spans.some(({ from, to }) => from <= seq && seq < to)
+  return new Set([...originsIn(history)].filter(isInside).map(([id]) => String(id)))
+}
+
+function originsIn(history: History): ReadonlyMap<unknown, number> {
   const index = indexes.get(history) ?? { seqs: new Map<unknown, number>(), count: 0 }
   indexes.set(history, index)
   for (const event of history.events.slice(index.count)) {
@@ -19,7 +31,7 @@ export function originOf(history: History, workId: unknown): number | undefined 
     if (id !== undefined && !history.visibility.isOwn(event.seq)) index.seqs.set(id, event.seq)
   }
   index.count = history.events.length
-  return index.seqs.get(workId)
+  return index.seqs
 }
 
 function startedBy(history: History, event: TypedEvent): unknown {

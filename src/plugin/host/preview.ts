@@ -3,6 +3,8 @@ import { previewRecall } from '../../recall/plan/preview.ts'
 import type { Request } from '../../recall/plan/request.ts'
 import type { LivePreview, Reply } from '../protocol.ts'
 import { queuedPrompts } from './dsh/loop.ts'
+import { noting, spare } from './dsh/seam.ts'
+import { noteMissing } from './dsh/status.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { changedFiles, liveSideEffects } from './files.ts'
 import { liveHistory } from './histories.ts'
@@ -14,16 +16,19 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
   const logged = previewRecall(history, request)
   if (!logged.ok) return logged
   const { leaving, returning } = history.visibility.effect(logged.value.boundary)
-  const work = runningWork(ctx, agent, leaving)
-  return succeed({
-    ...logged.value,
-    running: agent.status === 'running',
-    queued: queuedPrompts(agent).map(({ id, content }) => ({ id, content, text: textOf(content) })),
-    jobs: work.filter(({ isSubagent }) => !isSubagent).map(({ label }) => label),
-    // A subagent may be a job, a live agent, or both.
-    subagents: [...new Set(work.filter(({ isSubagent }) => isSubagent).map(({ label }) => label))],
-    schedules: await activeSchedules(ctx, agent, leaving),
-    stays: { ...logged.value.stays, ...(await liveSideEffects(ctx, history, leaving)) },
-    changedFiles: await changedFiles(ctx, history, returning),
+  const [live, unchecked] = await noting(async () => {
+    noteMissing(ctx, agent)
+    const work = spare('jobs', () => runningWork(ctx, agent, leaving)) ?? []
+    return {
+      running: agent.status === 'running',
+      queued: queuedPrompts(agent).map(({ id, content }) => ({ id, content, text: textOf(content) })),
+      jobs: work.filter(({ isSubagent }) => !isSubagent).map(({ label }) => label),
+      // A subagent may be a job, a live agent, or both.
+      subagents: [...new Set(work.filter(({ isSubagent }) => isSubagent).map(({ label }) => label))],
+      schedules: await activeSchedules(ctx, agent, leaving),
+      stays: { ...logged.value.stays, ...(await liveSideEffects(ctx, history, leaving)) },
+      changedFiles: await changedFiles(ctx, history, returning),
+    }
   })
+  return succeed({ ...logged.value, ...live, unchecked })
 }

@@ -9,7 +9,8 @@ import { isPrompt, isRecallable } from '../../recall/tree/prompts.ts'
 import { isTombstone } from '../../recall/tree/replacements.ts'
 import type { SeqSpan } from '../../recall/tree/spans.ts'
 import type { ListedAttempt, ListedPrompt, ReadBody, ReadMessage, Reply } from '../protocol.ts'
-import { type Context, need } from './dsh/types.ts'
+import { dsh } from './dsh/seams.ts'
+import type { Context } from './dsh/types.ts'
 import { fail, succeed } from './http/replies.ts'
 
 /** Every human message that can be recalled, newest first. */
@@ -57,7 +58,7 @@ export function readFile(
   for (const { seq } of history.visibility.allAttempts) {
     for (const block of history.contentOf(seq)) {
       if (block.type !== 'file' || block.attachment.attachmentId !== attachmentId) continue
-      return succeed(Readable.from(need(ctx, 'attachments').readFileStream(block.attachment)))
+      return succeed(Readable.from(dsh.fileBytes(ctx, block.attachment)))
     }
   }
   return fail('file-not-found', 'No message of this session has that file.')

@@ -1,9 +1,9 @@
 /** The background work that some turns started, and that is still under way. */
 import type { SeqSpan } from '../../recall/tree/spans.ts'
-import { runningJobs } from './dsh/seams.ts'
+import { dsh } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { liveHistory } from './histories.ts'
-import { originOf } from './origins.ts'
+import { workBegunIn } from './origins.ts'
 
 export interface Work {
   readonly isSubagent: boolean
@@ -11,16 +11,23 @@ export interface Work {
   stop(): void
 }
 
+/** DSH is asked only if the log shows a reason to, so that a DSH without some kind of work is never found wanting. */
 export function runningWork(ctx: Context, agent: Agent, spans: readonly SeqSpan[]): Work[] {
-  const jobs = runningJobs(ctx, agent)
-    .filter(({ id }) => beganIn(spans, agent, id))
-    .map((job) => ({ ...job, isSubagent: job.kind === 'subagent' }))
+  const begun = workBegunIn(liveHistory(agent.session), spans)
+  if ([...begun].every(isScheduleId)) return []
+  const jobs = (dsh.jobs(ctx, agent) ?? [])
+    .filter(({ id, status }) => begun.has(id) && status === 'running')
+    .map(({ id, kind, label }) => ({
+      isSubagent: kind === 'subagent',
+      label,
+      stop: () => void dsh.stopJob(ctx, agent, id),
+    }))
   const subagents = childrenOf(ctx, agent)
-    .filter((child) => beganIn(spans, agent, child.id) && runningUnder(ctx, child).length > 0)
+    .filter((child) => begun.has(child.id) && runningUnder(ctx, child).length > 0)
     .map((child) => ({
       isSubagent: true,
       label: labelOf(child),
-      stop: () => runningUnder(ctx, child).forEach((running) => running.cancel({ kind: 'parent' })),
+      stop: () => runningUnder(ctx, child).forEach((running) => dsh.cancel(running, { kind: 'parent' })),
     }))
   return [...jobs, ...subagents]
 }
@@ -31,19 +38,20 @@ export async function activeSchedules(
   agent: Agent,
   spans: readonly SeqSpan[],
 ): Promise<string[]> {
-  const schedules = (await ctx.get('schedule')?.list({ sessionId: agent.id })) ?? []
-  return schedules.filter(({ id }) => beganIn(spans, agent, id)).map(({ title }) => title)
+  const begun = workBegunIn(liveHistory(agent.session), spans)
+  const schedules = [...begun].some(isScheduleId) ? await dsh.schedules(ctx) : undefined
+  return (
+    schedules?.filter(({ id, status }) => begun.has(id) && status === 'active').map(({ title }) => title) ??
+    []
+  )
 }
 
-function beganIn(spans: readonly SeqSpan[], { session }: Agent, workId: string): boolean {
-  const origin = originOf(liveHistory(session), workId) ?? -1
-  return spans.some(({ from, to }) => from <= origin && origin < to)
-}
+const isScheduleId = (id: string): boolean => id.startsWith('schedule-')
 
 function childrenOf(ctx: Context, parent: Agent): Agent[] {
   const isChild = ({ session: { header } }: Agent): boolean =>
     header.origin === 'subagent' && header.parentSession === parent.id
-  return ctx.get('agents')?.list().filter(isChild) ?? []
+  return dsh.liveAgents(ctx)?.filter(isChild) ?? []
 }
 
 /** The agent and its subagents, at any depth, as far as they are in a turn. */

@@ -6,7 +6,9 @@ import { previewRecall } from '../../recall/plan/preview.ts'
 import type { Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
 import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
-import { type Agent, type Context, need } from './dsh/types.ts'
+import { noting, spare } from './dsh/seam.ts'
+import { dsh } from './dsh/seams.ts'
+import type { Agent, Context } from './dsh/types.ts'
 import { keepPlanMode } from './follow/plan-mode.ts'
 import { holdReports, sortReports } from './follow/reports.ts'
 import { liveHistory } from './histories.ts'
@@ -31,7 +33,7 @@ export function write(ctx: Context, agent: Agent, body: WriteBody): Promise<Repl
   const writes: Writes = writesByAgent.get(agent) ?? { last: Promise.resolve(), done: new Map() }
   writesByAgent.set(agent, writes)
   const next = async (): Promise<Reply<Written>> => {
-    const reply = writes.done.get(body.requestId) ?? (await writeOnce(ctx, agent, body))
+    const reply = writes.done.get(body.requestId) ?? (await writeNoting(ctx, agent, body))
     if (reply.ok && body.requestId !== undefined) writes.done.set(body.requestId, reply)
     return reply
   }
@@ -40,12 +42,16 @@ export function write(ctx: Context, agent: Agent, body: WriteBody): Promise<Repl
   return written
 }
 
+async function writeNoting(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
+  const [reply, unchecked] = await noting(() => writeOnce(ctx, agent, body))
+  return reply.ok && unchecked.length > 0 ? succeed({ ...reply.value, unchecked }) : reply
+}
+
 async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<Reply<Written>> {
-  const sessions = need(ctx, 'sessions')
   // A stop cannot be taken back, so first rule out every refusal that is known already.
   const preview = previewRecall(liveHistory(agent.session), body)
   if (!preview.ok) return preview
-  const resent = body.resend && (await draftResend(ctx, agent.session, preview.value.boundary, body.resend))
+  const resent = body.resend && (await draftResend(ctx, agent, preview.value.boundary, body.resend))
   if (resent?.ok === false) return resent
 
   // A prompt that comes in from here on has a turn of its own, and nobody agreed to lose that one.
@@ -55,30 +61,33 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
     target: preview.value.boundary,
     resent: resent?.value,
   }
-  const plan = await stopAndCommit(ctx, agent, change).finally(() => sortReports(agent))
-  if (!plan.ok) return plan
+  const committed = await stopAndCommit(ctx, agent, change).finally(() =>
+    spare('other', () => sortReports(agent)),
+  )
+  if (!committed.ok) return committed
 
+  // The write is in force, so from here on nothing may make it look as if it had failed.
+  const { plan, sent } = committed.value
   await turnEnded(ctx, agent)
-  const saved = await sessions.flush(agent.session).catch((error: unknown) => {
-    warn(`a recall in session ${agent.id} is in force, but not saved yet`, error)
-    return false
-  })
-  // DSH lists a stored session under the title in this cache, and would otherwise write it some time later.
-  if (plan.value.events.some(({ type }) => type === 'session/title'))
-    await ctx
-      .get('sessionProjectionCache')
-      ?.write(agent.session)
-      .catch(() => 'DSH tries again by itself')
-  return succeed({ boundary: plan.value.boundary, seq: plan.value.seq, saved, sent: change.resent?.id })
+  const saved = (await spare('other', () => dsh.flush(ctx, agent.session))) ?? false
+  if (!saved) warn(`a recall in session ${agent.id} is in force, but not saved yet`)
+  if (plan.events.some(({ type }) => type === 'session/title')) await dsh.saveListing(ctx, agent.session)
+  return succeed({ boundary: plan.boundary, seq: plan.seq, saved, sent })
+}
+
+interface Committed {
+  readonly plan: Plan
+  /** The id of the message that was sent after it. */
+  readonly sent: string | undefined
 }
 
 type Change = WriteBody & { readonly target: number; readonly resent: Message | undefined }
 
-async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promise<Reply<Plan>> {
+async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promise<Reply<Committed>> {
   if (change.stop && agent.status === 'running' && !isHeldByQueue(agent, change)) {
     holdReports(agent)
-    agent.cancel({ kind: 'user' }, { keepInbox: true })
-    await agent.whenIdle()
+    dsh.cancel(agent, { kind: 'user' }, { keepInbox: true })
+    await dsh.whenIdle(agent)
   }
   // Only maintenance shows whether `/compact` runs, but no turn can open inside it.
   const idle = await whileIdle(agent, () => succeed(null))
@@ -88,34 +97,49 @@ async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promis
   const inTurn = commitWith(ctx, agent, change, () => commitTurn(ctx, agent, change))
   if (inTurn) return inTurn
   await turnEnded(ctx, agent)
-  return whileIdle(agent, () => commitWith(ctx, agent, change, () => commitLine(ctx, agent.session, change)))
+  return whileIdle(
+    agent,
+    () => commitWith(ctx, agent, change, () => commitLine(ctx, agent.session, change)) ?? busy('running'),
+  )
 }
 
 /** Does in the commit's own tick all that must be done before the next turn can start. */
-function commitWith<Result extends Reply<Plan> | undefined>(
+function commitWith(
   ctx: Context,
   agent: Agent,
   change: Change,
-  commit: () => Result,
-): Result | Reply<never> {
+  commit: () => Reply<Plan> | undefined,
+): Reply<Committed> | undefined {
   if (isHeldByQueue(agent, change)) return busy('queued')
   const { leaving } = liveHistory(agent.session).visibility.effect(change.target)
   const plan = commit()
   if (!plan?.ok) return plan
 
-  for (const { id } of [...queuedPrompts(agent), ...outdatedNotes(agent, plan.value)]) agent.inbox.remove(id)
-  keepPlanMode(ctx, agent)
-  sortReports(agent)
-  if (change.stopWork) for (const work of runningWork(ctx, agent, leaving)) work.stop()
-  if (change.resent) agent.send(change.resent, 'next-turn', true)
-  return plan
+  // The write has been appended. Each step below may fail by itself, and the others are still taken.
+  spare('other', () => {
+    for (const { id } of [...queuedPrompts(agent), ...outdatedNotes(agent, plan.value)])
+      dsh.unqueue(agent, id)
+  })
+  spare('plan-mode', () => keepPlanMode(ctx, agent))
+  spare('other', () => sortReports(agent))
+  if (change.stopWork) spare('jobs', () => runningWork(ctx, agent, leaving).forEach((work) => work.stop()))
+  return succeed({ plan: plan.value, sent: change.resent && deliver(agent, change.resent) })
 }
 
-function outdatedNotes({ inbox }: Agent, { events }: Plan): Message[] {
+/** A message that the agent will not take waits in its queue, where the page shows it. Gives its id unless that fails too. */
+function deliver(agent: Agent, message: Message): string | undefined {
+  const ways = [
+    () => dsh.send(agent, message, 'next-turn', true),
+    () => dsh.queueFirst(agent, 'next-turn', message),
+  ]
+  return ways.some((way) => spare('resend', () => ({ result: way() }))) ? message.id : undefined
+}
+
+function outdatedNotes(agent: Agent, { events }: Plan): Message[] {
   const changesMode = events.some(({ type }) => type === 'plan/mode')
-  return inbox.nextStep.filter((note) =>
-    producerOf(note) === 'plan-mode' ? changesMode : TOOL_NOTES.has(producerOf(note)),
-  )
+  return dsh
+    .nextStep(agent)
+    .filter((note) => (producerOf(note) === 'plan-mode' ? changesMode : TOOL_NOTES.has(producerOf(note))))
 }
 
 function isHeldByQueue(agent: Agent, { discardQueued }: WriteBody): boolean {

@@ -125,3 +125,14 @@ test('a running turn is stopped and recalled', async () => {
   expect((await chat.say('cherry')).text).not.toContain('banana')
   await expectSound(chat)
 })
+
+test('the status gives DSH’s version, every seam that this line has holds, and nothing goes unchecked', async () => {
+  const chat = await dsh.conversation('apple', 'banana')
+  expect((await chat.preview('apple')).value.unchecked).toEqual([])
+  expect((await chat.resend('apple')).value).not.toHaveProperty('unchecked')
+
+  const { value } = await dsh.post('/recall/status', {})
+  expect(value.dsh).toBe(dsh.line.version)
+  expect(value.seams.filter(({ state }) => state === 'missing' || state === 'failed')).toEqual([])
+  expect(value.seams).toContainEqual({ seam: 'agent/pre-step', kind: 'helpful', topic: 'other', state: 'ok' })
+})

@@ -2,29 +2,26 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import { isIPv4 } from 'node:net'
 import type { Reply } from '../../protocol.ts'
+import { fail, failAtSeam } from '../http/replies.ts'
+import { dsh } from './seams.ts'
 import type { Context } from './types.ts'
-import { fail } from '../http/replies.ts'
 
 const FORBIDDEN = fail('FORBIDDEN', 'DSH does not trust where this request comes from.')
 const UNAUTHORIZED = fail('UNAUTHORIZED', 'Sign in to DSH first.')
-const UNGUARDED = fail('FORBIDDEN', 'This DSH offers plugins no way to check a request, so recall is off.')
+const UNGUARDED = 'This DSH offers plugins no way to check a request, so recall is off.'
 
-/** The refusal that DSH's own API would give this request, if any. */
+/** The refusal that DSH's own API would give this request, if any. Throws if DSH fails to say. */
 export function turnAway(ctx: Context, request: IncomingMessage): Reply<never> | undefined {
-  const connection = ctx.get('connection')
-  if (connection?.admit) {
-    const { rejection, peer } = connection.admit(request)
-    const isGuest = peer?.principal !== undefined && peer.principal.kind !== 'owner'
-    return isGuest ? FORBIDDEN : refusalFor(rejection)
+  const { seam, state } = dsh.admission.status(ctx, {})
+  if (state === 'not-offered') {
+    // Every DSH after 0.1.0 has a login, and that line's rules alone would let a caller past it.
+    const isFirstLine = dsh.storedSession.status(ctx, {}).seam === 'sessionPersistence.inspect'
+    const trustedHosts = isFirstLine ? dsh.trustedHosts(ctx) : undefined
+    if (!trustedHosts) return failAtSeam('FORBIDDEN', UNGUARDED, seam)
+    return isTrusted(request.headers, trustedHosts) ? undefined : FORBIDDEN
   }
-  if (connection?.requestRejection) return refusalFor(connection.requestRejection(request))
-  // Every DSH after 0.1 has a login, and 0.1's rules alone would let a caller past it.
-  if (!connection || connection.fetch || ctx.get('sessionController')) return UNGUARDED
-  return isTrusted(request.headers, connection.trustedHosts ?? []) ? undefined : FORBIDDEN
-}
-
-function refusalFor(status: number | undefined): Reply<never> | undefined {
-  if (status === undefined) return undefined
+  const status = dsh.admission(ctx, request)
+  if (status === 200) return undefined
   return status === 401 ? UNAUTHORIZED : FORBIDDEN
 }
 

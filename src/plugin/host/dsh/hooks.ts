@@ -1,6 +1,8 @@
 /** The two places where DSH offers no event, so that the host half wraps a method for as long as it is loaded. */
 import type { Message } from '../../../log/content.ts'
-import type { Agent, Context, Session, TitleProvider } from './types.ts'
+import { spare } from './seam.ts'
+import { dsh } from './seams.ts'
+import type { Agent, Context, Holders, Session, TitleProvider } from './types.ts'
 
 /**
  * Lets `screen` change or withhold each message for an agent. An event would come too late: once a message has
@@ -12,14 +14,19 @@ export function screenMessages(
 ): void {
   const isLoaded = whileLoaded(ctx)
   const wrap = (agent: Agent): void => {
-    const { send } = agent
-    agent.send = (message, queue, wake) => {
-      const passed = isLoaded() ? screen(agent, message) : message
-      if (passed) send.call(agent, passed, queue, wake)
+    const holder = agent as Partial<Holders['agent']>
+    const { send } = holder
+    if (typeof send !== 'function') return
+    holder.send = (message, ...rest) => {
+      // A message that cannot be screened is delivered as it is.
+      const { passed } = (isLoaded() && spare('other', () => ({ passed: screen(agent, message) }))) || {
+        passed: message,
+      }
+      return passed && send.call(agent, passed, ...rest)
     }
   }
-  ctx.get('agents')?.list().forEach(wrap)
-  ctx.on('agent/created', ({ agent }) => wrap(agent))
+  spare('other', () => dsh.liveAgents(ctx)?.forEach(wrap))
+  dsh.onAgent(ctx, ({ agent }) => wrap(agent))
 }
 
 /** DSH gives its title provider every human message of the log. This leaves it those that `isShown`. */
@@ -30,13 +37,13 @@ export function screenTitles(
   const isLoaded = whileLoaded(ctx)
   const wrapped = new WeakSet<TitleProvider>()
   return function screenProvider() {
-    const provider = ctx.get('sessionTitle')?.registration?.provider
+    const provider = dsh.titleProvider(ctx)
     if (!provider || wrapped.has(provider)) return provider !== undefined
     const { generate } = provider
-    provider.generate = async (request) => {
+    provider.generate = async (request, ...rest) => {
       const passes = (seq: number): boolean => !isLoaded() || isShown(request.session, seq)
       const messages = request.messages.filter(({ seq }) => passes(seq))
-      const title = messages.length > 0 && (await generate.call(provider, { ...request, messages }))
+      const title = messages.length > 0 && (await generate.call(provider, { ...request, messages }, ...rest))
       if (title && title.messageSeqs.every(passes)) return title
       throw new Error('The message that this title was for has been recalled.')
     }

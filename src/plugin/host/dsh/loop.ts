@@ -1,23 +1,27 @@
 /** What the host half asks of an agent's loop: to stay idle, and to lend it a turn. */
 import type { Message } from '../../../log/content.ts'
-import { members } from '../../../log/json.ts'
 import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
 import type { Reply } from '../../protocol.ts'
+import { liveHistory } from '../histories.ts'
 import { busy } from '../http/replies.ts'
-import type { Agent, Context } from './types.ts'
+import { spare } from './seam.ts'
+import { dsh } from './seams.ts'
+import type { Agent, Context, Queue } from './types.ts'
 
 /** Runs `job` while no turn and no `/compact` can start, or says which of them is in the way. */
 export async function whileIdle<Value>(
   agent: Agent,
   job: () => Reply<Value> | Promise<Reply<Value>>,
 ): Promise<Reply<Value>> {
-  try {
-    // Not awaited: only the refusal to start is thrown here, and a failure of the job is no sign of being busy.
-    return agent.runMaintenance(async () => job())
-  } catch (error) {
-    if (members(error).code === 'AGENT_CLOSED') return busy('closing')
-    return busy(agent.status === 'running' ? 'running' : 'compacting')
-  }
+  const wasRunning = agent.status === 'running'
+  let reply: Promise<Reply<Value>> | undefined
+  const outcome = await dsh.maintain(agent, async () => {
+    reply = (async () => job())()
+    // A failure of the job is for the caller, and must not be taken for one of DSH.
+    await Promise.allSettled([reply])
+    return 'done'
+  })
+  return reply ?? busy(outcome === 'closing' ? 'closing' : wasRunning ? 'running' : 'compacting')
 }
 
 /**
@@ -28,46 +32,61 @@ export async function whileIdle<Value>(
  * Writing from an `agent/pre-step` listener instead would be fatal: if any other listener adds a message, the loop
  * starts step 1 a second time, and DSH never opens the log again.
  */
-export function borrowTurn(agent: Agent, wake: Message): void {
-  const { inbox } = agent
-  const queues = [
-    ['next-step', [...inbox.nextStep]],
-    ['next-turn', [...inbox.nextTurn]],
-  ] as const
+export function borrowTurn(ctx: Context, agent: Agent, wake: Message): void {
+  const queues: [Queue, Message[]][] = [
+    ['next-step', [...dsh.nextStep(agent)]],
+    ['next-turn', [...dsh.nextTurn(agent)]],
+  ]
   // Steered, so that a wake stranded by a crash rides along with the next prompt, and starts no turn of its own.
-  agent.send(wake, 'next-step', true)
-  if (agent.status === 'running') agent.cancel({ kind: 'hook', reason: PLUGIN_NAME }, { keepInbox: true })
-
-  // The turn has claimed the messages that were waiting, and would take them with it.
-  const putBack = (): void => {
-    const left = new Set(waitingMessages(agent).map(({ id }) => id))
-    for (const [queue, messages] of queues) {
-      for (const message of messages.toReversed()) if (!left.has(message.id)) inbox.prepend(queue, message)
-    }
-    inbox.remove(wake.id)
-  }
+  dsh.send(agent, wake, 'next-step', true)
   try {
-    putBack()
-  } catch {
-    // Nothing else holds them by now, so one failed append must not be the end of them.
-    putBack()
+    if (agent.status === 'running') stopBorrowedTurn(ctx, agent)
+  } finally {
+    putBack(agent, queues)
+    spare('other', () => dsh.unqueue(agent, wake.id))
   }
 }
 
-/** Settles once the running turn has ended. Unlike `whenIdle`, it does not wait for a turn that follows. */
-export function turnEnded(ctx: Context, agent: Agent): Promise<void> {
-  return new Promise((resolve) => {
-    if (agent.status === 'idle') return resolve()
-    const stop = ctx.on('agent/status', (change) => {
-      if (change.agent !== agent) return
-      stop()
-      resolve()
-    })
-  })
+/** If a DSH ignored the cancel, its loop would start our step a second time. So that step is also rejected. */
+function stopBorrowedTurn(ctx: Context, agent: Agent): void {
+  const { turn } = liveHistory(agent.session).fold.turns
+  const stop = dsh.beforeStep(
+    ctx,
+    (_, step) => (step.agent === agent && step.turn === turn ? { kind: 'reject' } : undefined),
+    { prepend: true },
+  )
+  void turnEnded(ctx, agent).then(stop)
+  dsh.cancel(agent, { kind: 'hook', reason: PLUGIN_NAME }, { keepInbox: true })
 }
 
-export function waitingMessages({ inbox }: Agent): Message[] {
-  return [...inbox.nextStep, ...inbox.nextTurn]
+/** A turn claims the messages that were waiting, and would take them with it. */
+function putBack(agent: Agent, queues: readonly [Queue, Message[]][]): void {
+  const claimed = (messages: Message[]): Message[] => {
+    const left = new Set(waitingMessages(agent).map(({ id }) => id))
+    return messages.filter(({ id }) => !left.has(id))
+  }
+  for (const [queue, messages] of queues) {
+    spare('other', () => {
+      for (const message of claimed(messages).toReversed()) dsh.queueFirst(agent, queue, message)
+    })
+    // Nothing else holds them by now, so if that failed, they go to the back of their queue.
+    for (const message of claimed(messages)) dsh.send(agent, message, queue, false)
+  }
+}
+
+/** Settles once the running turn has ended, and never rejects. It does not wait for a turn that follows. */
+export async function turnEnded(ctx: Context, agent: Agent): Promise<void> {
+  if (agent.status !== 'running') return
+  const { promise: changed, resolve } = Promise.withResolvers<void>()
+  const stop = dsh.onStatus(ctx, (change) => change.agent === agent && resolve())
+  // A DSH that no longer sends that event is waited for the slow way, until every turn has ended.
+  void spare('other', async () => dsh.whenIdle(agent).then(() => resolve()))
+  await changed
+  stop()
+}
+
+export function waitingMessages(agent: Agent): Message[] {
+  return [...dsh.nextStep(agent), ...dsh.nextTurn(agent)]
 }
 
 /** The inbox also holds notices from jobs, subagents and plan mode. */

@@ -1,82 +1,351 @@
-/** Where the lines of DSH differ, apart from the request check. Each seam is told by its shape, never by a version. */
-import type { SessionEvent, SessionHeader } from '../../../log/events.ts'
+/**
+ * Every use that the host half makes of DSH. Each seam is told by its shape, never by a version, and what it gives is
+ * checked here. To add one, describe the member in `types.ts` and list it below: `/recall/status` then reports it, and
+ * `test/e2e/seams.test.ts` breaks it.
+ */
+import type { IncomingMessage } from 'node:http'
+import * as v from 'valibot'
+import type { BlockOf, Message } from '../../../log/content.ts'
+import type { EventDraft, SessionEvent } from '../../../log/events.ts'
 import { members } from '../../../log/json.ts'
-import type { Reply } from '../../protocol.ts'
-import { type Agent, type Context, type Job, type Model, need, type Session } from './types.ts'
-import { busy, fail, succeed } from '../http/replies.ts'
 import { reasonOf } from '../warn.ts'
+import { event, helpful, needed, via, waterfall } from './seam.ts'
+import * as shape from './shapes.ts'
+import type {
+  Actor,
+  Agent,
+  Cause,
+  FileTarget,
+  Handler,
+  Holders,
+  Model,
+  Observation,
+  Queue,
+  Session,
+  StepDecision,
+} from './types.ts'
 
-const NOT_FOUND = fail('session-not-found', 'There is no such session.')
-const SUBAGENT = fail('subagent-owned', "A subagent's session cannot be changed.")
-
-/** The resolver's refusals, by their codes in 0.1 and in 0.2. Its `agent-busy` means a subagent. */
-const LOOKUP_REFUSALS = new Map<unknown, Reply<never>>([
-  ['session-not-found', NOT_FOUND],
-  ['session/not-found', NOT_FOUND],
-  ['agent-busy', SUBAGENT],
-  ['session/agent-busy', SUBAGENT],
-  ['session/writer-held', busy('writer-held')],
+/** The resolver's refusals, by their codes in DSH 0.1 and in 0.2. Its `agent-busy` means a subagent. */
+const LOOKUP_REFUSALS = new Map<unknown, 'not-found' | 'subagent' | 'writer-held'>([
+  ['session-not-found', 'not-found'],
+  ['session/not-found', 'not-found'],
+  ['agent-busy', 'subagent'],
+  ['session/agent-busy', 'subagent'],
+  ['session/writer-held', 'writer-held'],
 ])
 
-/** The session's live agent. DSH's own resolver resumes a stored session, with its preset and model. */
-export async function findAgent(ctx: Context, sessionId: string): Promise<Reply<Agent>> {
-  const resolver = need(ctx, 'typert').lookups.get('agent')
-  if (!resolver) throw new Error('This DSH has no resolver for agents.')
-  try {
-    const agent = await resolver.resolve(sessionId)
-    return agent ? succeed(agent) : NOT_FOUND
-  } catch (error) {
-    // 0.1 wraps the failure that 0.2 throws.
-    const { code, message } = members(members(error).failure ?? error)
-    const refusal = LOOKUP_REFUSALS.get(code)
-    if (refusal) return refusal
-    throw new Error(`DSH cannot open the session: ${String(message)}`, { cause: error })
-  }
+/** The registry that publishes `events` names an owner by its id. */
+const ownerFor = (jobs: Holders['jobs'], agent: Agent): Agent | string => (jobs.events ? agent.id : agent)
+
+const serving = {
+  /** Returns the way to take the route down. */
+  addRoute: needed(
+    { gives: v.function() },
+    via('webServer.register', (web, route: { kind: 'exact' | 'prefix'; path: string; handler: Handler }) =>
+      web.register(route),
+    ),
+  ),
+  /** The status with which DSH's own API would refuse this request, or 200. DSH 0.1.0 has no login. */
+  admission: needed(
+    { gives: v.number(), optional: true },
+    via('connection.admit', (connection, request: IncomingMessage) => {
+      const { rejection, peer } = connection.admit(request)
+      if (rejection !== undefined || !peer) return rejection as number
+      return peer.principal === undefined || peer.principal.kind === 'owner' ? 200 : 403
+    }),
+    via(
+      'connection.requestRejection',
+      (connection, request: IncomingMessage) => connection.requestRejection(request) ?? 200,
+    ),
+  ),
+  /** DSH 0.1.0's other names for this machine. Every later DSH has a login, and gives undefined. */
+  trustedHosts: helpful(
+    'other',
+    { gives: v.optional(v.array(v.string())), optional: true },
+    via('connection.trustedHosts', (connection) => (connection.fetch ? undefined : connection.trustedHosts)),
+  ),
+  /** Settles once every plugin has loaded, with false if the boot has failed. */
+  boot: helpful(
+    'other',
+    { gives: v.object({ done: v.promise() }) },
+    via('loader.await', (loader) => ({
+      done: Promise.resolve(loader.await()).then(
+        () => true,
+        () => false,
+      ),
+    })),
+  ),
+  /** A file of DSH's own installation. */
+  installedAt: helpful(
+    'other',
+    { gives: v.string(), optional: true },
+    via('profileContext.installAnchor', (profile) => profile.installAnchor),
+  ),
 }
 
-export function eventsFrom(session: Session, fromSeq: number): readonly SessionEvent[] {
-  const events = session.snapshotEvents?.(fromSeq) ?? session.events?.slice(fromSeq)
-  if (!events) throw new Error("This DSH gives plugins no way to read a session's events.")
-  return events
+const reading = {
+  /** The session's agent. DSH's own resolver resumes a stored session, with its preset and model. */
+  resolveAgent: needed(
+    { resolves: v.union([shape.AGENT, v.picklist([...LOOKUP_REFUSALS.values()])]) },
+    via('typert.lookups.get', async ({ lookups }, sessionId: string) => {
+      try {
+        return (await lookups.get('agent').resolve(sessionId)) ?? 'not-found'
+      } catch (error) {
+        // DSH 0.1 wraps the failure that 0.2 throws.
+        const { code, message } = members(members(error).failure ?? error)
+        const refusal = LOOKUP_REFUSALS.get(code)
+        if (refusal) return refusal
+        throw new Error(`the session cannot be opened: ${String(message)}`, { cause: error })
+      }
+    }),
+  ),
+  liveAgents: helpful(
+    'subagents',
+    { gives: v.array(shape.AGENT) },
+    via('agents.list', (agents) => agents.list()),
+  ),
+  liveSession: needed(
+    { gives: v.optional(shape.SESSION) },
+    via('sessions.get', (sessions, sessionId: string) => sessions.get(sessionId)),
+  ),
+  /** Reads a session that is not live, and does not resume it. Undefined if there is no such session. */
+  storedSession: needed(
+    { resolves: v.optional(v.object({ header: shape.HEADER, events: shape.EVENTS })) },
+    via('sessionQuery.observeSession', async (query, sessionId: string) => {
+      try {
+        const lease = await query.observeSession(sessionId, { projectionMode: 'none' })
+        try {
+          return { header: lease.header, events: [...lease.events] }
+        } finally {
+          lease[Symbol.dispose]()
+        }
+      } catch (error) {
+        if (members(error).code === 'SESSION_QUERY_SESSION_NOT_FOUND') return undefined
+        throw error
+      }
+    }),
+    via('sessionPersistence.inspect', async (store, sessionId: string) => {
+      try {
+        const { meta, events } = await store.inspect(sessionId)
+        return { header: meta, events: [...events] }
+      } catch (error) {
+        // DSH 0.1.0 gives this failure no code.
+        if (reasonOf(error).endsWith(' not found')) return undefined
+        throw error
+      }
+    }),
+  ),
+  eventsFrom: needed(
+    { gives: shape.EVENTS },
+    via('session.snapshotEvents', (session, fromSeq: number) => session.snapshotEvents(fromSeq)),
+    via('session.events', (session, fromSeq: number) => session.events.slice(fromSeq)),
+  ),
+  /** How many events a fork copied from its parent. DSH 0.1.0 says so in the header. */
+  inheritedCount: helpful(
+    'other',
+    { gives: v.number(), optional: true },
+    via('session.inheritedEventCount', (session) => session.inheritedEventCount),
+  ),
+  /** Older lines take no files as attachments. */
+  fileBytes: needed(
+    { gives: shape.BYTES, optional: true },
+    via('attachments.readFileStream', (attachments, file: BlockOf<'file'>['attachment']) =>
+      attachments.readFileStream(file),
+    ),
+  ),
 }
 
-/** How many events the session copied from its parent. */
-export function seedLengthOf(session: Session): number {
-  return session.inheritedEventCount ?? session.header.seedLength ?? 0
+/** A request that may lead to a write is refused at once unless all of these are there. */
+export const writing = {
+  append: needed(
+    {},
+    via('session.append', (session, { type, data, surfaceOp, sourceEventSeqs }: EventDraft) => {
+      const { seq } = session
+      const result = session.append(type, data, { surfaceOp, sourceEventSeqs })
+      if (session.seq === seq) throw new Error(`the log did not take ${type}`)
+      return result
+    }),
+  ),
+  flush: needed(
+    { resolves: v.boolean() },
+    via('sessions.flush', (sessions, session: Session) => sessions.flush(session)),
+  ),
+  /** With `wake`, an idle agent starts a turn. */
+  send: needed(
+    {},
+    via('agent.send', (agent, message: Message, queue: Queue, wake: boolean) =>
+      agent.send(message, queue, wake),
+    ),
+  ),
+  cancel: needed(
+    {},
+    via('agent.cancel', (agent, cause: Cause, options?: { keepInbox: true }) => agent.cancel(cause, options)),
+  ),
+  whenIdle: needed(
+    { resolves: v.unknown() },
+    via('agent.whenIdle', (agent) => agent.whenIdle()),
+  ),
+  /** Holds back new turns until `job` settles, or says why it cannot. */
+  maintain: needed(
+    { resolves: v.picklist(['done', 'active', 'closing']) },
+    via('agent.runMaintenance', async (agent, job: () => Promise<'done'>) => {
+      try {
+        return await agent.runMaintenance(job)
+      } catch (error) {
+        if (members(error).code === 'AGENT_CLOSED') return 'closing'
+        // DSH gives this refusal no code.
+        if (agent.status === 'running' || reasonOf(error).includes('active work')) return 'active'
+        throw error
+      }
+    }),
+  ),
+  nextStep: needed(
+    { gives: shape.MESSAGES },
+    via('agent.inbox.nextStep', ({ inbox }) => inbox.nextStep),
+  ),
+  nextTurn: needed(
+    { gives: shape.MESSAGES },
+    via('agent.inbox.nextTurn', ({ inbox }) => inbox.nextTurn),
+  ),
+  queueFirst: needed(
+    {},
+    via('agent.inbox.prepend', ({ inbox }, queue: Queue, message: Message) => inbox.prepend(queue, message)),
+  ),
+  replaceQueued: needed(
+    {},
+    via('agent.inbox.replace', ({ inbox }, message: Message) => inbox.replace(message.id, message)),
+  ),
+  unqueue: needed(
+    {},
+    via('agent.inbox.remove', ({ inbox }, messageId: string) => inbox.remove(messageId)),
+  ),
 }
 
-/** Reads a session that is not live, and does not resume it. */
-export async function readStored(
-  ctx: Context,
-  sessionId: string,
-): Promise<Reply<{ meta: SessionHeader; events: readonly SessionEvent[] }>> {
-  const store = ctx.get('sessionController') ?? need(ctx, 'sessionPersistence')
-  try {
-    return succeed(await store.inspect(sessionId))
-  } catch (error) {
-    // No line gives this failure a code.
-    if (reasonOf(error).endsWith(' not found')) return NOT_FOUND
-    throw error
-  }
+/** What turns have started, and what they did to files. */
+const work = {
+  jobs: helpful(
+    'jobs',
+    { gives: v.array(shape.JOB), expected: true },
+    via('jobs.list', (jobs, agent: Agent) => jobs.list(ownerFor(jobs, agent))),
+  ),
+  stopJob: helpful(
+    'jobs',
+    {},
+    via('jobs.kill', (jobs, agent: Agent, jobId: string) =>
+      jobs.kill(jobId, ownerFor(jobs, agent), 'stopped by the user'),
+    ),
+  ),
+  /** Every schedule of this DSH, whichever session it is for. */
+  schedules: helpful(
+    'schedules',
+    { resolves: v.array(shape.SCHEDULE), expected: true },
+    via('schedule.catalog', (schedule) => schedule.catalog()),
+  ),
+  /** The files that differed after a turn. DSH knows only the turns since it started. */
+  workspaceChanges: helpful(
+    'files',
+    { gives: v.optional(shape.CHANGES), expected: true },
+    via('workspaceChanges.summary', (changes, sessionId: string, seq: number) =>
+      changes.summary(sessionId, seq),
+    ),
+  ),
 }
 
-export function runningJobs(ctx: Context, agent: Agent): (Job & { stop(): void })[] {
-  const jobs = ctx.get('jobs')
-  if (!jobs) return []
-  // The registry that publishes `events` names an owner by id.
-  const owner = jobs.events ? agent.id : agent
-  return jobs
-    .list(owner)
-    .filter(({ status }) => status === 'running')
-    .map((job) => ({ ...job, stop: () => void jobs.kill(job.id, owner, 'stopped by the user') }))
+/** What a write keeps in step with the conversation. */
+const state = {
+  tokens: helpful(
+    'meter',
+    { gives: v.pipe(v.number(), v.safeInteger(), v.minValue(0)) },
+    via('tokenMeter.estimateMessage', (meter, message: Message) => meter.estimateMessage(message)),
+  ),
+  /** A preset keeps this service to itself. */
+  planMode: helpful(
+    'plan-mode',
+    { gives: v.optional(v.object({})) },
+    via('agentPresets.serviceFor', (presets, agent: Agent) => presets.serviceFor(agent, 'planMode')),
+  ),
+  /** `pending` is a change that waits for the next step. */
+  planState: helpful(
+    'plan-mode',
+    { gives: v.object({ active: v.boolean(), pending: v.optional(v.boolean()) }) },
+    via('planMode.get', (planMode, agent: Agent) => planMode.get(agent)),
+  ),
+  enterPlanMode: helpful(
+    'plan-mode',
+    {},
+    via('planMode.set', (planMode, agent: Agent) => planMode.set(agent, true)),
+  ),
+  /** Has the model title a session. Nobody waits for that, and if the model fails, the title stays as it is. */
+  refreshTitle: helpful(
+    'title',
+    {},
+    via('sessionTitle.refresh', (titles, session: Session, signal?: AbortSignal) => {
+      Promise.resolve(titles.refresh(session, signal)).catch(() => 'the title stays')
+    }),
+  ),
+  /** Private to DSH. A profile that does not ask the model for titles has none. */
+  titleProvider: helpful(
+    'title',
+    { gives: v.object({ generate: v.function() }), optional: true },
+    via('sessionTitle.registration', ({ registration }) => registration.provider),
+  ),
+  /** DSH lists a stored session under the title in this cache, and would otherwise write it some time later. */
+  saveListing: helpful(
+    'title',
+    { resolves: v.unknown() },
+    via('sessionProjectionCache.write', (cache, session: Session) => cache.write(session)),
+  ),
 }
 
-/** The model of the next request. DSH 0.1.0 keeps a new choice to itself, so there it is that of the last one. */
-export function selectedModel(ctx: Context, session: Session): Model | undefined {
-  const selection = ctx.get('sessionProjections')?.stateOf?.(session, 'modelSelection')
-  return selection?.pending ?? session.requestHeader()?.config
+/** Whether DSH's own composer could send a message. */
+const resending = {
+  archivedIds: helpful(
+    'resend',
+    { gives: v.array(v.string()) },
+    via('workspaceRegistry.archivedSessionIds', (registry) => registry.archivedSessionIds),
+  ),
+  /** The model of the next request, in a DSH later than 0.2.1. */
+  currentModel: helpful(
+    'resend',
+    { gives: v.optional(shape.MODEL), optional: true },
+    via('agent.model.current', ({ model }) => model.current()),
+  ),
+  /** A model that has been chosen and not yet used. DSH 0.1.0 keeps that to itself. */
+  pendingModel: helpful(
+    'resend',
+    { gives: v.optional(v.object({ pending: v.nullable(shape.MODEL) })), optional: true },
+    via('sessionProjections.stateOf', (projections, session: Session) =>
+      projections.stateOf(session, 'modelSelection'),
+    ),
+  ),
+  lastRequest: helpful(
+    'resend',
+    { gives: v.optional(v.object({ config: shape.MODEL })) },
+    via('session.requestHeader', (session) => session.requestHeader()),
+  ),
+  modelInfo: helpful(
+    'resend',
+    { resolves: v.object({ inputModalities: v.optional(v.array(v.string())) }) },
+    via('llm.resolveModelInfo', (llm, { provider, model }: Model) => llm.resolveModelInfo(provider, model)),
+  ),
 }
 
-export function isArchived(ctx: Context, sessionId: string): boolean {
-  return ctx.get('workspaceRegistry')?.archivedSessionIds?.includes(sessionId) ?? false
+const events = {
+  onEvent: event<[Session, SessionEvent]>('other', 'session/event', v.tuple([shape.SESSION, shape.EVENT])),
+  onAgent: event<[{ agent: Agent }]>('other', 'agent/created', v.tuple([shape.WITH_AGENT])),
+  onStatus: event<[{ agent: Agent }]>('other', 'agent/status', v.tuple([shape.WITH_AGENT])),
+  beforeStep: waterfall<[StepDecision, { agent: Agent; turn: number; step: number }]>(
+    'other',
+    'agent/pre-step',
+    v.tuple([shape.STEP_DECISION, shape.STEP]),
+  ),
+  onFileSeen: event<[FileTarget, Observation, Actor]>(
+    'files',
+    'fs/observed',
+    v.tuple([shape.FILE_TARGET, shape.OBSERVATION, shape.ACTOR]),
+  ),
+  beforeWrite: waterfall<[unknown, FileTarget, Actor]>('files', 'fs/write-intent', shape.INTENT),
+  beforeEdit: waterfall<[unknown, FileTarget, Actor]>('files', 'fs/edit-intent', shape.INTENT),
 }
+
+export const dsh = { ...serving, ...reading, ...writing, ...work, ...state, ...resending, ...events }

@@ -1,7 +1,7 @@
 /**
  * The parts of DSH that the host half uses. They are described here and not imported, because a second
  * copy of a DSH package breaks the host, and one that cannot be resolved stops it from booting.
- * A member that only some lines of DSH have is optional, and is read in this folder alone.
+ * Outside this folder, a session and an agent show only their data, so every call has to go through `seams.ts`.
  */
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { BlockOf, Message } from '../../../log/content.ts'
@@ -12,38 +12,18 @@ export interface Session {
   readonly header: SessionHeader
   /** The number of events, which is the next event's seq. */
   readonly seq: number
-  append(type: string, data: unknown, surface: Omit<EventDraft, 'type' | 'data'>): SessionEvent
-  requestHeader(): { readonly config: Model } | undefined
-  /** DSH 0.1.0 */
-  readonly events?: readonly SessionEvent[]
-  snapshotEvents?(fromSeq: number): readonly SessionEvent[]
-  readonly inheritedEventCount?: number
 }
-
-export type Queue = 'next-step' | 'next-turn'
 
 export interface Agent {
   readonly id: string
   readonly session: Session
   /** Reads `idle` during maintenance, which is how `/compact` runs. */
   readonly status: 'idle' | 'running'
-  readonly inbox: {
-    readonly nextStep: readonly Message[]
-    readonly nextTurn: readonly Message[]
-    prepend(queue: Queue, message: Message): void
-    replace(messageId: string, message: Message): boolean
-    remove(messageId: string): boolean
-  }
-  /** Every message for the agent comes through here. With `wake`, an idle agent starts a turn. */
-  send: (this: Agent, message: Message, queue: Queue, wake: boolean) => void
-  cancel(
-    cause: { kind: 'user' | 'parent' } | { kind: 'hook'; reason: string },
-    options?: { keepInbox: true },
-  ): void
-  whenIdle(): Promise<void>
-  /** Holds back new turns until `job` settles. Throws at once, not by rejecting, unless the agent is idle. */
-  runMaintenance<Value>(job: () => Promise<Value>): Promise<Value>
 }
+
+export type Queue = 'next-step' | 'next-turn'
+
+export type Cause = { readonly kind: 'user' | 'parent' } | { readonly kind: 'hook'; readonly reason: string }
 
 export interface Model {
   readonly provider: string
@@ -52,56 +32,68 @@ export interface Model {
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 
-export interface Job {
-  readonly id: string
-  readonly kind: string
-  readonly label: string
-  readonly status: string
-}
-
-export interface TitleRequest {
-  readonly session: Session
-  /** Every human message of the log. */
-  readonly messages: readonly { readonly seq: number }[]
-}
-
 export interface TitleProvider {
   generate: (
     this: TitleProvider,
-    request: TitleRequest,
+    /** `messages` has every human message of the log. */
+    request: { readonly session: Session; readonly messages: readonly { readonly seq: number }[] },
+    ...rest: unknown[]
   ) => Promise<{ readonly messageSeqs: readonly number[] }>
 }
 
-interface Store {
-  inspect(
-    sessionId: string,
-  ): Promise<{ readonly meta: SessionHeader; readonly events: readonly SessionEvent[] }>
+/** The objects that a caller hands to a seam. For any other seam it hands over the context, which finds the service. */
+export interface Given {
+  agent: Agent
+  session: Session
+  planMode: object
 }
 
-export interface PlanMode {
-  /** `pending` is a change that waits for the next step. */
-  get(agent: Agent): { readonly active: boolean; readonly pending?: boolean }
-  set(agent: Agent, active: boolean): unknown
-}
+/** Whatever holds a seam, with the members of every line of DSH. `seams.ts` uses one only where it is there. */
+export interface Holders {
+  agent: Agent & {
+    readonly inbox: {
+      readonly nextStep: readonly Message[]
+      readonly nextTurn: readonly Message[]
+      prepend(queue: Queue, message: Message): unknown
+      replace(messageId: string, message: Message): unknown
+      remove(messageId: string): unknown
+    }
+    readonly model: { current(): Model | undefined }
+    /** Every message for the agent comes through here. */
+    send: (this: Agent, message: Message, ...rest: unknown[]) => unknown
+    cancel(cause: Cause, options?: { keepInbox: true }): unknown
+    whenIdle(): Promise<unknown>
+    runMaintenance<Value>(job: () => Promise<Value>): Promise<Value>
+  }
+  session: Session & {
+    append(type: string, data: unknown, surface: Omit<EventDraft, 'type' | 'data'>): SessionEvent
+    requestHeader(): { readonly config: Model } | undefined
+    /** DSH 0.1.0 */
+    readonly events: readonly SessionEvent[]
+    snapshotEvents(fromSeq: number): readonly SessionEvent[]
+    readonly inheritedEventCount: number
+  }
+  planMode: {
+    get(agent: Agent): { readonly active: boolean; readonly pending?: boolean }
+    set(agent: Agent, active: boolean): unknown
+  }
 
-export interface Services {
-  /** A preset keeps some services to itself. */
-  agentPresets: { serviceFor(agent: Agent, name: 'planMode'): PlanMode | undefined }
+  agentPresets: { serviceFor(agent: Agent, name: 'planMode'): Given['planMode'] | undefined }
   agents: { list(): readonly Agent[] }
   attachments: { readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array> }
   connection: {
-    /** DSH 0.1.0 */
-    readonly trustedHosts?: readonly string[]
-    /** 0.2 */
-    admit?(request: IncomingMessage): { rejection?: number; peer?: { principal?: { kind: string } } }
-    /** From 0.1.2 to 0.2.2 */
-    requestRejection?(request: IncomingMessage): number | undefined
+    readonly trustedHosts: readonly string[]
+    /** DSH 0.2 */
+    admit(request: IncomingMessage): { rejection?: number; peer?: { principal?: { kind: string } } }
+    /** From DSH 0.1.2 to 0.2.2 */
+    requestRejection(request: IncomingMessage): number | undefined
+    /** From DSH 0.1.2 */
     readonly fetch?: unknown
   }
   jobs: {
-    list(owner: Agent | string): readonly Job[]
+    list(owner: Agent | string): readonly Readonly<Record<'id' | 'kind' | 'label' | 'status', string>>[]
     kill(jobId: string, owner: Agent | string, reason: string): unknown
-    /** 0.2 */
+    /** DSH 0.2 */
     readonly events?: unknown
   }
   llm: {
@@ -111,37 +103,39 @@ export interface Services {
     ): Promise<{ readonly inputModalities?: readonly string[] }>
   }
   loader: { await(): Promise<void> }
-  /** 0.2 */
-  schedule: {
-    list(request: { sessionId: string }): Promise<readonly { readonly id: string; readonly title: string }[]>
+  profileContext: { readonly installAnchor: string }
+  schedule: { catalog(): Promise<readonly Readonly<Record<'id' | 'title' | 'status', string>>[]> }
+  /** DSH 0.1.0 */
+  sessionPersistence: {
+    inspect(
+      sessionId: string,
+    ): Promise<{ readonly meta: SessionHeader; readonly events: readonly SessionEvent[] }>
   }
-  /** From 0.1.2 */
-  sessionController: Store
-  /** Can inspect on DSH 0.1.0 only. */
-  sessionPersistence: Store
   sessionProjectionCache: { write(session: Session): Promise<void> }
   sessionProjections: {
-    stateOf?(session: Session, key: 'modelSelection'): { readonly pending: Model | null } | undefined
+    stateOf(session: Session, key: 'modelSelection'): { readonly pending: Model | null } | undefined
+  }
+  sessionQuery: {
+    observeSession(
+      sessionId: string,
+      options: { projectionMode: 'none' },
+    ): Promise<Disposable & { readonly header: SessionHeader; readonly events: readonly SessionEvent[] }>
   }
   sessions: { get(sessionId: string): Session | undefined; flush(session: Session): Promise<boolean> }
   sessionTitle: {
     refresh(session: Session, signal?: AbortSignal): Promise<unknown>
-    /** Private to DSH. */
-    readonly registration?: { readonly provider: TitleProvider }
+    readonly registration: { readonly provider: TitleProvider }
   }
   tokenMeter: { estimateMessage(message: Message): number }
-  typert: {
-    lookups: { get(key: 'agent'): { resolve(sessionId: string): Promise<Agent | undefined> } | undefined }
-  }
+  typert: { lookups: { get(key: 'agent'): { resolve(sessionId: string): Promise<Agent | undefined> } } }
   webServer: { register(route: { kind: 'exact' | 'prefix'; path: string; handler: Handler }): () => void }
-  /** 0.2. It knows only the turns since DSH started. */
   workspaceChanges: {
     summary(
       sessionId: string,
       seq: number,
-    ): { readonly files: readonly { readonly path: string }[] } | undefined
+    ): { readonly cwd?: string; readonly files: readonly { readonly path: string }[] } | undefined
   }
-  workspaceRegistry: { readonly archivedSessionIds?: readonly string[] }
+  workspaceRegistry: { readonly archivedSessionIds: readonly string[] }
 }
 
 export interface FileTarget {
@@ -154,39 +148,18 @@ export type Observation = { readonly kind: 'present'; readonly version: string }
 /** A tool's execution. */
 export type Actor = { readonly agent?: Agent } | undefined
 
-type StepDecision =
+export type StepDecision =
   { readonly kind: 'reject' } | { readonly kind: 'enter'; readonly messages: readonly Message[] }
-
-/** A listener with a `next` may change what the listeners after it decide. */
-interface Listeners {
-  'session/event'(session: Session, event: SessionEvent): unknown
-  'agent/created'(created: { agent: Agent }): unknown
-  'agent/status'(change: { agent: Agent; status: Agent['status'] }): unknown
-  'agent/pre-step'(
-    step: { agent: Agent; step: number },
-    next: () => Promise<StepDecision>,
-  ): Promise<StepDecision>
-  'fs/observed'(target: FileTarget, observation: Observation, actor: Actor): unknown
-  'fs/write-intent'(target: FileTarget, actor: Actor, next: () => Promise<unknown>): Promise<unknown>
-  'fs/edit-intent'(target: FileTarget, actor: Actor, next: () => Promise<unknown>): Promise<unknown>
-}
 
 /** A Cordis context. Whatever is registered through it is undone when the plugin unloads. */
 export interface Context {
-  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   /** Runs `apply` whenever these services are all there, and undoes it when one goes. */
-  inject(names: (keyof Services)[], apply: (ctx: Context) => void): unknown
+  inject(names: (keyof Holders)[], apply: (ctx: Context) => void): unknown
   effect(start: () => () => void): unknown
-  on<Name extends keyof Listeners>(
-    name: Name,
-    listener: Listeners[Name],
-    options?: { prepend: true },
-  ): () => void
 }
 
-/** A service without which a request cannot be served. */
-export function need<Name extends keyof Services>(ctx: Context, name: Name): Services[Name] {
-  const service = ctx.get(name)
-  if (service === undefined) throw new Error(`This DSH has no "${name}" service.`)
-  return service
+/** The rest of a context, which only `seam.ts` uses. */
+export interface Cordis extends Context {
+  get(service: string): unknown
+  on(name: string, listener: (...args: unknown[]) => unknown, options?: { prepend: true }): () => void
 }

@@ -8,6 +8,7 @@ import { pluginSource } from '../../../log/formats.ts'
 import { producerOf } from '../../../log/messages.ts'
 import type { History } from '../../../recall/tree/history.ts'
 import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
+import { dsh } from '../dsh/seams.ts'
 import type { Context } from '../dsh/types.ts'
 import { liveHistory, isUntouched } from '../histories.ts'
 
@@ -15,8 +16,7 @@ const INTERVAL_MS = 10 * 60_000
 const ID_PREFIX = 'recall-time:'
 
 export function followDate(ctx: Context): void {
-  ctx.on('agent/pre-step', async ({ agent: { session }, step }, next) => {
-    const decision = await next()
+  dsh.beforeStep(ctx, (decision, { agent: { session }, step }) => {
     if (step > 1 || decision.kind !== 'enter' || isUntouched(session)) return decision
     const { messages } = decision
     const reading = messages.length > 0 && !messages.some(isReading) && missingReading(liveHistory(session))

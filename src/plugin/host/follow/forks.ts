@@ -6,15 +6,14 @@ import type { Catchup } from '../../../recall/plan/request.ts'
 import type { Reply } from '../../protocol.ts'
 import { commitLine, commitTurn } from '../commit.ts'
 import { whileIdle } from '../dsh/loop.ts'
-import { eventsFrom, readStored, seedLengthOf } from '../dsh/seams.ts'
+import { dsh } from '../dsh/seams.ts'
 import type { Agent, Context, Session } from '../dsh/types.ts'
 import { liveHistory } from '../histories.ts'
 import { succeed } from '../http/replies.ts'
 import { warn } from '../warn.ts'
 
 export function followForks(ctx: Context): void {
-  // A listener that throws or rejects would fail the creation of the agent.
-  ctx.on('agent/created', ({ agent }) => catchUp(ctx, agent).catch(warnAbout(agent)))
+  dsh.onAgent(ctx, ({ agent }) => catchUp(ctx, agent).catch(warnAbout(agent)))
 }
 
 const warnAbout = (fork: Agent) => (cause: unknown) =>
@@ -25,15 +24,15 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
   const { parentSession } = session.header
   const seedLength = seedLengthOf(session)
   // Agents are also created when a session is resumed. One with a prompt or tombstone of its own is no longer new.
-  if (seedLength === 0 || eventsFrom(session, seedLength).some(({ surfaceOp }) => surfaceOp)) return
+  if (seedLength === 0 || dsh.eventsFrom(session, seedLength).some(({ surfaceOp }) => surfaceOp)) return
   // After 0.2.1-rc.3 a user's fork names no parent. A guess may cost a stale queue entry, but must not cost a turn.
   if (parentSession === undefined) return discardQueued(agent, () => tailsOfRelatives(ctx, session))
 
-  const parent = ctx.get('sessions')?.get(parentSession)
-  if (parent) return follow(ctx, agent, eventsFrom(parent, seedLength))
+  const parent = dsh.liveSession(ctx, parentSession)
+  if (parent) return follow(ctx, agent, dsh.eventsFrom(parent, seedLength))
   const followStored = async (): Promise<Reply<unknown>> => {
-    const stored = await readStored(ctx, parentSession)
-    if (stored.ok) follow(ctx, agent, stored.value.events.slice(seedLength))
+    const stored = await dsh.storedSession(ctx, parentSession)
+    if (stored) follow(ctx, agent, stored.events.slice(seedLength))
     return succeed(null)
   }
   // DSH 0.1 does not wait for the listener, so turns have to be kept out. DSH 0.2 does that itself, and so reads as busy.
@@ -51,25 +50,28 @@ function follow(ctx: Context, agent: Agent, parentTail: readonly SessionEvent[])
 
 /** A recall that reaches into a compaction needs copies, and so a turn. None opens until the fork has been made. */
 async function followInTurn(ctx: Context, agent: Agent, request: Catchup): Promise<void> {
-  await agent.whenIdle()
+  await dsh.whenIdle(agent)
   const plan = commitTurn(ctx, agent, request)
   if (!plan?.ok) throw new Error(plan?.error.message ?? 'DSH opened no turn for the recall.')
 }
 
 /** From DSH 0.1.5 a fork inherits the prompts that were queued at the cut, and runs them before its own. */
-function discardQueued({ session, inbox }: Agent, tails: () => (readonly SessionEvent[])[]): void {
-  for (const id of missedDiscards(session.header, seedOf(session), tails)) inbox.remove(id)
+function discardQueued(agent: Agent, tails: () => (readonly SessionEvent[])[]): void {
+  const { session } = agent
+  for (const id of missedDiscards(session.header, seedOf(session), tails)) dsh.unqueue(agent, id)
 }
 
-const seedOf = (fork: Session): SessionEvent[] => eventsFrom(fork, 0).slice(0, seedLengthOf(fork))
+const seedLengthOf = (fork: Session): number => dsh.inheritedCount(fork) ?? fork.header.seedLength ?? 0
+
+const seedOf = (fork: Session): SessionEvent[] => dsh.eventsFrom(fork, 0).slice(0, seedLengthOf(fork))
 
 /** What follows the cut in each other live session that has the fork's last inherited event. */
 function tailsOfRelatives(ctx: Context, fork: Session): SessionEvent[][] {
   const lastSeq = seedLengthOf(fork) - 1
-  const [last] = eventsFrom(fork, lastSeq)
-  return (ctx.get('agents')?.list() ?? [])
+  const [last] = dsh.eventsFrom(fork, lastSeq)
+  return (dsh.liveAgents(ctx) ?? [])
     .filter(({ id }) => id !== fork.id)
-    .map(({ session }) => eventsFrom(session, lastSeq))
+    .map(({ session }) => dsh.eventsFrom(session, lastSeq))
     .filter(([first]) => sameJson(first, last))
     .map((events) => events.slice(1))
 }

@@ -1,3 +1,4 @@
+import { dsh } from '../dsh/seams.ts'
 import type { Agent, Context } from '../dsh/types.ts'
 
 /**
@@ -5,10 +6,10 @@ import type { Agent, Context } from '../dsh/types.ts'
  * waits, and would let the model write files although the approval is gone.
  */
 export function keepPlanMode(ctx: Context, agent: Agent): void {
-  const planMode = ctx.get('agentPresets')?.serviceFor(agent, 'planMode')
-  const state = planMode?.get(agent)
-  if (!state?.active || state.pending !== false) return
-  planMode?.set(agent, true)
+  const planMode = dsh.planMode(ctx, agent)
+  const state = planMode && dsh.planState(planMode, agent)
+  if (!planMode || !state?.active || state.pending !== false) return
+  dsh.enterPlanMode(planMode, agent)
   // The page shows a `/plan off` as under way until the log has the mode again.
-  agent.session.append('plan/mode', { active: true }, {})
+  dsh.append(agent.session, { type: 'plan/mode', data: { active: true } })
 }

@@ -2,6 +2,7 @@
  * DSH lets a model write a file only as it last read it. A read or write in a removed turn is one that the model
  * knows nothing of, so the last one in a turn that stands counts instead.
  */
+import { dsh } from '../dsh/seams.ts'
 import type { Actor, Context, FileTarget, Observation, Session } from '../dsh/types.ts'
 import { liveHistory, isUntouched } from '../histories.ts'
 
@@ -19,15 +20,14 @@ export function followReads(ctx: Context): void {
     return ofFile
   }
 
-  ctx.on('fs/observed', (target, observation, actor) => {
+  dsh.onFileSeen(ctx, (target, observation, actor) => {
     const session = actor?.agent?.session
     if (session) sightingsOf(session, target).push({ ...observation, seq: session.seq - 1 })
   })
 
   const guard =
     (intentFor: (version: string | undefined) => object) =>
-    async (target: FileTarget, actor: Actor, next: () => Promise<unknown>): Promise<unknown> => {
-      const intent = await next()
+    (intent: unknown, target: FileTarget, actor: Actor): unknown => {
       const session = actor?.agent?.session
       // Without an intent, this profile does not ask that a file be read first.
       if (!intent || !session || isUntouched(session)) return intent
@@ -39,6 +39,6 @@ export function followReads(ctx: Context): void {
     version ? { kind: 'replaceIfVersion', version } : { kind: 'createIfAbsent' },
   )
   const edit = guard((version = UNREAD) => ({ version }))
-  ctx.on('fs/write-intent', write, { prepend: true })
-  ctx.on('fs/edit-intent', edit, { prepend: true })
+  dsh.beforeWrite(ctx, write, { prepend: true })
+  dsh.beforeEdit(ctx, edit, { prepend: true })
 }

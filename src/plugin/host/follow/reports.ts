@@ -7,6 +7,7 @@ import type { Message } from '../../../log/content.ts'
 import { producerOf, textOf } from '../../../log/messages.ts'
 import { screenMessages } from '../dsh/hooks.ts'
 import { waitingMessages } from '../dsh/loop.ts'
+import { dsh } from '../dsh/seams.ts'
 import type { Agent, Context } from '../dsh/types.ts'
 import { liveHistory, isUntouched } from '../histories.ts'
 import { originOf } from '../origins.ts'
@@ -22,7 +23,7 @@ const stopping = new WeakSet<Agent>()
 export function followReports(ctx: Context): void {
   screenMessages(ctx, screen)
   // The session may have been recalled into while it was stored.
-  ctx.on('agent/created', ({ agent }) => sortReports(agent))
+  dsh.onAgent(ctx, ({ agent }) => sortReports(agent))
 }
 
 /** After a change to the conversation: takes out of the inbox what must now be silent, and puts back what may speak. */
@@ -31,10 +32,10 @@ export function sortReports(agent: Agent): void {
   const earlier = held.get(agent)?.splice(0) ?? []
   for (const message of waitingMessages(agent)) {
     const passed = screen(agent, message)
-    if (!passed) agent.inbox.remove(message.id)
-    else if (passed !== message) agent.inbox.replace(message.id, passed)
+    if (!passed) dsh.unqueue(agent, message.id)
+    else if (passed !== message) dsh.replaceQueued(agent, passed)
   }
-  for (const message of earlier) agent.send(message, 'next-step', false)
+  for (const message of earlier) dsh.send(agent, message, 'next-step', false)
 }
 
 /** Holds back every report until `sortReports`. One that came while a turn is being stopped would start the next. */

@@ -3,6 +3,7 @@ import { isHumanMessage } from '../../../log/messages.ts'
 import { retitle } from '../../../recall/plan/title.ts'
 import { isCopy } from '../../../recall/format/tombstone.ts'
 import { screenTitles } from '../dsh/hooks.ts'
+import { dsh } from '../dsh/seams.ts'
 import type { Context, Session } from '../dsh/types.ts'
 import { liveHistory, isUntouched } from '../histories.ts'
 import { warn } from '../warn.ts'
@@ -10,7 +11,7 @@ import { warn } from '../warn.ts'
 /** DSH titles a session once only. After a placeholder, the next prompt is titled as a first one would be. */
 export function followTitles(ctx: Context): void {
   const screenProvider = screenTitles(ctx, (session, seq) => liveHistory(session).visibility.isVisible(seq))
-  ctx.on('session/event', (session, event) => {
+  dsh.onEvent(ctx, (session, event) => {
     if (!isHumanMessage(event) || isCopy(event)) return
     const mayAskModel = screenProvider()
     // A listener may not append to the session that it is told about.
@@ -18,19 +19,11 @@ export function followTitles(ctx: Context): void {
       .then(() => {
         const title = isUntouched(session) ? undefined : retitle(liveHistory(session))
         if (!title) return
-        session.append(title.type, title.data, {})
-        if (mayAskModel) void askModel(ctx, session)
+        dsh.append(session, title)
+        if (mayAskModel) dsh.refreshTitle(ctx, session)
       })
       .catch((error: unknown) => warn(`session ${session.id} keeps its placeholder title`, error))
   })
-}
-
-/** As with DSH's own request, a failure leaves the opening of the prompt as the title. */
-async function askModel(ctx: Context, session: Session): Promise<unknown> {
-  return ctx
-    .get('sessionTitle')
-    ?.refresh(session)
-    .catch(() => 'the opening stays')
 }
 
 /**
@@ -39,7 +32,6 @@ async function askModel(ctx: Context, session: Session): Promise<unknown> {
  */
 export function cancelTitleRequest(ctx: Context, session: Session): void {
   const controller = new AbortController()
-  const refreshed = ctx.get('sessionTitle')?.refresh(session, controller.signal)
+  dsh.refreshTitle(ctx, session, controller.signal)
   controller.abort()
-  refreshed?.catch(() => 'the abort above')
 }

@@ -1,6 +1,6 @@
 import type { Failure, Reply } from '../../protocol.ts'
 
-type PlainFailure = Extract<Failure, { details?: undefined }>
+type PlainFailure = Extract<Failure, { details?: { seam: string } }>
 type BusyFailure = Extract<Failure, { code: 'agent-busy' }>
 
 const STATUS: Record<Failure['code'], number> = {
@@ -36,6 +36,13 @@ export const fail = (code: PlainFailure['code'], message: string): Reply<never> 
   ok: false,
   error: { code, message },
 })
+
+export const failAtSeam = (code: 'FORBIDDEN' | 'INTERNAL', message: string, seam: string): Reply<never> => ({
+  ok: false,
+  error: { code, message, details: { seam } },
+})
+
+export const NO_SESSION = fail('session-not-found', 'There is no such session.')
 
 export const busy = (reason: keyof typeof BUSY): Reply<never> => ({
   ok: false,

@@ -6,17 +6,20 @@ import type { GenericSchema } from 'valibot'
 import type { History } from '../../../recall/tree/history.ts'
 import { viewOf } from '../../../conversation/view.ts'
 import { type Reply, ROUTES } from '../../protocol.ts'
+import { findAgent } from '../dsh/agents.ts'
 import { turnAway } from '../dsh/guard.ts'
-import { findAgent } from '../dsh/seams.ts'
-import { type Agent, type Context, type Handler, need } from '../dsh/types.ts'
+import { SeamError } from '../dsh/seam.ts'
+import { dsh } from '../dsh/seams.ts'
+import { reportStatus } from '../dsh/status.ts'
+import type { Agent, Context, Handler } from '../dsh/types.ts'
 import { readHistory } from '../histories.ts'
 import { preview } from '../preview.ts'
 import { listAttempts, listPrompts, readFile, readMessages } from '../reading.ts'
 import { reasonOf, warn } from '../warn.ts'
 import { write } from '../write.ts'
 import { readBody } from './body.ts'
-import { fail, statusOf, succeed } from './replies.ts'
-import { FILE, MESSAGE, moveBody, READ, SESSION } from './schemas.ts'
+import { fail, failAtSeam, statusOf, succeed } from './replies.ts'
+import { FILE, MESSAGE, moveBody, NOTHING, READ, SESSION } from './schemas.ts'
 
 type Route = (ctx: Context, request: IncomingMessage) => Promise<Reply<unknown>>
 
@@ -30,6 +33,7 @@ const ROUTE_AT = new Map<string, Route>([
   [ROUTES.read, onHistory(READ, readMessages)],
   [ROUTES.view, onHistory(SESSION, (history) => succeed(viewOf(history)))],
   [ROUTES.file, onHistory(FILE, readFile)],
+  [ROUTES.status, onHost(reportStatus)],
 ])
 
 /** A route that needs the session's agent, and so resumes a stored session. */
@@ -57,6 +61,13 @@ function onHistory<Body extends { sessionId: string }>(
   }
 }
 
+function onHost(read: (ctx: Context) => unknown): Route {
+  return async (ctx, request) => {
+    const body = await readBody(request, NOTHING)
+    return body.ok ? succeed(read(ctx)) : body
+  }
+}
+
 /**
  * DSH keeps exact and prefix routes apart, and lets an exact one shadow a prefix without a word.
  * Claiming both kinds makes any overlap with another plugin show.
@@ -72,20 +83,17 @@ export function serve(ctx: Context): () => void {
   const dispose = (): void => disposers.splice(0).forEach((release) => release())
   const handler = handlerFor(ctx)
   try {
-    for (const seat of SEATS) disposers.push(need(ctx, 'webServer').register({ ...seat, handler }))
+    for (const seat of SEATS) disposers.push(dsh.addRoute(ctx, { ...seat, handler }))
   } catch (error) {
     dispose()
-    warn(`recall is off, because another plugin serves ${ROUTES.recall}. Remove it and restart DSH`, error)
+    warn(`recall is off. If another plugin serves ${ROUTES.recall}, remove it and restart DSH`, error)
   }
   return dispose
 }
 
 function handlerFor(ctx: Context): Handler {
   return async (request, response) => {
-    const reply = await answer(ctx, request).catch((error: unknown) => {
-      warn('a request failed', error)
-      return fail('INTERNAL', reasonOf(error))
-    })
+    const reply = await answer(ctx, request).catch(failure)
     // A caller that is still sending would never get to read the reply.
     request.resume()
     const bytes = reply.ok && reply.value instanceof Readable && reply.value
@@ -98,6 +106,13 @@ function handlerFor(ctx: Context): Handler {
       await pipeline(bytes, response).catch((error: unknown) => warn('a file was not sent whole', error))
     else response.end(JSON.stringify(reply))
   }
+}
+
+function failure(error: unknown): Reply<never> {
+  warn('a request failed', error)
+  return error instanceof SeamError
+    ? failAtSeam('INTERNAL', error.message, error.seam)
+    : fail('INTERNAL', reasonOf(error))
 }
 
 async function answer(ctx: Context, request: IncomingMessage): Promise<Reply<unknown>> {

@@ -44,6 +44,7 @@ const MOVE = body({
   requestId: v.optional(id),
 })
 
+export const NOTHING = v.object({})
 export const SESSION = body({})
 export const MESSAGE = body({ messageId: id })
 export const FILE = body({ attachmentId: id })
