@@ -1,4 +1,4 @@
-/** `recall` and `undo` are one operation with two ways to name its target. */
+/** `recall`, `undo`, `drop` and `put-back` are one operation, with several ways to say what it should reach. */
 import type { Command } from 'commander'
 import { isText } from '../log/json.ts'
 import { textOf } from '../log/messages.ts'
@@ -43,19 +43,25 @@ export async function runRecall(
   if (backup) await shell.warn(`the torn tail was cut off; the log as it was is in ${backup}`)
   await (flags.json
     ? shell.out.printJson({ boundary, seq, saved })
-    : shell.out.print(describe(outcome.value, shell.out)))
+    : shell.out.print(describe(outcome.value, request, shell.out)))
 }
 
 function explain({ message, details }: Refusal): string {
   return `${message} ${(details && 'reason' in details && HINTS[details.reason]) || ''}`
 }
 
-function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, out: Output): string[] {
+function describe(
+  { boundary, seq, saved, preview, discarded }: StoredRecall,
+  request: StoredRequest,
+  out: Output,
+): string[] {
   const { action, removedTurns, restoredTurns, prompt, stays } = preview
   const headline = {
     recall: `${saved ? 'Recalled' : 'Would recall'} the message at seq ${boundary} and all that followed.`,
     undo: `${saved ? 'Undid' : 'Would undo'} the tombstone at seq ${boundary}.`,
     switch: `${saved ? 'Went' : 'Would go'} back to the attempt that was set aside at seq ${boundary}.`,
+    drop: `${saved ? 'Dropped' : 'Would drop'} ${partsOf(request, boundary, preview)}.`,
+    'put-back': `${saved ? 'Put' : 'Would put'} back ${partsOf(request, boundary, preview)}.`,
   }[action]
   const facts: [label: string, values: readonly string[]][] = [
     ['Removes', removedTurns > 0 ? [count(removedTurns, 'turn')] : []],
@@ -73,9 +79,17 @@ function describe({ boundary, seq, saved, preview, discarded }: StoredRecall, ou
       values.map((value, index) => `  ${(index === 0 ? label : '').padEnd(14)}${oneLine(value)}`),
     ),
     saved
-      ? `The tombstone is at seq ${seq}. No record was deleted.`
+      ? `The ${action === 'drop' || action === 'put-back' ? 'note of it' : 'tombstone'} is at seq ${seq}. No record was deleted.`
       : 'Nothing was changed. Add --write to do it.',
   ]
+}
+
+function partsOf(request: StoredRequest, seq: number, { prompt }: StoredRecall['preview']): string {
+  const targets = 'drop' in request ? request.drop : 'putBack' in request ? request.putBack : []
+  if (targets?.length !== 1) return count(targets?.length ?? 0, 'part')
+  const attachment = targets[0]?.attachment
+  if (attachment !== undefined) return `attachment ${attachment} of the message at seq ${seq}`
+  return prompt ? `the turn that begins at seq ${seq}` : `the tool's output at seq ${seq}`
 }
 
 function stillOn({ planMode, goal, accessMode, model }: StoredRecall['preview']['stays']): string[] {

@@ -11,6 +11,7 @@ import { addReplay } from './commands/replay.ts'
 import { addRestore } from './commands/restore.ts'
 import { addSearch } from './commands/search.ts'
 import { addUndo } from './commands/undo.ts'
+import { addDrop, addPutBack } from './commands/drop.ts'
 import { addVerify } from './commands/verify.ts'
 import { failureOf } from './failure.ts'
 import { EXIT, type Host, Shell, UsageError } from './shell.ts'
@@ -26,6 +27,8 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addExport,
   addRecall,
   addUndo,
+  addDrop,
+  addPutBack,
   addErase,
   addRepair,
   addRestore,

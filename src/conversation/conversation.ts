@@ -28,7 +28,7 @@ export interface Conversation {
 }
 
 /** A `cut` takes turns out of the middle. Another plugin's cut to the end is a `recall`. */
-export type ChangeKind = 'recall' | 'undo' | 'compaction' | 'cut' | 'edit'
+export type ChangeKind = 'recall' | 'undo' | 'compaction' | 'cut' | 'edit' | 'drop'
 
 /** An event that changed what the model gets. */
 export interface Change {
@@ -70,7 +70,7 @@ export interface Replaced {
 
 /** Undefined for a rewrite, which people take to be the same message. */
 export function changeOf({ seq, kind, writer }: Replacement): Change | undefined {
-  if (kind === 'rewrite') return undefined
+  if (kind === 'rewrite' || kind === 'restatement') return undefined
   if (kind !== 'summary') return { seq, kind, writer }
   return { seq, kind: 'compaction', writer: writer === 'compact-checkpoint' ? 'dsh' : writer }
 }
@@ -95,7 +95,7 @@ export function removedBy(visibility: Visibility, seq: number): Change | undefin
 
 /** Whether the entry only marks where something was removed. Its text, if it has any, is meant for the model. */
 export function isMarker({ kind }: Pick<Entry, 'kind'>): boolean {
-  return kind === 'recall' || kind === 'undo' || kind === 'cut'
+  return kind === 'recall' || kind === 'undo' || kind === 'cut' || kind === 'drop'
 }
 
 /** Whether the entry is something that was said, as opposed to bookkeeping. */

@@ -14,8 +14,8 @@ export interface RecallNotice {
 /** A recall has a notice until the next prompt is sent, so there is at most one. After that, the switcher takes over. */
 export function noticeOf(visibility: Visibility): RecallNotice | undefined {
   const torn = visibility.unfinished
-  if (torn?.kind === 'undo') {
-    // A crash cut the undo short, so the notice offers what has not come back yet.
+  if (torn && torn.kind !== 'recall') {
+    // A crash cut an undo or a drop short, so the notice offers what has not come back yet.
     const { restored } = visibility.effect(torn.target)
     return {
       seq: torn.seq,

@@ -40,6 +40,7 @@ const HEADINGS = {
   undo: 'Undo',
   compaction: 'Compaction',
   cut: 'Cut',
+  drop: 'Drop',
 }
 
 export function headingOf({ kind, role }: Entry): string {

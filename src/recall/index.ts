@@ -8,6 +8,8 @@ export { type Replacement, type ReplacementKind, isTombstone } from './tree/repl
 export type {
   BusyReason,
   Catchup,
+  DropRequest,
+  DropTarget,
   Outcome,
   RecallRequest,
   Refusal,

@@ -15,6 +15,7 @@ const WORDS: Record<ChangeKind, { readonly did: string; readonly style: Style }>
   compaction: { did: 'compacted', style: 'blue' },
   cut: { did: 'cut', style: 'magenta' },
   edit: { did: 'edited', style: 'magenta' },
+  drop: { did: 'dropped', style: 'magenta' },
 }
 
 const MOST_SEQS = 4

@@ -2,9 +2,11 @@
 import type { Block, EventDraft, Message } from '../../log/events.ts'
 import { type Format, pluginSource } from '../../log/formats.ts'
 import { producerOf, toolCallsOf } from '../../log/messages.ts'
-import type { Wanted } from '../plan/decide.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { newCallId } from './call-ids.ts'
 import { PLUGIN_NAME, copyId, isCopyId } from './tombstone.ts'
+
+type Wanted = Pick<SurfaceNode, 'type' | 'message' | 'data'>
 
 /** The sources whose owners bear a repeat. Any other may be a command to its owner: a second `goal` round breaks `/goal`. */
 const REPEATABLE_SOURCES = new Set([
@@ -61,6 +63,10 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
       events.push({ type, data: message, surfaceOp: 'append' })
       continue
     }
+    if (type === 'system/message') {
+      events.push({ type, data: { ...at, message }, surfaceOp: 'append' })
+      continue
+    }
     hasReply = true
     const stream = !format.hasChunkEvents && { stream: [] }
     events.push({ type, data: { ...at, message, ...stream }, surfaceOp: 'append' })
@@ -70,6 +76,11 @@ export function copyEvents(messages: readonly Wanted[], options: CopyOptions): E
     }
   }
   return [...events, { type: 'step/end', data: at }]
+}
+
+/** A prompt in another version, to take the place of the one on the surface. */
+export function versionOfPrompt(prompt: Wanted, options: CopyOptions): Message {
+  return copyOf(prompt, options, [])
 }
 
 function copyOf(

@@ -5,6 +5,12 @@ import { messageOf, producerOf, textOf } from '../../log/messages.ts'
 
 export const PLUGIN_NAME = 'dsh-recall-kit'
 
+/** Where in the log's turns an event stands. */
+export interface Step {
+  readonly turn: number
+  readonly step: number
+}
+
 export type Action = 'recall' | 'undo'
 
 // Stored logs are read by the strings of this file, so they are part of the format and never change.
@@ -13,6 +19,7 @@ const NOTHING_TO_DO = '<system-reminder>There is nothing to act on here.</system
 const FILES_MAY_DIFFER =
   '<system-reminder>Files may have changed since the messages above. Read them again before you rely on them.</system-reminder>'
 const WAKE_ID = 'recall-wake:'
+const FILES_LINE_ID = /^files-(\d+)$/
 const COPY_ID = /^recall-copy:[^:]*:/
 const TOMBSTONE_ID = /^recall:[^:]*:(\d+)$/
 
@@ -41,7 +48,7 @@ export function tombstoneEvent(format: Format, parts: TombstoneParts): EventDraf
 }
 
 /** A tombstone that the model does not see. It is legal only on v4, and only inside a step. */
-export function silentTombstoneEvent(format: Format, parts: TombstoneParts, step: object): EventDraft {
+export function silentTombstoneEvent(format: Format, parts: TombstoneParts, step: Step): EventDraft {
   const source = pluginSource(format, PLUGIN_NAME)
   const message = { id: tombstoneId(parts), role: 'developer', content: [], source }
   return { type: 'developer/message', ...replacing(format, parts), data: { ...step, message } }
@@ -121,8 +128,20 @@ export function isWake({ id }: Message): boolean {
   return id.startsWith(WAKE_ID)
 }
 
+/** The line that a write to `target` puts at the end of the conversation, if the turns that go may have changed files. */
+export function filesLine(format: Format, target: number): Message {
+  const source = pluginSource(format, PLUGIN_NAME)
+  return { id: `files-${target}`, role: 'user', content: markerLine(true), source }
+}
+
+export function targetOfFilesLine({ id }: Message): number | undefined {
+  const target = FILES_LINE_ID.exec(originalId(id))?.[1]
+  return target === undefined ? undefined : Number(target)
+}
+
+/** Of a recall or of a dropped turn. */
 export function isFilesLine(message: Message): boolean {
-  return isOurs(message) && textOf(message.content) === FILES_MAY_DIFFER
+  return producerOf(message).startsWith(PLUGIN_NAME) && textOf(message.content) === FILES_MAY_DIFFER
 }
 
 /** Our release 0.1.0 gave messages back inside its tombstone, as a quoted transcript. */

@@ -1,74 +1,142 @@
 import type { Block } from '../../log/events.ts'
-import { type Format, pluginSource } from '../../log/formats.ts'
 import { toolCallsOf, toolResultOf } from '../../log/messages.ts'
 import { type SurfaceNode, protectedHead } from '../../surface-fold/surface.ts'
+import { isDropMark } from '../format/drop-record.ts'
+import { filesLine, isFilesLine, markerLine } from '../format/tombstone.ts'
+import type { DropChange, Drops } from '../tree/drops.ts'
 import type { History } from '../tree/history.ts'
-import { identityOf } from '../tree/lineage.ts'
-import { type Catchup, type Outcome, type Request, reject } from './request.ts'
+import { joinSpans } from '../tree/spans.ts'
+import type { Effect } from '../tree/visibility.ts'
+import { losesPromptSections } from './briefing.ts'
+import { type Edit, editsInPlace, isSameVersion } from './in-place.ts'
+import { changesOf } from './parts.ts'
+import { type Catchup, type Outcome, type Request, isDropRequest, reject } from './request.ts'
 import { mayChangeFiles } from './side-effects.ts'
 import { findTarget } from './target.ts'
-import { PLUGIN_NAME, isFilesLine, markerLine } from '../format/tombstone.ts'
-import type { Effect } from '../tree/visibility.ts'
-
-/** A message that has to be on the surface. */
-export type Wanted = Pick<SurfaceNode, 'type' | 'message' | 'data'>
+import { type Wanted, inOrder, wholeConversation, withDrops } from './wanted.ts'
 
 export interface Decision {
+  /** The conversation goes to the point just before this seq. For a drop that is the end of the log. */
   readonly target: number
+  /** What the request names: the target, or the first message of a drop. */
+  readonly boundary: number
+  /** What a drop record has to say. A recall, an undo and a switch have none. */
+  readonly changes: readonly DropChange[]
+  /** The set of what is dropped afterwards. */
+  readonly drops: Drops
   readonly effect: Effect
-  /** The nodes that the tombstone replaces. They reach to the end of the surface. */
+  /** Replacements in the middle of the surface, before the tail. Only a drop makes them. */
+  readonly edits: readonly Edit[]
+  /** Undefined if the edits do all that is needed. */
+  readonly tail: Tail | undefined
+}
+
+/** A tombstone over the end of the surface, and the messages to append after it. */
+export interface Tail {
   readonly shadowed: readonly SurfaceNode[]
   /** What the model sees of the tombstone: nothing where the format allows that. */
   readonly content: readonly Block[]
-  /** The messages to append after it. */
   readonly copies: readonly Wanted[]
 }
 
 /**
- * The one operation: make the model's history what it was just before the target. What the surface still shares with
- * that history stays, a tombstone replaces the rest, and the messages that are then missing come back as copies.
+ * The one operation: make the model's history what a point of the tree and the set of drops say. A recall, an undo and
+ * a switch name another point, and a drop names another set. What the surface still shares with that history stays, a
+ * tombstone replaces the rest, and the messages that are then missing come back as copies.
  */
 export function decide(history: History, request: Request | Catchup, hasTurn: boolean): Outcome<Decision> {
-  const { format, lineage, visibility } = history
+  const { format, lineage, visibility, eventCount } = history
   if (!format.writable) {
     const message = `Format v${format.version} is not written. Open the session in DSH 0.2, which upgrades it.`
     return reject('unsupported-format', message)
   }
   const found = findTarget(history, request)
   if (!found.ok) return found
+  const asked = isDropRequest(request) ? changesOf(history, request) : ({ ok: true, value: [] } as const)
+  if (!asked.ok) return asked
   const target = found.value
-  const effect = visibility.effect(target)
+  const changes: readonly DropChange[] = asked.value
+  const [first] = changes
+  const news = changes.filter((change) => change.dropped !== (visibility.drops.of(change) !== undefined))
+  const drops = visibility.drops.with(news, eventCount)
+  const effect = first ? effectOfDrops(history, target, news) : visibility.effect(target)
 
   const nodes = history.fold.nodes.toArray()
   const have = lineage.said(nodes)
-  const want: Wanted[] =
-    (hasTurn ? undefined : upTo(history, have, target)) ?? lineage.saidBefore(nodes, target)
-  // What a turn did to files outlasts it, so the turns that were set aside since the target count too.
-  const spans = [...effect.leaving.filter(({ from }) => from < target), { from: target, to: Infinity }]
-  if (!isLine(want.at(-1)) && mayChangeFiles(history.eventsIn(spans))) want.push(filesLine(format, target))
+  const kept = hasTurn ? undefined : upTo(history, have, target)
+  const goal = kept || drops.isUnused ? undefined : { history, path: visibility.pathBefore(target), drops }
+  const then = kept ?? lineage.saidBefore(target, nodes)
+  const whole: Wanted[] = goal ? wholeConversation(goal, then) : then
+  if (!first && !isLine(whole.at(-1)) && leavesFilesChanged(history, target, effect))
+    whole.push({ seq: eventCount, type: 'user/message', message: filesLine(format, target) })
+  const want = goal ? withDrops(goal, whole) : whole
 
   const isSilent = hasTurn && format.surfaceRoles.has('developer/message')
-  const shared = countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isLine(last)))
-  const lastKept = have[shared - 1] ?? protectedHead({ first: nodes[0] })
+  const inPlace = first && editsInPlace(visibility, nodes, have, want)
+  const shared = inPlace
+    ? 0
+    : countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isLine(last)))
+  const { edits, settled } = inPlace ?? { edits: [], settled: { have: shared, want: shared } }
+  const lastKept = have[settled.have - 1] ?? protectedHead({ first: nodes[0] })
   const shadowed = nodes.slice(lastKept ? nodes.lastIndexOf(lastKept) + 1 : 0)
-  // A tombstone that has to say something may as well be the line about files.
-  const saysFiles = !isSilent && isLine(want[shared])
-  const copies = want.slice(saysFiles ? shared + 1 : shared)
+  // Where the tombstone has to say something, and the line about files would come next, the tombstone is that line.
+  const saysFiles = !isSilent && isLine(want[settled.want])
+  const copies = want.slice(saysFiles ? settled.want + 1 : settled.want)
+  const needsTail = target < eventCount || settled.have < have.length || settled.want < want.length
 
-  if (!isPaired(copies) || partsCall(have.slice(0, shared), shadowed))
+  if (first && news.length === 0 && edits.length === 0 && !needsTail)
+    return first.dropped
+      ? reject('already-dropped', 'That is dropped already.')
+      : reject('not-dropped', 'That is not dropped, so it cannot be put back.')
+  if (!isPaired(copies) || partsCall(have.slice(0, settled.have), shadowed))
     return reject('splits-tool-call', 'That would part a tool call from its result.')
-  if (!hasTurn && copies.length > 0)
+  if (!hasTurn && (first || copies.length > 0 || losesPromptSections(shadowed)))
     return reject(
       'needs-turn',
-      'Messages have to be given back to the model, and that takes a turn of its own.',
+      'Messages have to be written for the model, and that takes a turn of its own.',
     )
+
+  const tail = {
+    shadowed,
+    content: isSilent ? [] : markerLine(saysFiles),
+    copies: first ? inOrder(history, copies, promptUpdatesIn(shadowed)) : copies,
+  }
+  const boundary = first?.seq ?? target
+  const recorded = news.length > 0 ? news : changes
   return {
     ok: true,
-    value: { target, effect, shadowed, content: isSilent ? [] : markerLine(saysFiles), copies },
+    value: { target, boundary, changes: recorded, drops, effect, edits, tail: needsTail ? tail : undefined },
   }
 }
 
-/** With no turn there can be no copies. So a message that the model still has keeps even a later summary before it. */
+/** The turns that leave the conversation of now, and those that return to it. */
+function effectOfDrops(history: History, target: number, changes: readonly DropChange[]): Effect {
+  const path = history.visibility.pathBefore(target)
+  const turnsThatAre = (dropped: boolean) => {
+    const turns = changes
+      .filter((change) => change.dropped === dropped && change.attachment === undefined)
+      .map(({ seq }) => ({ seq, id: history.messageAt(seq)?.id ?? '', spans: path.spansOfTurn(seq) }))
+      .filter(({ spans }) => spans.length > 0)
+      .sort((a, b) => a.seq - b.seq)
+    return {
+      spans: joinSpans(turns.flatMap(({ spans }) => spans)),
+      prompts: turns.map(({ seq, id }) => ({ seq, id })),
+    }
+  }
+  const [going, coming] = [turnsThatAre(true), turnsThatAre(false)]
+  return { leaving: going.spans, removed: going.prompts, returning: coming.spans, restored: coming.prompts }
+}
+
+/** What a turn did to files outlasts it, so every turn since the target counts, also one that was set aside since. */
+function leavesFilesChanged(history: History, target: number, { leaving }: Effect): boolean {
+  const spans = [...leaving.filter(({ from }) => from < target), { from: target, to: Infinity }]
+  return mayChangeFiles(history.eventsIn(spans))
+}
+
+/**
+ * Between turns we can only cut the end off the surface, because a copy needs a turn. So if the target is still on the
+ * surface, keep everything before it, including a summary that was written after the target was sent.
+ */
 function upTo(
   { visibility }: History,
   have: readonly SurfaceNode[],
@@ -79,7 +147,16 @@ function upTo(
   return index === -1 ? undefined : have.slice(0, index)
 }
 
-/** How many messages stay. A reply and its results are one unit. */
+/**
+ * A drop stays at the point of now, so the updates of the system prompt that its tombstone covers still hold, and come
+ * back in their places. A DSH that sends only the changed sections is asked for the whole prompt instead.
+ */
+function promptUpdatesIn(shadowed: readonly SurfaceNode[]): Wanted[] {
+  if (losesPromptSections(shadowed)) return []
+  return shadowed.filter(({ type, message }) => type === 'system/message' && message.content.length > 0)
+}
+
+/** How many messages at the start stay as they are. A reply and its results stay or go together. */
 function countShared(
   have: readonly SurfaceNode[],
   want: readonly Wanted[],
@@ -87,7 +164,7 @@ function countShared(
 ): number {
   const differs = (node: SurfaceNode, index: number): boolean => {
     const wanted = want[index]
-    return !wanted || identityOf(node) !== identityOf(wanted)
+    return !wanted || !isSameVersion(node, wanted)
   }
   const firstOther = have.findIndex(differs)
   const endsUnit = (next: number): boolean => [have, want].every((list) => list[next]?.type !== 'tool/result')
@@ -107,7 +184,7 @@ function isPaired(messages: readonly Wanted[]): boolean {
   return waiting.size === 0
 }
 
-/** DSH pairs calls and results on the log, but a provider pairs them in what it is sent. */
+/** Whether a call would stay while its result goes. DSH would not mind, but a provider refuses such a request. */
 function partsCall(kept: readonly SurfaceNode[], shadowed: readonly SurfaceNode[]): boolean {
   const lastReply = kept.findLastIndex(({ type }) => type === 'assistant/message')
   const [reply, ...after] = lastReply === -1 ? [] : kept.slice(lastReply)
@@ -116,14 +193,7 @@ function partsCall(kept: readonly SurfaceNode[], shadowed: readonly SurfaceNode[
   return shadowed.some(({ message }) => waiting.has(toolResultOf(message)?.callId ?? ''))
 }
 
+/** A recall's line about files. That of a dropped turn is another, since it goes when the turn is put back. */
 function isLine(node: Wanted | undefined): boolean {
-  return node !== undefined && isFilesLine(node.message)
-}
-
-function filesLine(format: Format, target: number): Wanted {
-  const source = pluginSource(format, PLUGIN_NAME)
-  return {
-    type: 'user/message',
-    message: { id: `files-${target}`, role: 'user', content: markerLine(true), source },
-  }
+  return node !== undefined && isFilesLine(node.message) && !isDropMark(node.message)
 }

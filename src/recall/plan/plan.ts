@@ -1,7 +1,11 @@
 import { type EventDraft, type SessionEvent, stamp } from '../../log/events.ts'
+import { messageOf } from '../../log/messages.ts'
 import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { copyEvents } from '../format/copies.ts'
-import { type Decision, decide } from './decide.ts'
+import { markEvent, readRecord, recordMessage } from '../format/drop-record.ts'
+import { briefAgain } from './briefing.ts'
+import { editEvent } from './edit-event.ts'
+import { type Decision, type Tail, decide } from './decide.ts'
 import type { History } from '../tree/history.ts'
 import { type BusyReason, type Catchup, type Outcome, type Request, refuse, reject } from './request.ts'
 import { retitle } from './title.ts'
@@ -9,6 +13,7 @@ import { estimateNodes } from '../format/tokens.ts'
 import {
   PLUGIN_NAME,
   type TombstoneParts,
+  isOurTombstone,
   pruneEvent,
   silentTombstoneEvent,
   tombstoneEvent,
@@ -36,9 +41,9 @@ export interface PlanOptions {
 }
 
 export interface Plan {
-  /** The target's seq. */
+  /** The target's seq. For a drop, that of the first message that it names. */
   readonly boundary: number
-  /** The tombstone's seq. */
+  /** The seq of the tombstone, or of a drop's record. */
   readonly seq: number
   /** To be appended back to back. They have passed every load rule, and so has each prefix of them. */
   readonly events: readonly SessionEvent[]
@@ -49,7 +54,7 @@ const BUSY_MESSAGES: Record<BusyReason, string> = {
   compacting: 'A compaction is still open.',
 }
 
-/** Decides a recall, an undo or a switch. It changes nothing: the caller appends the plan's events. */
+/** Decides a recall, an undo, a switch or a drop. It changes nothing: the caller appends the plan's events. */
 export function planRecall(
   history: History,
   request: Request | Catchup,
@@ -69,8 +74,13 @@ export function planRecall(
       rule,
     })
   }
-  const seq = history.eventCount + drafts.findIndex(({ surfaceOp }) => surfaceOp !== undefined)
-  return { ok: true, value: { boundary: decided.value.target, seq, events } }
+  const seq = history.eventCount + drafts.findIndex(isTombstoneOrRecord)
+  return { ok: true, value: { boundary: decided.value.boundary, seq, events } }
+}
+
+function isTombstoneOrRecord(event: EventDraft): boolean {
+  const message = event.surfaceOp && messageOf(event)
+  return message !== undefined && (isOurTombstone(event) || readRecord(message) !== undefined)
 }
 
 function busyWith(history: History, options: PlanOptions): BusyReason | undefined {
@@ -84,48 +94,97 @@ function busyWith(history: History, options: PlanOptions): BusyReason | undefine
     : undefined
 }
 
-/** What else goes back comes first, so that a write which is torn anywhere is mended by asking again. */
+/** What else goes back comes first, so that a write which is torn anywhere is finished by asking again. */
 function inTurn(history: History, decision: Decision, options: PlanOptions): EventDraft[] {
   const { format, eventCount, fold } = history
+  const { id } = options
   const turn = fold.turns.turn ?? fold.turns.lastTurn + 1
   const step = { turn, step: 1 }
-  const parts = { ...partsOf(history, decision, options), copyCount: decision.copies.length }
   const isNew = options.turn === 'new'
-  const opening = [
+  const events: EventDraft[] = [
     ...(isNew ? [{ type: 'turn/start', data: { turn } }] : []),
     { type: 'step/start', data: step },
     ...goingBack(history, decision, options),
-    ...price(decision, options),
-    parts.content.length > 0 ? tombstoneEvent(format, parts) : silentTombstoneEvent(format, parts, step),
   ]
-  const copies = copyEvents(decision.copies, {
-    format,
-    id: options.id,
-    turn,
-    seq: eventCount + opening.length,
-  })
+  const { tail, edits, changes } = decision
+  const record = changes.length > 0 ? recordOf(history, decision, id, eventCount + events.length) : undefined
+  if (record) events.push({ ...markEvent(record.message, step), surfaceOp: 'append' })
+  for (const [index, edit] of edits.entries())
+    events.push(...price(edit.shadowed, options), editEvent(edit, index, { format, id, ...step }))
+
+  if (tail) {
+    // The record is the surface's last node by now, so a tombstone covers it too.
+    const shadowed = record ? [...tail.shadowed, record] : tail.shadowed
+    const target = record && decision.target === eventCount ? record.seq : decision.target
+    const parts = { ...partsOf(history, target, { ...tail, shadowed }, id), copyCount: tail.copies.length }
+    events.push(
+      ...briefAgain(history, shadowed, { id, step }),
+      ...price(shadowed, options),
+      tail.content.length > 0 ? tombstoneEvent(format, parts) : silentTombstoneEvent(format, parts, step),
+    )
+  }
+  const copies = copyEvents(tail?.copies ?? [], { format, id, turn, seq: eventCount + events.length })
   const reason = { kind: 'aborted', reason: { kind: 'hook', reason: PLUGIN_NAME } }
-  return [...opening, ...copies, ...(isNew ? [{ type: 'turn/end', data: { turn, reason } }] : [])]
+  return [...events, ...copies, ...(isNew ? [{ type: 'turn/end', data: { turn, reason } }] : [])]
 }
 
 function betweenTurns(history: History, decision: Decision, options: PlanOptions): EventDraft[] {
-  const tombstone = tombstoneEvent(history.format, partsOf(history, decision, options))
-  return [...price(decision, options), tombstone, ...goingBack(history, decision, options)]
+  const { target, tail } = decision
+  if (!tail) throw new Error('Only a drop needs no tombstone, and a drop needs a turn.')
+  const tombstone = tombstoneEvent(history.format, partsOf(history, target, tail, options.id))
+  return [...price(tail.shadowed, options), tombstone, ...goingBack(history, decision, options)]
 }
 
-function partsOf({ visibility }: History, decision: Decision, { id }: PlanOptions): TombstoneParts {
-  const { target, content, shadowed } = decision
-  const action = visibility.replacementAt(target) ? 'undo' : 'recall'
-  return { id, action, target, content, shadowed: shadowed.map(({ seq }) => seq) }
+/** The node that the drop record will be once it is appended at `seq`. */
+function recordOf(
+  history: History,
+  { changes, edits, tail }: Decision,
+  id: string,
+  seq: number,
+): SurfaceNode {
+  const message = recordMessage(history.format, id, {
+    changes: changes.map(({ seq: at, ...change }) => ({
+      messageId: history.messageAt(at)?.id ?? '',
+      ...change,
+    })),
+    count: edits.length + (tail ? 1 + tail.copies.length : 0),
+  })
+  return { seq, origin: seq, type: `${message.role}/message`, message }
 }
 
-function price({ shadowed }: Decision, { priceNodes = estimateNodes }: PlanOptions): EventDraft[] {
+function partsOf(
+  { visibility, eventCount }: History,
+  target: number,
+  { content, shadowed }: Tail,
+  id: string,
+): TombstoneParts {
+  const isRecall = target < eventCount && !visibility.replacementAt(target)
+  return {
+    id,
+    action: isRecall ? 'recall' : 'undo',
+    target,
+    content,
+    shadowed: shadowed.map(({ seq }) => seq),
+  }
+}
+
+function price(shadowed: readonly SurfaceNode[], { priceNodes = estimateNodes }: PlanOptions): EventDraft[] {
   const tokens = priceNodes(shadowed)
   const seqs = shadowed.map(({ seq }) => seq)
   return tokens === undefined ? [] : [pruneEvent(seqs, tokens)]
 }
 
-function goingBack(history: History, { target, effect }: Decision, { turn }: PlanOptions): EventDraft[] {
+function goingBack(
+  history: History,
+  { target, effect, drops }: Decision,
+  { turn }: PlanOptions,
+): EventDraft[] {
+  // For a drop, the point of now is the one before our own turn, whose start has already cleared the to-do list.
+  const ownStart = turn === 'open' ? history.latest('turn/start')?.seq : undefined
+  const settings = history.settings.eventsFor(Math.min(target, ownStart ?? target), {
+    inNewTurn: turn !== undefined,
+    drops,
+  })
   const title = retitle(history, effect)
-  return [...history.settings.eventsFor(target, { inNewTurn: turn !== undefined }), ...(title ? [title] : [])]
+  return title ? [...settings, title] : settings
 }

@@ -2,14 +2,15 @@ import type { Block } from '../../log/events.ts'
 import { decide } from './decide.ts'
 import type { History } from '../tree/history.ts'
 import { isPrompt, type PromptSource, promptSourceOf } from '../tree/prompts.ts'
-import type { Outcome, Request } from './request.ts'
+import { type Outcome, type Request, isDropRequest } from './request.ts'
 import { sideEffectsOf } from './side-effects.ts'
+import type { Effect } from '../tree/visibility.ts'
 import { lastOf } from './target.ts'
 
-/** What a recall, an undo or a switch would do, for the person who has to confirm it. */
+/** What a request would do, for the person who has to confirm it. */
 export interface Preview {
-  readonly action: 'recall' | 'undo' | 'switch'
-  /** The seq of the target: a message for a recall, and otherwise a tombstone. */
+  readonly action: 'recall' | 'undo' | 'switch' | 'drop' | 'put-back'
+  /** The seq of the target: a tombstone for an undo or a switch, and otherwise a message. */
   readonly boundary: number
   /** How the conversation ends now. Send it back as `expectLast`. */
   readonly last: string | null
@@ -42,23 +43,23 @@ export interface Preview {
 export function previewRecall(history: History, request: Request): Outcome<Preview> {
   const decided = decide(history, request, true)
   if (!decided.ok) return decided
-  const { target, copies, effect } = decided.value
+  const { target, boundary, tail, effect } = decided.value
   const { leaving, removed, restored } = effect
   const { settings } = history
   const events = history.eventsIn(leaving)
-  const action = request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
-  const namedSeq = action === 'recall' ? target : restored[0]?.seq
+  const action = actionOf(request)
+  const namedSeq = action === 'recall' || isDropRequest(request) ? boundary : restored[0]?.seq
   const named = namedSeq === undefined ? undefined : history.eventAt(namedSeq)
   const preview: Preview = {
     action,
-    boundary: target,
+    boundary,
     last: lastOf(history.visibility),
     removedTurns: removed.length,
     restoredTurns: restored.length,
     prompt: promptAt(history, named?.seq),
     promptSource: (named && promptSourceOf(named)) ?? null,
     removedPrompt: promptAt(history, removed[0]?.seq),
-    copies: copies.length,
+    copies: tail?.copies.length ?? 0,
     stays: {
       ...sideEffectsOf(events, history.header.cwd),
       planMode: settings.now.planMode && !settings.before(target).planMode,
@@ -68,6 +69,17 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
     },
   }
   return { ok: true, value: preview }
+}
+
+/** Which events a request takes out of the conversation, and which it brings back. Undefined if it would be refused. */
+export function effectOf(history: History, request: Request): Effect | undefined {
+  const decided = decide(history, request, true)
+  return decided.ok ? decided.value.effect : undefined
+}
+
+function actionOf(request: Request): Preview['action'] {
+  if (isDropRequest(request)) return request.drop?.length ? 'drop' : 'put-back'
+  return request.undo ? 'undo' : request.switch ? 'switch' : 'recall'
 }
 
 function promptAt(history: History, seq: number | undefined): readonly Block[] | null {

@@ -21,7 +21,27 @@ export type SwitchRequest = Expectation & {
   readonly messageId: string
 }
 
-export type Request = RecallRequest | UndoRequest | SwitchRequest
+/** A prompt, for its turn, or a tool result, for its output. With `attachment`, its nth image or file, from 0. */
+export type DropTarget = ({ readonly messageId: string } | { readonly seq: number }) & {
+  readonly attachment?: number
+}
+
+/** Changes the set of what is dropped, in one write. The conversation stays at the point where it is. */
+export type DropRequest = Expectation & {
+  readonly drop?: readonly DropTarget[]
+  readonly putBack?: readonly DropTarget[]
+  readonly undo?: false
+  readonly switch?: false
+} & ({ readonly drop: readonly DropTarget[] } | { readonly putBack: readonly DropTarget[] })
+
+/** Goes to another point of the conversation. */
+export type MoveRequest = RecallRequest | UndoRequest | SwitchRequest
+
+export type Request = MoveRequest | DropRequest
+
+export function isDropRequest(request: Request | Catchup): request is DropRequest {
+  return 'drop' in request || 'putBack' in request
+}
 
 /** What `missedRecall` asks of a new fork: go back to just before this prompt, reply or tombstone. */
 export interface Catchup {
@@ -38,6 +58,8 @@ export type BusyReason = 'running' | 'compacting'
 export type RejectionReason =
   | 'already-recalled'
   | 'nothing-to-undo'
+  | 'already-dropped'
+  | 'not-dropped'
   | 'splits-tool-call'
   | 'already-current'
   | 'needs-turn'

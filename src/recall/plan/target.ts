@@ -9,6 +9,7 @@ import {
   type Request,
   type SwitchRequest,
   type UndoRequest,
+  isDropRequest,
   refuse,
   reject,
 } from './request.ts'
@@ -37,6 +38,7 @@ export function lastOf(visibility: Visibility): string | null {
 }
 
 function find(history: History, request: Request): Outcome<number> {
+  if (isDropRequest(request)) return { ok: true, value: tornDropOf(history.visibility) ?? history.eventCount }
   if (request.undo) return findTombstone(history.visibility, request)
   const found = findMessage(history, request)
   if (!found.ok) return found
@@ -45,10 +47,16 @@ function find(history: History, request: Request): Outcome<number> {
   if (request.switch) return findAttempt(visibility, seq)
   const remover = visibility.unfinished?.target === seq ? undefined : visibility.removerOf(seq)
   if (!remover) return found
+  if (remover.kind === 'drop') return reject('already-dropped', 'That turn is dropped. Put it back first.')
   return reject(
     'already-recalled',
     `That message was already removed, by ${remover.writer} at seq ${remover.seq}.`,
   )
+}
+
+/** A drop goes to the point of now. But if the last one was torn among its copies, it goes to where that one began. */
+function tornDropOf({ unfinished }: Visibility): number | undefined {
+  return unfinished?.kind === 'restatement' ? unfinished.target : undefined
 }
 
 /** An edit or a copy means the original. */
@@ -76,14 +84,14 @@ function findAttempt(visibility: Visibility, seq: number): Outcome<number> {
     : { ok: true, value: target }
 }
 
-/** An undo whose write was torn can be asked for again, although its target is no longer in force. */
+/** After a write that was torn while messages were coming back, an undo brings back the rest. */
 function findTombstone(visibility: Visibility, { boundary }: UndoRequest): Outcome<number> {
   const { unfinished } = visibility
-  const retried = unfinished?.kind === 'undo' ? unfinished.target : undefined
+  const retried = unfinished && unfinished.kind !== 'recall' ? unfinished.target : undefined
   const [newest] = boundary === undefined ? visibility.recalls() : []
   const seq = boundary ?? retried ?? newest?.seq
   const tombstone = seq === undefined ? undefined : visibility.replacementAt(seq)
-  if (tombstone && isTombstone(tombstone) && (seq === retried || visibility.stands(tombstone.seq)))
+  if (tombstone && (seq === retried || (isTombstone(tombstone) && visibility.stands(tombstone.seq))))
     return { ok: true, value: tombstone.seq }
   const where = boundary === undefined ? 'in this conversation' : `at seq ${boundary}`
   return reject('nothing-to-undo', `There is no recall to undo ${where}.`)

@@ -1,4 +1,4 @@
-import { type Replacement, type Replacements, isTombstone } from './replacements.ts'
+import { type Replacement, type Replacements, isOfDrop, isTombstone } from './replacements.ts'
 
 /** What other plugins have cut out or edited. It holds in every attempt, since no tombstone takes it back. */
 export class ForeignChanges {
@@ -18,7 +18,7 @@ export class ForeignChanges {
     for (const { cited } of pending) {
       for (const seq of cited) {
         const inner = this.#replacements.get(seq)
-        if (this.#cuts.has(seq) || (inner && isTombstone(inner))) continue
+        if (this.#cuts.has(seq) || (inner && (isTombstone(inner) || isOfDrop(inner)))) continue
         this.#cuts.set(seq, replacement)
         if (inner) pending.push(inner)
       }

@@ -1,4 +1,4 @@
-import type { Block, SessionEvent, SessionHeader } from '../../log/events.ts'
+import type { Block, Message, SessionEvent, SessionHeader } from '../../log/events.ts'
 import type { Format } from '../../log/formats.ts'
 import { messageOf } from '../../log/messages.ts'
 import type { EventOf, EventType, TypedEvent } from '../../log/typed.ts'
@@ -15,7 +15,7 @@ export class History {
   readonly format: Format
   readonly fold: Fold
   readonly visibility = new Visibility()
-  readonly lineage = new Lineage(this.visibility)
+  readonly lineage = new Lineage(this)
   readonly settings: Settings
   /** Oldest first. */
   readonly titles: EventOf<'session/title'>[] = []
@@ -67,6 +67,11 @@ export class History {
   eventAt(seq: number): TypedEvent | undefined {
     const event = this.#events[countBelow(this.#events, seq)]
     return event?.seq === seq ? event : undefined
+  }
+
+  messageAt(seq: number): Message | undefined {
+    const event = this.eventAt(seq)
+    return event?.surfaceOp ? messageOf(event) : undefined
   }
 
   /** The events in these spans, without our own. */

@@ -1,13 +1,15 @@
 import type { Message } from '../../log/events.ts'
 import type { TypedEvent } from '../../log/typed.ts'
 import { type SeqSpan, countBelow } from './spans.ts'
-import { copyCountOf, isCopy, isOurTombstone, isWake } from '../format/tombstone.ts'
+import { readRecord } from '../format/drop-record.ts'
+import { copyCountOf, isOurTombstone, isWake } from '../format/tombstone.ts'
 
-/** Finds our own events in a log: tombstones, wakes, and the turns that hold them, whole or torn. */
+/** Finds our own events in a log: tombstones, drop records, the messages that wake an agent, and the turns that hold them. */
 export class OwnTurns {
   /** Ascending. `to` is infinite while the turn is open. */
   readonly #spans: { readonly seq: number; to: number }[] = []
   #wakeSeq: number | undefined
+  /** The open turn holds a tombstone or a drop record. */
   #hasTombstone = false
 
   /** Takes an event that is no message. */
@@ -32,14 +34,15 @@ export class OwnTurns {
   addMessage(event: TypedEvent, message: Message, turnStart: number | undefined): void {
     const { seq } = event
     const isTombstone = isOurTombstone(event)
-    if (isTombstone && copyCountOf(message) !== undefined) {
+    if (isTombstone ? copyCountOf(message) !== undefined : readRecord(message)) {
       this.#claim(turnStart ?? seq, Infinity)
       this.#hasTombstone = true
       return
     }
-    // After a torn write, DSH closes the copied calls with results of its own.
-    if (this.#hasTombstone && (isCopy(event) || event.type === 'tool/result')) return
-    // The loop has gone on by itself, so this turn is not ours, or is no longer.
+    // Our messages have ids of ours. Only a result may not: a dropped output keeps its id, and after a torn write DSH
+    // closes the copied calls with results of its own.
+    if (this.#hasTombstone && (message.id.startsWith('recall-') || event.type === 'tool/result')) return
+    // Any other message means that the agent went on to take a real turn, so the turn is not ours from here on.
     if (this.#open && !this.#hasTombstone) this.#spans.pop()
     this.#close(seq)
     if (isTombstone || isWake(message)) this.#claim(seq, seq + 1)

@@ -2,6 +2,7 @@ import type { Message, SessionEvent } from '../../log/events.ts'
 import { type NodeRange, replacedRange } from '../../log/formats.ts'
 import { messageOf, producerOf } from '../../log/messages.ts'
 import { recogniseForeign } from '../format/other-plugins.ts'
+import { DROP_FORMAT, namedFormatOf } from '../format/drop-record.ts'
 import { PLUGIN_NAME, copyCountOf, isCopyId, isOurs, originalId } from '../format/tombstone.ts'
 
 /**
@@ -9,11 +10,14 @@ import { PLUGIN_NAME, copyCountOf, isCopyId, isOurs, originalId } from '../forma
  * - `cut`, `edit`: another plugin took out or changed messages. No tombstone takes that back.
  * - `summary`: a compaction.
  * - `rewrite`: DSH's new version of one node: a pruned tool result or an updated system prompt.
+ * - `drop`: the record of what a write drops and puts back. It replaces nothing itself.
+ * - `restatement`: a replacement by which such a write makes the surface fit.
  */
-export type ReplacementKind = 'recall' | 'undo' | 'cut' | 'edit' | 'summary' | 'rewrite'
+export type ReplacementKind =
+  'recall' | 'undo' | 'cut' | 'edit' | 'summary' | 'rewrite' | 'drop' | 'restatement'
 
 /** The oldest and the newest original message that a node stands for. If there is none, `last` is below `first`. */
-interface Extent {
+export interface Extent {
   readonly first: number
   readonly last: number
 }
@@ -38,8 +42,19 @@ export interface CopyProgress {
   readonly reached: number
 }
 
+const UNSAID_TYPES = new Set([
+  'system/message',
+  'developer/message',
+  'compaction/start',
+  'compaction/summary',
+])
+
 export function isTombstone({ kind }: Replacement): boolean {
   return kind === 'recall' || kind === 'undo'
+}
+
+export function isOfDrop({ kind }: Replacement): boolean {
+  return kind === 'drop' || kind === 'restatement'
 }
 
 /** Tells what each replacement means, and what each copy stands for. */
@@ -51,13 +66,20 @@ export class Replacements {
   /** Messages enter the index only when an id is looked up, which most readers never do. */
   readonly #unindexed = { ids: [] as string[], seqs: [] as number[] }
   readonly #copies = new Map<number, Extent & { readonly original: number }>()
+  /** Events that a summary may cite, and that are no part of what was said. */
+  readonly #unsaid = new Set<number>()
   /** The surface's last node. */
   #tail: number | undefined
 
-  /** Takes the next event, and returns its meaning if it is a replacement. */
-  add(event: SessionEvent, message = event.surfaceOp && messageOf(event)): Replacement | undefined {
+  /** Takes the next event, and returns its meaning if it is a replacement. `followsRecord` says that a drop is being written. */
+  add(
+    event: SessionEvent,
+    message = event.surfaceOp && messageOf(event),
+    followsRecord = false,
+  ): Replacement | undefined {
+    const { seq, type } = event
+    if (UNSAID_TYPES.has(type)) this.#unsaid.add(seq)
     if (!message) return undefined
-    const { seq } = event
     const range = replacedRange(event)
     if (!range) {
       this.#tail = seq
@@ -65,17 +87,34 @@ export class Replacements {
       else this.#name(seq, message)
       return undefined
     }
-    const replacement = this.#classify(event, range, message)
+    const replacement = this.#classify(event, range, message, followsRecord)
+    const copiesFollow = isTombstone(replacement) || (followsRecord && copyCountOf(message) !== undefined)
     this.#bySeq.set(seq, replacement)
-    if (replacement.kind !== 'rewrite') this.#name(seq, message)
-    if (range.end === this.#tail || isTombstone(replacement)) this.#tail = seq
-    if (isTombstone(replacement))
+    if (replacement.kind !== 'rewrite' && !followsRecord) this.#name(seq, message)
+    if (followsRecord && replacement.last >= replacement.first)
+      this.#copies.set(seq, { ...replacement, original: this.seqOfMessage(message.id) ?? replacement.first })
+    if (range.end === this.#tail || copiesFollow) this.#tail = seq
+    if (copiesFollow)
       this.progress = {
         tombstone: replacement,
         missing: copyCountOf(message) ?? 0,
         reached: replacement.first,
       }
     return replacement
+  }
+
+  /** Takes a drop record, in the place of `add`. */
+  addRecord({ seq, time }: SessionEvent): void {
+    this.#tail = seq
+    this.#bySeq.set(seq, {
+      ...gapAt(seq),
+      seq,
+      time,
+      kind: 'drop',
+      writer: PLUGIN_NAME,
+      target: seq,
+      cited: [],
+    })
   }
 
   get(seq: number): Replacement | undefined {
@@ -114,35 +153,57 @@ export class Replacements {
     const { progress } = this
     if (!progress?.missing) return
     const original = this.seqOfMessage(id)
-    const { first, last } = original === undefined ? gapAt(progress.reached) : this.#extentOf(original)
+    const { first, last } = original === undefined ? gapAt(progress.reached) : this.extentOf(original)
     this.#copies.set(seq, { first, last, original: original ?? seq })
     this.progress = { ...progress, missing: progress.missing - 1, reached: last + 1 }
   }
 
-  #extentOf(seq: number): Extent {
+  /** The originals that the node at `seq` stands for. */
+  extentOf(seq: number): Extent {
     return this.#bySeq.get(seq) ?? this.#copies.get(seq) ?? { first: seq, last: seq }
   }
 
-  #classify(event: SessionEvent, range: NodeRange, message: Message): Replacement {
+  #classify(event: SessionEvent, range: NodeRange, message: Message, followsRecord: boolean): Replacement {
     const { seq, time, sourceEventSeqs = [] } = event
     // A damaged log may name a later event, and nothing can go back to the future.
-    const first = Math.min(this.#extentOf(range.start).first, seq)
+    const first = Math.min(this.extentOf(range.start).first, seq)
     const cited = sourceEventSeqs.filter((source) => source < seq).map((source) => this.originalOf(source))
-    const facts = { seq, time, first, last: this.#extentOf(range.end).last, target: first, cited }
+    const facts = { seq, time, first, last: this.extentOf(range.end).last, target: first, cited }
 
+    const format = namedFormatOf(message)
+    // All that we know of a later format is that its writer wanted these nodes gone. A gap whose record is lost is alike.
+    if (format !== undefined && !(format === DROP_FORMAT && followsRecord))
+      return { ...facts, kind: 'cut', writer: PLUGIN_NAME }
+    if (followsRecord && copyCountOf(message) === undefined)
+      return { ...facts, ...(format && gapAt(first)), kind: 'restatement', writer: PLUGIN_NAME }
     if (isOurs(message)) {
       const [target = first] = cited
       const undone = this.get(target)
-      const kind = undone && isTombstone(undone) ? 'undo' : 'recall'
+      const isUndo = undone && (isTombstone(undone) || isOfDrop(undone))
+      const kind = followsRecord ? 'restatement' : isUndo ? 'undo' : 'recall'
       const extent = copyCountOf(message) === undefined ? { last: seq } : gapAt(first)
       return { ...facts, ...extent, kind, writer: PLUGIN_NAME, target }
     }
     const foreign = recogniseForeign(event, message)
-    if (!foreign) return { ...facts, kind: kindOf(event, range, message), writer: producerOf(message) }
+    if (!foreign) {
+      const kind = kindOf(event, range, message)
+      const last = kind === 'summary' ? this.#lastSaidIn(sourceEventSeqs, seq) : undefined
+      return { ...facts, last: last ?? facts.last, kind, writer: producerOf(message) }
+    }
     const { writer, kind } = foreign
     return kind === 'cut' && range.end === this.#tail
       ? { ...facts, kind: 'recall', writer, last: seq }
       : { ...facts, kind, writer }
+  }
+
+  /** The last node that a summary covers may be a mark of ours, which says nothing of how far the summary reaches. */
+  #lastSaidIn(cited: readonly number[], summarySeq: number): number | undefined {
+    let newest: number | undefined
+    for (const seq of cited) {
+      const { first, last } = this.extentOf(seq)
+      if (seq < summarySeq && last >= first && !this.#unsaid.has(seq)) newest = Math.max(newest ?? last, last)
+    }
+    return newest
   }
 }
 

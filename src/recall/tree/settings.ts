@@ -1,5 +1,6 @@
 import { sameJson } from '../../log/json.ts'
 import type { EventData, TypedDraft, TypedEvent } from '../../log/typed.ts'
+import type { Drops } from './drops.ts'
 import { isTombstone } from './replacements.ts'
 import { countBelow } from './spans.ts'
 import type { Visibility } from './visibility.ts'
@@ -10,6 +11,8 @@ interface State {
   /** The event from which this holds. */
   readonly seq: number
   readonly todos: Todos
+  /** The event in which the model wrote them. */
+  readonly todosSeq: number
   readonly planMode: boolean
   readonly cwd: string | undefined
 }
@@ -22,9 +25,11 @@ export class Settings {
   /** The list that DSH shows. It differs from the conversation's after a tombstone that did not write one. */
   #shownTodos: Todos = []
 
+  #turnStart = 0
+
   constructor(visibility: Visibility, cwd: string | undefined) {
     this.#visibility = visibility
-    this.#first = { seq: -1, todos: [], planMode: false, cwd }
+    this.#first = { seq: -1, todos: [], todosSeq: -1, planMode: false, cwd }
     this.#states = [this.#first]
   }
 
@@ -43,17 +48,22 @@ export class Settings {
       void this.#states.push({ ...this.now, ...change, seq: event.seq })
     switch (event.type) {
       case 'turn/start':
+        this.#turnStart = event.seq
         this.#shownTodos = []
         return this.now.todos.length > 0 ? set({ todos: [] }) : undefined
       case 'todo/write':
-        return set({ todos: (this.#shownTodos = event.data.todos) })
+        return set({ todos: (this.#shownTodos = event.data.todos), todosSeq: event.seq })
       case 'plan/mode':
         return set({ planMode: event.data.active })
       case 'working-directory/change':
         return set({ cwd: event.data.cwd })
       default: {
         const replacement = this.#visibility.replacementAt(event.seq)
-        if (replacement && isTombstone(replacement)) set({ todos: this.before(replacement.target).todos })
+        if (!replacement || !(isTombstone(replacement) || replacement.kind === 'drop')) return
+        const { todos, todosSeq } = this.before(
+          replacement.kind === 'drop' ? this.#turnStart : replacement.target,
+        )
+        set({ todos, todosSeq })
       }
     }
   }
@@ -63,8 +73,12 @@ export class Settings {
   }
 
   /** The events that go back to just before `target`. Plan mode is never turned off, since it guards the user's files. */
-  eventsFor(target: number, { inNewTurn }: { readonly inNewTurn: boolean }): TypedDraft[] {
-    const { todos, planMode, cwd } = this.before(target)
+  eventsFor(
+    target: number,
+    { inNewTurn, drops }: { readonly inNewTurn: boolean; readonly drops?: Drops },
+  ): TypedDraft[] {
+    const { planMode, cwd, ...then } = this.before(target)
+    const todos = this.#visibility.turnDropOf(then.todosSeq, drops) ? [] : then.todos
     const events: TypedDraft[] = []
     if (!sameJson(todos, inNewTurn ? [] : this.#shownTodos))
       events.push({ type: 'todo/write', data: { todos } })

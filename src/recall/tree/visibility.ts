@@ -3,12 +3,20 @@ import { messageOf } from '../../log/messages.ts'
 import { type TypedEvent, typed } from '../../log/typed.ts'
 import { type Attempt, Attempts } from './attempts.ts'
 import { Companions } from './companions.ts'
+import { type Drop, type DropChange, Drops } from './drops.ts'
 import { ForeignChanges } from './foreign-changes.ts'
 import { OwnTurns } from './own-turns.ts'
 import { type Prompt, isRecallable, promptSourceOf } from './prompts.ts'
-import { type CopyProgress, type Replacement, Replacements, isTombstone } from './replacements.ts'
+import {
+  type CopyProgress,
+  type Extent,
+  type Replacement,
+  Replacements,
+  isTombstone,
+} from './replacements.ts'
 import { type SeqSpan, joinSpans } from './spans.ts'
-import { isCopy } from '../format/tombstone.ts'
+import { type DropRecord, readRecord } from '../format/drop-record.ts'
+import { hasTranscript, isCopy, targetOfFilesLine } from '../format/tombstone.ts'
 import { type Point, Tree, ancestry, routeBetween } from './tree.ts'
 
 /** How what people see changes when the log goes back to some moment. The spans hold no event of ours. */
@@ -22,6 +30,14 @@ export interface Effect {
 /** A tombstone that is in force, with what it did. */
 export type Notice = Replacement & Effect
 
+/** The conversation that leads to some point of the tree. */
+export interface Path {
+  /** Whether the event is part of it, dropped or not. */
+  has(seq: number): boolean
+  /** The events of the turn that begins with the prompt at `promptSeq`, up to the seq `limit`. */
+  spansOfTurn(promptSeq: number, limit?: number): SeqSpan[]
+}
+
 /** What people see of a whole log. */
 export function visibility(events: Iterable<SessionEvent>): Visibility {
   const result = new Visibility()
@@ -30,12 +46,14 @@ export function visibility(events: Iterable<SessionEvent>): Visibility {
 }
 
 /**
- * The one rule for what people see: the events on the path of the conversation's `Tree`. Three things are added:
- * 1. A companion is shown exactly when its leader is.
+ * The one rule for what people see: the events on the path of the conversation's `Tree`. Four things are added:
+ * 1. Some events are shown exactly when another one is, such as a turn's header with its prompt. See `Companions`.
  * 2. Tombstones, copies and the turns that hold them are never shown. People see the originals.
  * 3. What another plugin cut out or edited stays so, whichever way the path goes.
+ * 4. So does a dropped turn until it is put back, and a summary that a drop has outdated goes with it.
  */
 export class Visibility {
+  readonly drops = new Drops()
   readonly #replacements = new Replacements()
   readonly #tree = new Tree()
   readonly #attempts = new Attempts(this.#tree)
@@ -45,11 +63,16 @@ export class Visibility {
   /** For each point that is the first of its turn, where that turn starts. */
   readonly #turnStarts = new Map<number, number>()
   #turnStart: number | undefined
-  /** The points after which there is something to see. */
+  /** The tombstones after which there is something to see before the next point. */
   readonly #followed = new Set<number>()
-  /** The summary on the surface, and for each summary the tombstones that went back past it yet left it standing. */
+  /** The summary that is on the surface. */
   #summary: number | undefined
+  /** For a summary, the tombstones of format 1 that went back to before it was written, but left it on the surface. */
   readonly #keepers = new Map<number, number[]>()
+  /** The tombstones in which our release 0.1.0 quoted messages. */
+  readonly #carries = new Set<number>()
+  /** The drop record whose write is under way, with the number of its replacements and copies that have yet to come. */
+  #openRecord: { readonly seq: number; readonly changes: DropChange[]; missing: number } | undefined
 
   /** Takes the next event, and returns its meaning if it is a replacement. Seqs must ascend. */
   add(stored: SessionEvent): Replacement | undefined {
@@ -62,8 +85,11 @@ export class Visibility {
 
   #addOther(event: TypedEvent): void {
     const { seq, type } = event
-    if (type === 'turn/start' || type === 'turn/end')
+    if (type === 'turn/start' || type === 'turn/end') {
       this.#turnStart = type === 'turn/start' ? seq : undefined
+      this.#openRecord = undefined
+    }
+    this.#replacements.add(event, undefined)
     this.#own.add(event)
     this.#companions.add(event)
     if ((event.surfaceOp || type === 'command/run') && !this.isOwn(seq)) this.#noteFollower()
@@ -87,6 +113,22 @@ export class Visibility {
   /** The seq of the original if the event is a copy, or else `seq` itself. */
   originalOf(seq: number): number {
     return this.#replacements.originalOf(seq)
+  }
+
+  /** The oldest and the newest original message that the node at `seq` stands for. */
+  extentOf(seq: number): Extent {
+    return this.#replacements.extentOf(seq)
+  }
+
+  /** Whether the node at `seq` tells of other messages in their place: a summary, a carry, or a copy of either. */
+  isDigest(seq: number): boolean {
+    const original = this.originalOf(seq)
+    return this.replacementAt(original)?.kind === 'summary' || this.#carries.has(original)
+  }
+
+  /** A recall's line about files has no original. It stands after all that came before the recall's target. */
+  placeOfLine(seq: number, line: Message): number {
+    return targetOfFilesLine(line) ?? this.replacementAt(this.originalOf(seq))?.target ?? seq
   }
 
   /** The seq of the appended message that the event is, or is a copy or an edit of. */
@@ -117,15 +159,50 @@ export class Visibility {
 
   /** Whether the event is part of the conversation. An edited message is: it lives on in its edit. */
   stands(seq: number): boolean {
-    const isOnPath = (at: number): boolean => this.#tree.isOnPath(this.#pointOf(at))
-    return !this.#cutOver(seq) && (isOnPath(seq) || (this.#keepers.get(seq)?.some(isOnPath) ?? false))
+    return !this.#cutOver(seq) && this.#isOnPath(seq) && !this.#dropOver(seq)
   }
 
-  /** The tombstone or cut that took the event out of the conversation. */
+  /** The cut or the drop record that keeps the event out of every attempt. */
+  takenOutBy(seq: number): Replacement | undefined {
+    const leader = this.#companions.leaderOf(seq)
+    return this.#cutOver(leader) ?? this.#dropOver(leader)
+  }
+
+  /** Whether another plugin has cut the event out. */
+  isCut(seq: number): boolean {
+    return this.#cutOver(seq) !== undefined
+  }
+
+  /** The drop of the turn that the event belongs to, by the set of now or by another. */
+  turnDropOf(seq: number, drops = this.drops): Drop | undefined {
+    return drops.overTurn(this.#pointOf(seq), seq)
+  }
+
+  /** The conversation as it was just before the event at `target`. */
+  pathBefore(target: number): Path {
+    const points = new Set(ancestry(this.#tree.before(target)))
+    const turns = Map.groupBy([...points].reverse(), ({ promptSeq }) => promptSeq)
+    return {
+      has: (seq) => seq < target && this.#isOnPath(seq, (point) => points.has(point)),
+      spansOfTurn: (promptSeq, limit = Infinity) =>
+        joinSpans(
+          this.#spansOf(turns.get(promptSeq) ?? []).map(({ from, to }) => ({
+            from,
+            to: Math.min(to, limit, target),
+          })),
+        ),
+    }
+  }
+
+  /** The tombstone, cut or drop record that took the event out of the conversation. */
   removerOf(seq: number): Replacement | undefined {
     if (this.stands(seq)) return undefined
     const leftBy = this.#tree.leftBy(this.#pointOf(seq))
-    return (leftBy === undefined ? undefined : this.replacementAt(leftBy)) ?? this.#cutOver(seq)
+    return (
+      (leftBy === undefined ? undefined : this.replacementAt(leftBy)) ??
+      this.#cutOver(seq) ??
+      this.#dropOver(seq)
+    )
   }
 
   /** The seq of the newest edit that another plugin has made of the message at `seq`. */
@@ -211,7 +288,9 @@ export class Visibility {
   effect(target: number, at = Infinity): Effect {
     const { leaving, returning } = routeBetween(this.#tree.before(at), this.#tree.before(target))
     const promptsOf = (points: readonly Point[]): Prompt[] =>
-      this.#uncut(points.flatMap(({ seq }) => this.#attempts.prompt(seq) ?? []))
+      this.#uncut(points.flatMap(({ seq }) => this.#attempts.prompt(seq) ?? [])).filter(
+        ({ seq }) => !this.drops.of({ seq }),
+      )
     return {
       leaving: this.#spansOf(leaving),
       returning: this.#spansOf(returning),
@@ -226,17 +305,44 @@ export class Visibility {
     this.#own.addMessage(event, message, this.#turnStart)
     if (isPoint || !isCopy(event)) this.#companions.addMessage(seq, message, isPoint)
 
+    const record = event.surfaceOp === 'append' && readRecord(message)
+    if (record) return this.#addRecord(event, record)
     const { progress } = this.#replacements
-    const replacement = this.#replacements.add(event, message)
-    if (replacement && isTombstone(replacement)) return this.#addTombstone(replacement)
+    const replacement = this.#replacements.add(event, message, this.#openRecord !== undefined)
+    if (this.#openRecord && (replacement || isCopy(event))) this.#countTowardsRecord(1)
+    if (replacement && hasTranscript(message)) this.#carries.add(seq)
+    if (replacement && replacement === this.#replacements.progress?.tombstone)
+      return this.#addTombstone(replacement)
     if (progress !== this.#replacements.progress) return this.#placeTombstone()
     if (this.isOwn(seq)) return
     const source = promptSourceOf(event)
     if (source) this.#attempts.add({ seq, time, source, id: message.id })
-    if (isPoint) return this.#grow(seq, source !== undefined)
+    if (isPoint) {
+      this.#grow(seq, source !== undefined)
+      return this.drops.notePoint(this.#tree.head)
+    }
     this.#noteFollower()
     if (replacement?.kind === 'summary') this.#summary = seq
     if (replacement) this.#foreign.add(replacement)
+  }
+
+  #addRecord(event: TypedEvent, record: DropRecord): void {
+    const changes = record.changes.flatMap(({ messageId, ...change }) => {
+      const seq = this.seqOfMessage(messageId)
+      return seq === undefined ? [] : { seq, ...change }
+    })
+    this.#replacements.addRecord(event)
+    this.drops.name(changes)
+    this.#openRecord = { seq: event.seq, changes, missing: record.count }
+    this.#countTowardsRecord(0)
+  }
+
+  /** A drop is in force only once its write is whole, so that nothing is shown as dropped while the model still has it. */
+  #countTowardsRecord(written: number): void {
+    const record = this.#openRecord
+    if (!record || (record.missing -= written) > 0) return
+    this.drops.apply(record.changes, record.seq)
+    this.#openRecord = undefined
   }
 
   #noteFollower(): void {
@@ -258,25 +364,53 @@ export class Visibility {
     this.#turnStart = undefined
   }
 
-  /** Until its last copy is there, a tombstone grows from as far as the copies have come. */
+  /**
+   * A tombstone grows from just before its target. While some of its copies are missing, as after a torn write, the
+   * model has only the conversation up to the last copy, and so the tombstone grows from there.
+   */
   #placeTombstone(): void {
     const { progress } = this.#replacements
     if (progress?.tombstone.seq !== this.#tree.head.seq) return
     const { missing, reached, tombstone } = progress
     const parent = this.#tree.before(Math.min(missing > 0 ? reached : tombstone.target, tombstone.seq))
-    // An undo with nothing after it is passed over, or a long row of them would make as long a path.
+    // If the parent is an undo that nothing followed, grow from its parent instead. Otherwise someone who goes back and
+    // forth a thousand times would have a thousand points on the path, and each reading of it would cost that much.
     const isBareUndo = this.#tombstoneAt(parent)?.kind === 'undo' && !this.#followed.has(parent.seq)
     this.#tree.moveHead((isBareUndo && parent.parent) || parent)
   }
 
   #tombstoneAt({ seq }: Point): Replacement | undefined {
-    return this.#replacements.get(seq)
+    const replacement = this.replacementAt(seq)
+    return replacement && isTombstone(replacement) ? replacement : undefined
+  }
+
+  #isOnPath(seq: number, hasPoint = (point: Point) => this.#tree.isOnPath(point)): boolean {
+    const isOn = (at: number): boolean => hasPoint(this.#pointOf(at))
+    return isOn(seq) || (this.#keepers.get(seq)?.some(isOn) ?? false)
+  }
+
+  /** A tombstone or a summary may stand within a turn in the log, but it is no part of that turn. */
+  #dropOver(seq: number): Replacement | undefined {
+    if (this.drops.isUnused) return undefined
+    const replacement = this.replacementAt(seq)
+    if (replacement && isTombstone(replacement)) return undefined
+    const record =
+      replacement?.kind === 'summary'
+        ? this.drops.outdatedBy(seq, (other) => other <= replacement.last && this.#precedes(other, seq))
+        : this.turnDropOf(seq)?.by
+    return record === undefined ? undefined : this.replacementAt(record)
+  }
+
+  /** Whether the one event comes before the other in the conversation of that other, which may have been set aside. */
+  #precedes(earlier: number, later: number): boolean {
+    const [from, to] = [this.#pointOf(earlier), this.#pointOf(later)]
+    return this.#tree.isOnPath(to) ? this.#tree.isOnPath(from) : routeBetween(from, to).leaving.length === 0
   }
 
   /** A rewrite, an edit or a cut stands in the place of what it replaced. */
   #pointOf(seq: number): Point {
     const replacement = this.#replacements.get(seq)
-    const isInPlace = replacement && !isTombstone(replacement) && replacement.kind !== 'summary'
+    const isInPlace = replacement && ['rewrite', 'edit', 'cut'].includes(replacement.kind)
     return this.#tree.at(isInPlace ? replacement.first : seq)
   }
 
@@ -293,7 +427,7 @@ export class Visibility {
 
   *#humanPrompts(): Generator<Prompt> {
     for (const { seq, id, source } of this.#attempts.upFrom(this.#tree.head))
-      if (source === 'user' && !this.#foreign.cutOf(seq)) yield { seq, id }
+      if (source === 'user' && !this.#foreign.cutOf(seq) && !this.drops.of({ seq })) yield { seq, id }
   }
 
   #spansOf(points: readonly Point[]): SeqSpan[] {

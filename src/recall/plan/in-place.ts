@@ -1,0 +1,100 @@
+/**
+ * DSH lets one node take the place of any stretch of the surface. So a turn can be taken out, and a prompt or a result
+ * be given in another version, without writing again all that follows. Nothing can be put between two nodes, though,
+ * and a reply cannot be replaced. From the first place that needs either, a tombstone and copies take over.
+ */
+import { toolCallsOf } from '../../log/messages.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
+import { isDropMark } from '../format/drop-record.ts'
+import { bodyOf, omissionsOf } from '../format/dropped-content.ts'
+import { withoutSignatures } from '../format/signatures.ts'
+import { identityOf } from '../tree/lineage.ts'
+import type { Visibility } from '../tree/visibility.ts'
+import type { Wanted } from './wanted.ts'
+
+export interface Edit {
+  /** Neighbours on the surface. */
+  readonly shadowed: SurfaceNode[]
+  /** Another version of the one shadowed message, or a dropped turn's line. Without it, the nodes leave a gap. */
+  readonly wanted?: Wanted
+}
+
+export interface InPlace {
+  readonly edits: readonly Edit[]
+  /** How many of the messages that the surface has, and of those that it should have, are settled by the edits. */
+  readonly settled: { readonly have: number; readonly want: number }
+}
+
+/** Whether two are the same message, with the same parts dropped, and signed alike. */
+export function isSameVersion(a: Wanted, b: Wanted): boolean {
+  return identityOf(a) === identityOf(b) && (a.message === b.message || versionOf(a) === versionOf(b))
+}
+
+/** `have` are those of `nodes` that make up the conversation. */
+export function editsInPlace(
+  visibility: Visibility,
+  nodes: readonly SurfaceNode[],
+  have: readonly SurfaceNode[],
+  want: readonly Wanted[],
+): InPlace {
+  const wantedIdentities = new Set(want.map(identityOf))
+  const before = new Map(nodes.map((node, index) => [node, nodes[index - 1]]))
+  const edits: Edit[] = []
+  let next = 0
+  const stopAt = (index: number): InPlace => ({ edits, settled: { have: index, want: next } })
+
+  for (const [index, node] of have.entries()) {
+    const wanted = want[next]
+    if (wanted && identityOf(node) === identityOf(wanted)) {
+      if (
+        node.type === 'assistant/message' &&
+        !(isSameVersion(node, wanted) && hasResults(have, index, want, next))
+      )
+        return stopAt(index)
+      if (!isSameVersion(node, wanted)) edits.push({ shadowed: [node], wanted })
+      next++
+    } else if (
+      wanted &&
+      isDropMark(wanted.message) &&
+      visibility.extentOf(wanted.seq).first === visibility.extentOf(node.seq).first
+    ) {
+      edits.push({ shadowed: [node], wanted })
+      next++
+    } else if (
+      visibility.isDigest(node.seq) ||
+      isDropMark(node.message) ||
+      wantedIdentities.has(identityOf(node))
+    ) {
+      return stopAt(index)
+    } else {
+      const last = edits.at(-1)
+      const isGap = last && (!last.wanted || isDropMark(last.wanted.message))
+      if (isGap && last.shadowed.at(-1) === before.get(node)) last.shadowed.push(node)
+      else edits.push({ shadowed: [node] })
+    }
+  }
+  return stopAt(have.length)
+}
+
+/** A reply can stay only with the results that it has, since a copied result needs a copy of its call. */
+function hasResults(
+  have: readonly Wanted[],
+  reply: number,
+  want: readonly Wanted[],
+  wanted: number,
+): boolean {
+  const calls = toolCallsOf((have[reply] as Wanted).message)
+  return calls.every((_, index) => {
+    const [a, b] = [have[reply + 1 + index], want[wanted + 1 + index]]
+    return (
+      (a && identityOf(a)) === (b && identityOf(b)) ||
+      (a?.type !== 'tool/result' && b?.type !== 'tool/result')
+    )
+  })
+}
+
+function versionOf({ type, message }: Wanted): string | boolean {
+  return type === 'assistant/message'
+    ? withoutSignatures(message.source) === message.source
+    : omissionsOf(bodyOf(message))
+}

@@ -1,0 +1,169 @@
+/**
+ * The messages that the model should have, given a point of the tree and the set of what is dropped. The surface at
+ * that point may have been shaped by other drops, so this takes two steps: first `wholeConversation` brings back all
+ * that any drop has taken out, and then `withDrops` takes out what the set says.
+ */
+import type { Message } from '../../log/events.ts'
+import { producerOf } from '../../log/messages.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
+import { droppedTurnLine, isDropMark } from '../format/drop-record.ts'
+import { bodyOf, withBody, withoutDropped } from '../format/dropped-content.ts'
+import { withoutSignatures } from '../format/signatures.ts'
+import { isFilesLine, isOurs, originalId } from '../format/tombstone.ts'
+import type { Drops } from '../tree/drops.ts'
+import type { History } from '../tree/history.ts'
+import type { Path } from '../tree/visibility.ts'
+import { mayChangeFiles } from './side-effects.ts'
+
+/** A message that has to be on the surface. `seq` is that of a node which holds it or has held it. */
+export type Wanted = Pick<SurfaceNode, 'seq' | 'type' | 'message' | 'data'>
+
+export interface Goal {
+  readonly history: History
+  /** The conversation that leads to the point. */
+  readonly path: Path
+  readonly drops: Drops
+}
+
+/** What DSH says once and then relies on in later turns. It stays when the turn in which it was said is dropped. */
+const LASTING_PRODUCERS = new Set([
+  'agent-instructions',
+  'skill-catalog',
+  'time-context',
+  'runtime-context',
+  'working-directory',
+  'plan-mode',
+  'model-selection',
+  'user-approval',
+])
+
+/** Takes what the surface held at the point. A summary stays only if no drop has outdated it. */
+export function wholeConversation(goal: Goal, said: readonly SurfaceNode[]): SurfaceNode[] {
+  return withSummaryBack(goal, withTurnsBack(goal, withoutOutdatedSummaries(goal, said)))
+}
+
+export function withDrops(goal: Goal, whole: readonly Wanted[]): Wanted[] {
+  const { history, path, drops } = goal
+  const { visibility, lineage, format } = history
+  return whole.flatMap((node): Wanted[] => {
+    const { message } = node
+    if (isLasting(message) || visibility.isDigest(node.seq)) return [node]
+    const seq = visibility.extentOf(node.seq).first
+    const turn = visibility.turnDropOf(seq, drops)
+    if (turn) {
+      const leavesLine = turn.seq === seq && mayChangeFiles(history.eventsIn(path.spansOfTurn(seq, turn.by)))
+      return leavesLine
+        ? [{ seq: node.seq, type: 'user/message', message: droppedTurnLine(format, seq) }]
+        : []
+    }
+    if (node.type === 'assistant/message') {
+      const source = lineage.originalOf(node).source
+      const isStale = drops.outdatedBy(seq, (other) => other < seq && path.has(other)) !== undefined
+      return [{ ...node, message: { ...message, source: isStale ? withoutSignatures(source) : source } }]
+    }
+    const dropped = drops.ofMessage(seq)
+    return [
+      dropped ? { ...node, message: withBody(message, withoutDropped(bodyOf(message), dropped)) } : node,
+    ]
+  })
+
+  /** A copy may have lost its source, so the original is asked. Our own lines are about more than one turn. */
+  function isLasting(message: Message): boolean {
+    const seq = visibility.seqOfMessage(message.id)
+    const original = (seq !== undefined && history.messageAt(seq)) || message
+    return LASTING_PRODUCERS.has(producerOf(original)) || isOurs(original)
+  }
+}
+
+function withoutOutdatedSummaries(goal: Goal, said: readonly SurfaceNode[]): SurfaceNode[] {
+  const { visibility, lineage } = goal.history
+  const result: SurfaceNode[] = []
+  const pending = said.toReversed()
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (isDropMark(node.message)) continue
+    if (!visibility.isDigest(node.seq) || isUpToDate(goal, node)) result.push(node)
+    else for (const part of lineage.partsOf(node).reverse()) pending.push(part)
+  }
+  return result
+}
+
+function isUpToDate({ history: { visibility }, path, drops }: Goal, digest: SurfaceNode): boolean {
+  const seq = visibility.originalOf(digest.seq)
+  const { last } = visibility.extentOf(seq)
+  return drops.outdatedBy(seq, (other) => other <= last && path.has(other)) === undefined
+}
+
+/** The seqs of the originals ascend along a conversation, which gives each missing message its place. */
+function withTurnsBack(goal: Goal, said: readonly SurfaceNode[]): SurfaceNode[] {
+  const missing = missingMessages(goal, said)
+  if (missing.length === 0) return [...said]
+  return inOrder(goal.history, said, missing)
+}
+
+/** Puts each of `added`, which are oldest first, where it belongs among `said`. */
+export function inOrder<Node extends Wanted>(
+  { visibility }: History,
+  said: readonly Node[],
+  added: readonly Node[],
+): Node[] {
+  const placeOf = ({ seq, message }: Node): number =>
+    isFilesLine(message) && !isDropMark(message)
+      ? visibility.placeOfLine(seq, message)
+      : visibility.extentOf(seq).first
+  const result: Node[] = []
+  const pending = [...added]
+  let place = Infinity
+  for (const node of said.toReversed()) {
+    place = Math.min(place, placeOf(node))
+    // A line whose place is not known for sure must not pull messages ahead of those that it follows.
+    for (let last = pending.at(-1); last && placeOf(last) >= place; last = pending.at(-1)) {
+      result.push(last)
+      pending.pop()
+    }
+    result.push(node)
+  }
+  return [...pending, ...result.reverse()]
+}
+
+function missingMessages({ history, path, drops }: Goal, said: readonly SurfaceNode[]): SurfaceNode[] {
+  const { visibility, lineage } = history
+  const present = new Set(
+    said.map(({ seq }) => visibility.extentOf(seq)).map(({ first, last }) => last >= first && last),
+  )
+  const digests = said
+    .filter((node) => visibility.isDigest(node.seq))
+    .map(({ seq }) => visibility.extentOf(seq))
+  const spans = drops.named.sort((a, b) => a - b).flatMap((seq) => path.spansOfTurn(seq))
+  // A reply that is there has its results, although after a crash they may be DSH's and not those of the log.
+  let hasReply = false
+  return lineage.saidIn(history.eventsIn(spans)).filter(({ seq, type }) => {
+    const { last: original } = visibility.extentOf(seq)
+    const isThere =
+      present.has(original) || digests.some(({ first, last }) => first <= original && original <= last)
+    if (type === 'assistant/message') hasReply = isThere
+    return !isThere && !(type === 'tool/result' && hasReply)
+  })
+}
+
+/** A summary that a drop outdated comes back once that drop is put back, unless a newer one covers as much. */
+function withSummaryBack(goal: Goal, said: SurfaceNode[]): SurfaceNode[] {
+  const { history, path, drops } = goal
+  const { visibility, lineage } = history
+  const lastOf = ({ seq }: SurfaceNode): number => visibility.extentOf(seq).last
+  const covered = Math.max(-1, ...said.filter((node) => visibility.isDigest(node.seq)).map(lastOf))
+  const firstNamed = drops.named.reduce((a, b) => Math.min(a, b))
+  const [summary] = lineage.digests
+    .filter((node) => lastOf(node) > covered && lastOf(node) >= firstNamed)
+    .filter((node) => path.has(node.seq) && isUpToDate(goal, node) && !visibility.isCut(node.seq))
+    .sort((a, b) => lastOf(b) - lastOf(a) || b.seq - a.seq)
+  if (!summary) return said
+
+  const { first, last } = visibility.extentOf(summary.seq)
+  const lines = new Set(lineage.partsOf(summary).map(({ message }) => originalId(message.id)))
+  const isCovered = (node: SurfaceNode): boolean =>
+    isFilesLine(node.message)
+      ? lines.has(originalId(node.message.id))
+      : first <= lastOf(node) && lastOf(node) <= last
+  const start = said.findIndex(isCovered)
+  return start === -1 ? said : said.toSpliced(start, said.findLastIndex(isCovered) + 1 - start, summary)
+}
