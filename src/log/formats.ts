@@ -6,7 +6,10 @@ import { Rule } from './rules/ids.ts'
 
 export const NEWEST_VERSION = 4
 
-/** How one version of the log differs from the others. Apart from the upgrade's rules, code asks this and not the number. */
+/**
+ * How one version of the log differs from the others. Code should test these fields and not the version number. Only
+ * the rules of the upgrade do otherwise.
+ */
 export interface Format {
   readonly version: number
   /** A DSH that we support writes this format, so we give its verdict and may append. Every format can be encoded. */

@@ -2,7 +2,7 @@ import { LIMIT, fail } from './problem.ts'
 
 const MIB = 2 ** 20
 
-/** What the reader takes on. Each lies far above the largest logs that DSH users have reported. */
+/** The most that the reader accepts. Each limit lies far above the largest logs that DSH users have reported. */
 export const LIMITS = {
   rowBytes: 64 * MIB,
   /** Numbers, strings, objects and so on within one row. The longest reply that DSH can record has under a million. */
@@ -42,7 +42,8 @@ export class Expansion {
     if (this.#bytes > LIMITS.freeExpandedBytes + storedBytes * LIMITS.expansionRatio) {
       overLimit("the log's expansion", LIMITS.expansionRatio, 'times its stored size')
     }
-    // An object takes three bytes at least, so a log that is compressed as logs are needs no counting.
+    // An object takes at least three bytes, so text this short cannot hold too many. That spares ordinary logs the
+    // counting.
     const earned = storedBytes * LIMITS.objectsPerByte
     if (this.#bytes <= MIB + 3 * earned) return
     for (const bracket of Buffer.from('{[')) {
@@ -64,7 +65,10 @@ export function parseJson(line: string): unknown {
   }
 }
 
-/** Runs before `JSON.parse`, which would build anything, and leave an overflow of the stack to the next reader. */
+/**
+ * Refuses a row with too many values or too deep a nesting. `JSON.parse` would accept it, and code that walks the
+ * result would then run out of memory or stack.
+ */
 function checkStructure(json: string): void {
   if (json.length <= 2 * LIMITS.rowValues && hasFewBrackets(json)) return
   let depth = 0
@@ -81,7 +85,9 @@ function checkStructure(json: string): void {
   }
 }
 
-/** Counting them, inside strings too, is much quicker than finding where each string ends. */
+/**
+ * A quick first test. It also counts brackets inside strings, which is much faster than finding where each string ends.
+ */
 function hasFewBrackets(json: string): boolean {
   let count = 0
   for (const bracket of ['{', '[']) {

@@ -24,7 +24,10 @@ const fields =
     return { ...value, ...Object.fromEntries(present.map(([key, remap]) => [key, remap(value[key], map)])) }
   }
 
-/** The id of a fork's not-started closer ends in the closer's seq, and rule A16 compares the two. */
+/**
+ * When a fork cuts off a tool call, DSH gives it an error result whose id ends in that result's seq. Rule A16 compares
+ * the two, so the id must change with the seq.
+ */
 const forkCloser: Remap = (message, map) => {
   const { id } = members(message)
   const prefix = `${FORKED_ID_PREFIX}${asString(sourceOf(message).callId)}-`

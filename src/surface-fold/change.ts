@@ -1,4 +1,7 @@
-/** The fold's one decision, with the rules that guard it (B7 to B11). `Fold` and `evolve` apply what it returns. */
+/**
+ * Works out what an event does to the surface, and checks the rules B7 to B11 on the way. `Fold` and `evolve` both
+ * apply the result.
+ */
 import type { SessionEvent } from '../log/events.ts'
 import { type Format, replacedRange } from '../log/formats.ts'
 import { type JsonObject, items, members, sameJson } from '../log/json.ts'
@@ -35,8 +38,8 @@ export function planChange(
 }
 
 /**
- * For a replacement that `planChange` refused: it still takes the place of those of its nodes that are there. So what
- * was recalled stays recalled in a log that has lost a row.
+ * Makes the best of a replacement that `planChange` refused: it replaces whichever of the nodes that it names are on
+ * the surface. This keeps recalled messages out even if the log has lost a row.
  */
 export function salvageChange(
   surface: SurfaceView,

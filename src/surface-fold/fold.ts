@@ -66,7 +66,7 @@ export class Fold {
     return { event: change ? typed(event) : this.#withoutEffect(event), change }
   }
 
-  /** Stands for accepting each of the row's stream chunks, at far less cost. */
+  /** Has the same effect as accepting each of the row's stream chunks, but costs far less. */
   acceptPacked(row: PackedRow, line: number): void {
     this.#rules.acceptPacked(row, line)
     this.#eventCount = row.seq0 + packedEventCount(row)
@@ -88,7 +88,7 @@ export class Fold {
     return this.#rules.inbox
   }
 
-  /** The surface as it goes on changing. Asking it costs no more than the answer. */
+  /** A live view of the surface, which changes with each event. Unlike `surface`, getting it copies nothing. */
   get nodes(): SurfaceView & { toArray(): SurfaceNode[] } {
     return this.#list
   }
@@ -131,7 +131,7 @@ export class Fold {
       }
       return undefined
     })
-    // A copy of a message that already stops the upgrade is no new harm.
+    // If the log already breaks a rule of the upgrade, copying the message that breaks it makes nothing worse.
     const isNew = ({ rule }: Problem): boolean => !this.problems.some((old) => old.rule === rule)
     return problemOfRow ?? rules.finish().find((problem) => problem.severity === 'error' || isNew(problem))
   }

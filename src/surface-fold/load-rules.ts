@@ -10,7 +10,7 @@ import { planChange } from './change.ts'
 import { checkAgainstSurface } from './replace-rules.ts'
 import type { SurfaceChange, SurfaceView } from './surface.ts'
 
-/** The rules of the log, joined with those that need the surface. */
+/** All the load rules: those in `log/rules`, which need only the events, and those that also need the surface. */
 export class LoadRules {
   readonly #header: SessionHeader
   readonly #format: Format
@@ -39,7 +39,10 @@ export class LoadRules {
     return this.#rules.upgradeProblems().length === 0
   }
 
-  /** For trying events out. It reports only their problems, and this one must not go on while it is in use. */
+  /**
+   * A cheap copy for trying events out, which reports only their problems. It shares state with this object, so use it
+   * up before this one accepts another event.
+   */
   fork(): LoadRules {
     return new LoadRules(this.#header, this.#rules.fork())
   }

@@ -14,7 +14,7 @@ import type { Surface, SurfaceChange, SurfaceNode } from './surface.ts'
 export type LoadObserver = (event: TypedEvent, change: SurfaceChange | undefined, line: number) => void
 
 export interface CheckOptions extends Omit<ReadOptions, 'onPackedRow'> {
-  /** Events are not kept, so whoever needs more than the surface watches them go by. */
+  /** Events are not kept in memory. To see them, pass a function that takes the header and returns an observer. */
   readonly observe?: (header: SessionHeader, fold: Fold) => LoadObserver
   /** For a format before v4, also judge whether DSH 0.2 would upgrade the log. */
   readonly upgrade?: boolean
@@ -35,7 +35,7 @@ export interface CheckedLog extends ReadResult {
 }
 
 export interface LoadedLog extends CheckedLog {
-  /** Those of the surface, without the cost of freezing them. */
+  /** The nodes of `surface`. Reading them here avoids the cost of freezing them. */
   readonly nodes: readonly SurfaceNode[]
   /** Frozen when it is first asked for. */
   readonly surface: Surface
@@ -60,7 +60,10 @@ export async function loadLog(source: LogSource, options: LoadOptions = {}): Pro
   }
 }
 
-/** As `loadLog`, in far less memory: there is no surface, and an observer gets shadowed nodes without their text. */
+/**
+ * Like `loadLog`, but needs far less memory because it keeps no text. It returns no surface, and the shadowed nodes
+ * that an observer gets are empty of text.
+ */
 export async function checkLog(source: LogSource, options: CheckOptions = {}): Promise<CheckedLog> {
   return (await foldLog(source, options, true)).checked
 }

@@ -5,8 +5,8 @@ const NO_BLOCKS: readonly Block[] = []
 const BARE_MESSAGE: Message = { id: '', role: '', content: NO_BLOCKS, source: { kind: '' } }
 
 /**
- * The change with only what later rules can ask of its node: which images it has, which calls it makes, and all
- * of a tool result but its output. A check of a long log then holds none of its text.
+ * Strips a change's node down to what later rules can ask about: its images, its tool calls, and everything in a tool
+ * result but the output. This lets a long log be checked without keeping its text in memory.
  */
 export function outlined(change: SurfaceChange): SurfaceChange {
   return change.kind === 'project' ? change : { ...change, node: outline(change.node) }
@@ -22,7 +22,7 @@ function outline({ seq, type, origin, message, data }: SurfaceNode): SurfaceNode
 
 function outlineBlocks(content: readonly Block[]): readonly Block[] {
   const blocks = content.map(outlineBlock).filter((block) => block !== undefined)
-  // A copy has no spare capacity, which adds up over a million nodes.
+  // `filter` leaves unused capacity in its array and `slice` does not. Over a million nodes that adds up.
   return blocks.length > 0 ? blocks.slice() : NO_BLOCKS
 }
 

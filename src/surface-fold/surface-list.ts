@@ -14,7 +14,7 @@ export class SurfaceList implements SurfaceView {
   readonly #links = new Map<number, Link>()
   #head: Link | undefined
   #tail: Link | undefined
-  /** During a trial, what undoes each change so far. */
+  /** While `tryOut` runs: the splices that undo each change made so far. */
   #inverses: Splice[] | undefined
 
   get first(): SurfaceNode | undefined {
@@ -47,7 +47,7 @@ export class SurfaceList implements SurfaceView {
     }
   }
 
-  /** Takes back every change that `trial` applies. */
+  /** Runs `trial`, and then undoes every change that it applied to this list. */
   tryOut<Result>(trial: () => Result): Result {
     const inverses: Splice[] = (this.#inverses = [])
     try {
@@ -83,7 +83,10 @@ export class SurfaceList implements SurfaceView {
     else this.#tail = previous
   }
 
-  /** Until a full collection, V8 takes an old link for alive. It must not hold its text, or every later link. */
+  /**
+   * Clears the link's fields. V8 treats an old object as alive until its next full collection, and until then a removed
+   * link would keep its message and all later links in memory.
+   */
   #retire(link: Link): void {
     this.#links.delete(link.node.seq)
     link.node = link.previous = link.next = undefined as never

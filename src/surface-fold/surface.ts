@@ -6,7 +6,10 @@ import type { JsonObject } from '../log/json.ts'
 export interface SurfaceNode {
   readonly seq: number
   readonly type: string
-  /** The seq of the appended event whose place this node holds. Unlike seqs, origins ascend along the surface. */
+  /**
+   * For an appended node, its own seq. A replacement takes the origin of the first node that it replaces. So origins
+   * ascend along the surface, although seqs need not.
+   */
   readonly origin: number
   /** As it stands now, with offloaded images marked. */
   readonly message: Message

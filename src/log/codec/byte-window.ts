@@ -13,7 +13,10 @@ export class ByteWindow {
     })()
   }
 
-  /** Reads on; false at the end. It at least doubles, so waiting for a huge frame copies linear bytes. */
+  /**
+   * Reads more of the stream, and returns false at its end. The window at least doubles each time, so that the copying
+   * stays linear while we wait for the end of a huge frame.
+   */
   async grow(): Promise<boolean> {
     const parts: Uint8Array[] = [this.bytes]
     let added = 0

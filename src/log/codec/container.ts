@@ -8,7 +8,10 @@ import { Rule } from '../rules/ids.ts'
 
 export type Encoding = 'plain' | 'zstd'
 
-/** In file order: the `encoding`, then `text` with marks for what the frames say about it. */
+/**
+ * What the container yields: first the `encoding`, and then the `text` in file order, with a piece in between wherever
+ * the zstd frames tell something about it.
+ */
 export type Piece =
   | { readonly kind: 'encoding'; readonly encoding: Encoding }
   /** The bytes last only until the next piece is asked for. */
@@ -47,7 +50,9 @@ async function* readPlain(window: ByteWindow): AsyncGenerator<Piece> {
   while (await window.grow())
 }
 
-/** Stays one stretch ahead of its reader, so that decompressing and parsing overlap. */
+/**
+ * Starts to decompress the next run of frames before it hands on this one, so that decompressing and parsing overlap.
+ */
 async function* readFrames(window: ByteWindow): AsyncGenerator<Piece> {
   let previous: Stretch = []
   for await (const stretch of stretchesOf(window)) {
@@ -92,7 +97,10 @@ async function* readTornFrame(frame: Buffer, byteOffset: number): AsyncGenerator
   for await (const piece of readFrame(frame, byteOffset)) if (piece.kind === 'text') yield piece
 }
 
-/** A crash tears only the last frame. One that seems to run over the next has a damaged length. */
+/**
+ * A crash can only tear the last frame. If a whole frame lies inside the one that looks torn, then that one's length is
+ * damaged instead.
+ */
 function hidesWholeFrame(torn: Buffer): boolean {
   const start = torn.indexOf(FRAME_MAGIC, 1)
   return start !== -1 && scanFrame(torn, start).state === 'whole'
@@ -124,7 +132,10 @@ async function* readRun(
   }
 }
 
-/** A frame's checksum comes last, so its text is held back until then, unless there is too much of it. */
+/**
+ * A frame's checksum comes at its end, so its text is held back until it has been checked. Only a very large frame is
+ * handed on unchecked.
+ */
 async function* readFrame(frame: Buffer, byteOffset: number): AsyncGenerator<Piece> {
   const held: Piece[] = []
   let byteCount = 0

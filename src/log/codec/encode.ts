@@ -36,7 +36,10 @@ export function encodeLog(
   return Buffer.concat(parts)
 }
 
-/** Chunks are packed in runs, so where they were left out a gap follows a chunk or comes before a reply. */
+/**
+ * Throws if the events were read without their packed stream chunks. That shows as a gap in the seqs next to a chunk or
+ * a reply.
+ */
 function needChunks(events: readonly SessionEvent[]): void {
   events.forEach(({ type, seq }, index) => {
     const before = events[index - 1]

@@ -40,7 +40,7 @@ function isWellPacked(row: JsonObject, { listKey }: Packing): boolean {
   const data = members(row.data)
   const { turn, step, index, dt, [listKey]: deltas } = data
   const callKeys = listKey === 'texts' ? [] : 'name' in data ? ['id', 'name'] : ['id']
-  // Each key that belongs is checked, so counting them is enough to find any other.
+  // Every allowed key is checked by name below, so the count of keys shows whether there is an extra one.
   return (
     Object.keys(row).length === 4 &&
     isCount(row.seq0) &&
@@ -74,7 +74,10 @@ export function unpackRow(row: PackedRow): SessionEvent[] {
   }))
 }
 
-/** Packs each long enough run of like deltas. Whatever would not come back unchanged stays an event. */
+/**
+ * Packs each run of at least `SHORTEST_RUN` deltas of one block. A run that would not unpack to the very same events is
+ * left as it is.
+ */
 export function packRows(events: readonly SessionEvent[]): (SessionEvent | PackedRow)[] {
   const runs: { events: SessionEvent[]; likeness: string | undefined }[] = []
   for (const event of events) {

@@ -1,6 +1,9 @@
 import type { Place, Problem } from '../problem.ts'
 
-/** A problem that costs no whole row, so that writing the rows out again fixes it. A torn tail is half a row or frame with no row behind it. */
+/**
+ * The kinds of problem that lose no event, and that writing the rows out again fixes. A torn tail is half a row or
+ * frame with no row after it.
+ */
 export type ByteFixKind = 'bom' | 'blank-lines' | 'zeros' | 'torn-tail' | 'framing' | 'header'
 
 export interface ByteFix extends Place {
@@ -36,7 +39,7 @@ export class ReadProblems {
     return problem
   }
 
-  /** Half a row is no torn tail if more follows it. */
+  /** Call this for each row that is read. If half a row came before it, that was not a torn tail but a loss. */
   noteRow(): void {
     this.loss ??= this.#halfRow
   }

@@ -22,7 +22,10 @@ export interface ReadOptions extends Omit<ScanOptions, 'everyRow'> {
 }
 
 export interface ReadResult {
-  /** The DSH of its format refuses the log's last `turn/end`, but DSH 0.2 drops the log from there on and upgrades it. */
+  /**
+   * The log's last `turn/end` cannot be decoded. The DSH that wrote the log refuses it for that, but DSH 0.2 drops that
+   * row and the rest, and upgrades the log.
+   */
   readonly isTornForUpgrade?: true
   /** A problem ended the read, so the file may hold more events than were handed on. */
   readonly isPartial?: true
@@ -32,7 +35,10 @@ export interface ReadResult {
   readonly eventCount: number
   /** Problems of layers F, A and D. If there is an error, the first problem is the one that DSH reports. */
   readonly problems: readonly Problem[]
-  /** A writer cuts the file at `byteOffset`, then writes the events from `seq` on again before its own. */
+  /**
+   * Set if a crash left half a write at the end. Before appending, a writer must cut the file at `byteOffset`, and
+   * write the events from `seq` on again.
+   */
   readonly tornTail?: { readonly byteOffset: number; readonly seq: number }
 }
 
@@ -96,7 +102,8 @@ export async function readEveryRow(bytes: Buffer, limits: WholeLimits): Promise<
   const { byteFixes, loss } = reader.readProblems
   if (!loss) return { header, encoding, events, byteFixes }
 
-  // A file can be longer than what reached the disk. The zeros then make a torn frame look whole but damaged.
+  // After a crash, a file can end in zeros where data never reached the disk. They make a torn frame look complete but
+  // damaged, so try again without them.
   const byteOffset = bytes.findLastIndex((byte) => byte !== 0) + 1
   if (loss.rule !== Rule.soundFrames || bytes.length - byteOffset < CHECKSUM_BYTES) throw LogError.from(loss)
   events.length = 0
@@ -104,7 +111,10 @@ export async function readEveryRow(bytes: Buffer, limits: WholeLimits): Promise<
   return { ...written, byteFixes: [...written.byteFixes, { kind: 'zeros', byteOffset }] }
 }
 
-/** Layer F: what the container and the line ends say about a log. */
+/**
+ * Checks the file itself: its frames, its header and its line ends. These are the rules of layer F in
+ * docs/load-rules.md.
+ */
 class LogReader {
   /** The number of the line being read. */
   line = 1

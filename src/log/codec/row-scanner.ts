@@ -13,8 +13,8 @@ import { Rule } from '../rules/ids.ts'
 
 export interface ScanOptions {
   /**
-   * Get what there is to get, where DSH would drop a harmless row or refuse the log. Without it, the events
-   * are those that DSH keeps, up to the first problem.
+   * Read on where DSH would drop a harmless row or refuse the log. Without this, only the events that DSH keeps are
+   * handed on, up to the first problem.
    */
   readonly salvage?: boolean
   /** Hand on the stream deltas in packed rows as well. They say nothing that the reply does not. */
@@ -43,7 +43,10 @@ export class RowScanner {
   #state: 'sound' | 'doubtful' | 'refused' = 'sound'
   /** By rule and place, so that salvaging a row replaces what was first said about it. */
   #problems = new Map<string, Problem>()
-  /** Rows behind a doubtful problem. They are dropped with a torn tail, and salvaged from a refused log. */
+  /**
+   * The rows after a problem that may be a torn tail. If it is one they are dropped, as DSH drops them. If the log
+   * turns out to be refused, they are salvaged.
+   */
   #held: { row: JsonObject; line: number }[] | undefined
   #rowCount = 0
   #problemCount = 0
@@ -101,7 +104,7 @@ export class RowScanner {
     this.#doubt({ rule: Rule.wholeTail, severity: 'error', line, message, byteFix: 'torn-tail' })
   }
 
-  /** A line that DSH cannot parse. It may hold a whole row all the same, between bytes that mean nothing. */
+  /** Takes a line that DSH cannot parse. It may still hold a whole row, with zeros or a byte order mark around it. */
   #scanOddLine(stored: string, line: number, isEnded: boolean): void {
     const place = { rule: isEnded ? Rule.jsonRow : Rule.wholeTail, severity: 'error', line } as const
     const { text, padding } = unpad(stored)
@@ -118,7 +121,8 @@ export class RowScanner {
       parseRow(stored)
     } catch (error) {
       const problem = lossAt(error, line)
-      // DSH 0.1 looks into whatever it could parse, and throws on null wherever that stands.
+      // DSH 0.1 reads the keys of any value that it could parse. So a line with `null` makes it throw, even in the
+      // tail.
       if (this.#format.hasChunkEvents && text === 'null') return this.refuse(problem)
       // A line that was written to its end is damaged, not torn.
       this.#doubt(
@@ -153,7 +157,7 @@ export class RowScanner {
   refuse(found?: ReadProblem): void {
     if (found) this.isTornForUpgrade = false
     const problem = found && this.#readProblems.note(found)
-    // DSH reports a problem that it never survives even behind a doubtful one, so that comes first.
+    // If a fatal problem follows a doubtful one, DSH reports the fatal one. So it goes first in the list.
     if (problem && this.#state !== 'refused')
       this.#problems = new Map([[keyOf(problem), problem], ...this.#problems])
     else if (problem) this.#report(problem)
@@ -200,7 +204,8 @@ export class RowScanner {
         decodeRow(row, this.#format, this.#budget, this.#options.everyRow)
       this.#checkSeq('seq0' in decoded ? decoded.seq0 : decoded.seq, line)
     } catch (error) {
-      // The first formats check an event's envelope only when they rebuild the session, where nothing is dropped.
+      // DSH 0.1 checks an event's envelope only after reading, when it rebuilds the session. By then it no longer drops
+      // a tail, so the log is refused.
       const isEnvelope = this.#format.hasChunkEvents && row.seq === this.eventCount
       const problem = lossAt(error, line, row)
       const { marksSeed, checksRelationships } = this.#format
@@ -226,7 +231,8 @@ export class RowScanner {
   #checkSeq(seq: number, line: number): void {
     if (seq === this.eventCount || this.#options.everyRow) return
     const message = `seq ${this.eventCount} should come next, but the row has seq ${show(seq)}`
-    // Where two processes wrote at once, one of them left only a resume marker, which holds nothing.
+    // When two processes wrote at once, one of them may have written only the marker of opening the session. That holds
+    // nothing, so a row that repeats its seq loses nothing.
     const overwritesMarker = seq === this.eventCount - 1 && this.#lastType === 'session/end-seed'
     if (this.#state !== 'refused' || (seq < this.eventCount && !overwritesMarker))
       fail(Rule.seqOrder, message)
@@ -273,7 +279,9 @@ function placeOfRow({ seq }: JsonObject, line: number): { line: number; seq?: nu
   return typeof seq === 'number' ? { line, seq } : { line }
 }
 
-/** Input past a limit is no problem of one row to read around: it ends the read. */
+/**
+ * Turns an error into the problem of a lost row. An error about a limit is thrown again, because it must end the read.
+ */
 function lossAt(error: unknown, line: number, row: JsonObject = {}): Problem {
   const problem = toProblem(error, placeOfRow(row, line))
   if (problem.rule === LIMIT) throw LogError.from(problem)

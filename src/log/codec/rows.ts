@@ -9,7 +9,10 @@ import { fail, show } from '../problem.ts'
 import { type SeqBudget, decodeSeqs, encodeSeqs } from './seq-ranges.ts'
 import { Rule } from '../rules/ids.ts'
 
-/** As keys, the names become the very strings that our code compares with, and those compare by address. */
+/**
+ * Interns the names of event types, for speed. V8 keeps one copy of each object key, as it does of each string literal,
+ * so `type === 'turn/end'` then compares two addresses.
+ */
 const TYPE_NAMES = new Map(
   Object.keys(Object.groupBy([...knownTypes(0), ...knownTypes(NEWEST_VERSION)], String)).map((name) => [
     name,
@@ -24,7 +27,7 @@ export const ENVELOPE_KEYS: ReadonlySet<string> = new Set([
   'ignorable',
 ])
 
-/** D1, and the part of D2 that says a row is an object. */
+/** Parses a line, which must be a JSON object (rules D1 and D2). */
 export function parseRow(line: string): JsonObject {
   const row = parseJson(line)
   if (row === undefined) fail(Rule.jsonRow, `the line is not JSON: it begins ${show(line.slice(0, 40))}`)
@@ -33,7 +36,10 @@ export function parseRow(line: string): JsonObject {
     : fail(Rule.envelopeKeys, `a row must be a JSON object, but this is ${show(row)}`)
 }
 
-/** Checks a row's envelope and expands its seq ranges (D2 to D6). That seqs run on is the caller's to check. */
+/**
+ * Checks a row's envelope and expands its seq ranges (rules D2 to D6). The caller checks that its seq follows the last
+ * one.
+ */
 export function decodeRow(
   row: JsonObject,
   format: Format,

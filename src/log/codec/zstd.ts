@@ -21,7 +21,10 @@ const SPARE_ROOM = 1.25
 /** Output past this is streamed, so that a frame of any size is read in bounded memory. */
 export const MOST_BYTES_AT_ONCE = 32 * CHUNK_BYTES
 
-/** Of the last run, as a guess at the next. Room that is never filled still costs full garbage collections. */
+/**
+ * How many times the last run grew when decompressed, as a guess for the next. Allocating too much is not free: unused
+ * room still triggers full garbage collections.
+ */
 let expansion = 8
 
 /** One frame as DSH writes it: with a checksum. */
@@ -55,7 +58,10 @@ export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
   }
 }
 
-/** Frees what `decompressRun` gave, and leaves it empty. Waiting for the collector costs memory and full collections. */
+/**
+ * Frees the memory of a buffer from `decompressRun` at once, and leaves the buffer empty. Waiting for the garbage
+ * collector would cost memory and full collections.
+ */
 export function release({ buffer }: Buffer): void {
   // A small buffer shares its memory with others.
   if (buffer.byteLength > Buffer.poolSize) (buffer as ArrayBuffer).transfer(0)

@@ -13,7 +13,7 @@ export const INTERRUPTED_ID_PREFIX = 'interrupted-tool-result-'
 export const NOT_STARTED_TEXT =
   'The tool call was interrupted before the Harness recorded it as started. Retry it if it is still needed.'
 
-/** No loader looks at this one, but the model gets it, so a replay has to have it. */
+/** No load rule checks this text. But the model gets it, so an exact replay needs it word for word. */
 const OUTCOME_UNKNOWN_TEXT =
   'The tool call was interrupted after it was recorded, but no result was durably recorded. Its outcome is unknown. Decide whether to retry from the tool semantics: retry only if the operation is read-only or idempotent; if it may have side effects, first verify external state or ask the user. Do not retry blindly.'
 

@@ -1,4 +1,7 @@
-/** Demands say what DSH wants of a JSON value. One that is not met names the spot, so that a repair can fix it. */
+/**
+ * A demand is a check of one JSON value, as DSH makes it. One that fails gives the path to the value, so that a repair
+ * can fix it.
+ */
 import { type JsonObject, isList, isObject, members } from '../json.ts'
 import { fail, show } from '../problem.ts'
 import type { RuleId } from './ids.ts'
@@ -100,7 +103,7 @@ export function both(first: Demand, second: Demand): Demand {
   return (value) => first(value) ?? second(value)
 }
 
-/** Names the rule that is broken, unless a demand within has. */
+/** Says which rule a failure of `demand` breaks, unless a demand nested in it has already named one. */
 export function under(rule: RuleId, demand: Demand): Demand {
   return (value) => {
     const misfit = demand(value)

@@ -29,8 +29,8 @@ export interface RuleOptions {
 }
 
 /**
- * Every rule that judges decoded events, in a single pass over the log. DSH stops at its first problem. These go on,
- * taking each event at its word, so that they find every event that has one.
+ * Applies every rule about decoded events, in a single pass over the log. DSH stops at its first problem. This goes on
+ * as if each event were valid, so that it finds the problems of all events.
  */
 export class LogRules {
   readonly turns: Turns
@@ -44,7 +44,9 @@ export class LogRules {
   readonly #ofLoading = new ProblemsByPass()
   readonly #ofUpgrade = new ProblemsByPass()
 
-  /** With a `base`, it goes on from where that stands, at a cost that does not follow the length of the log. */
+  /**
+   * With a `base`, it continues from that object's state. The cost of that does not depend on the length of the log.
+   */
   constructor(header: SessionHeader, { upgrade = false }: RuleOptions = {}, base?: LogRules) {
     this.#header = header
     this.#format = formatOf(header)
@@ -67,7 +69,10 @@ export class LogRules {
     return this.#state.inbox
   }
 
-  /** For trying events out. It reports only their problems, and this one must not go on while it is in use. */
+  /**
+   * A cheap copy for trying events out, which reports only their problems. It shares state with this object, so use it
+   * up before this one accepts another event.
+   */
   fork(): LogRules {
     return new LogRules(this.#header, { upgrade: this.#upgrade !== undefined }, this)
   }
@@ -86,7 +91,7 @@ export class LogRules {
     this.#ofUpgrade.add('chunks', problem)
   }
 
-  /** Takes the problem of an event that does not fit the surface, which no DSH survives. */
+  /** Records that an event does not fit the surface. Every DSH refuses such a log. */
   refuse(problem: Problem): void {
     this.#ofLoading.add('restore', problem)
     if (this.#upgrade) this.#ofUpgrade.add('restore', problem)

@@ -1,10 +1,15 @@
-/** DSH makes several passes over a log, and we make one. Their order still decides which problem comes first. */
+/**
+ * DSH checks a log in several passes, and we check it in one. We still note which pass each problem belongs to, because
+ * that decides which one DSH would report first.
+ */
 import type { Problem } from '../problem.ts'
 
 /** In the order in which DSH runs them, each over the whole log. */
 export const V4_PASSES = ['ownership', 'lifecycle', 'stored', 'restore', 'state'] as const
 export const EARLY_PASSES = ['stored', 'restore'] as const
-/** On the event as it is stored. The passes of v4 follow, on what the upgrade makes of it. */
+/**
+ * The upgrade runs these on the event as it is stored. Then it converts the event to v4, and runs `UPGRADED_PASSES`.
+ */
 export const UPGRADE_PASSES = ['payload', 'chunks', 'placement'] as const
 export const UPGRADED_PASSES = ['admission', ...V4_PASSES] as const
 
@@ -12,7 +17,9 @@ export type Pass = (typeof UPGRADE_PASSES | typeof UPGRADED_PASSES)[number]
 
 const MOST_PROBLEMS_OF_A_PASS = 1000
 
-/** What one reader of the log finds, by pass: the DSH of its format, or the upgrade. */
+/**
+ * The problems that one judge of the log finds, by pass. A judge is either the DSH that wrote the log, or the upgrade.
+ */
 export class ProblemsByPass {
   readonly #byPass = new Map<Pass, Problem[]>()
 
@@ -23,7 +30,10 @@ export class ProblemsByPass {
     this.#byPass.set(pass, problems)
   }
 
-  /** The first problem of each event, in the order of `passes`. `late` are those that only the log's end settles. */
+  /**
+   * The first problem of each event, in the order of `passes`. `late` holds the problems that a later event could still
+   * have excused, and that so count only at the end of the log.
+   */
   list(passes: readonly Pass[], late: Partial<Record<Pass, readonly Problem[]>>): Problem[] {
     const bySeq = new Map<number | undefined, Problem>()
     for (const pass of passes) {

@@ -2,7 +2,7 @@ import { type JsonObject, items, members } from '../json.ts'
 
 const NO_SLOTS: readonly unknown[] = []
 
-/** The key under which an event that is no surface event lists messages. */
+/** For the event types that hold a list of messages without putting them on the surface, the key of that list. */
 export function messageListKey(type: unknown): string | undefined {
   if (type === 'agent/inbox/spliced') return 'inserted'
   return type === 'session/title-llm-request' ? 'messages' : undefined

@@ -13,9 +13,12 @@ import { AT_LAST, ENDED, PRICE, checkAlways } from './state-values.ts'
 
 export class State {
   readonly inbox: Inbox
-  /** The problems in values that a later event may still replace, by type. */
+  /** For some types, DSH checks only the last event. This holds the problem of the last one so far, by type. */
   readonly #ofLast = new Map<string, Problem | undefined>()
-  /** The event before this one, if it told the meters what is about to be replaced. */
+  /**
+   * The previous event, if it was a _price_: a prune or summary, which tells the token meters what the next event
+   * replaces.
+   */
   #price: SessionEvent | undefined
   #isSubagent: boolean
 
@@ -49,7 +52,10 @@ export class State {
   }
 }
 
-/** The problem is put at the price, since that is what a repair changes. */
+/**
+ * Checks that a price fits the replacement after it. A problem is reported at the price, since that is the event that a
+ * repair changes.
+ */
 function checkPrice(price: SessionEvent, next: SessionEvent, line: number | undefined): void {
   const replaced = replacedRange(next)
   if (!replaced) return

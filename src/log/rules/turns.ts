@@ -5,9 +5,9 @@ import { sourceOf } from './slots.ts'
 /** A tool call that a reply of the open step announced, and that has no result yet. */
 export interface OpenCall {
   readonly block: JsonObject
-  /** The reply's. */
+  /** The seq of the reply. */
   readonly seq: number
-  /** That of its `tool/call`, once it has started. */
+  /** The seq of its `tool/call`, once it has started. */
   readonly startSeq?: number
 }
 
@@ -18,8 +18,8 @@ export interface OpenCompaction {
 }
 
 /**
- * What is open at a point of a log, in any format: a turn, a step, its tool calls, a compaction. It believes each
- * event and judges none, so one problem does not put all later events in the wrong.
+ * What is open at a point of a log, in any format: a turn, a step, its tool calls, a compaction. It follows each event
+ * without checking it, so that one bad event does not make all later ones look wrong.
  */
 export class Turns {
   turn: number | undefined

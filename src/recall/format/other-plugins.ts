@@ -1,4 +1,4 @@
-/** How other DSH plugins cut or edit the model's history, told from the message that they leave. */
+/** Recognises the cuts and edits of other DSH plugins by the message that each one leaves in the model's history. */
 import type { Message, SessionEvent } from '../../log/events.ts'
 import { members } from '../../log/json.ts'
 import { producerOf, textOf } from '../../log/messages.ts'
@@ -21,10 +21,12 @@ const CUTTERS = new Set<unknown>([
   EDITOR,
 ])
 
-/** A repair puts one of these in a marker that was empty. */
+/** When a repair finds another plugin's marker empty, it writes one of these lines into it. */
 const MARKER_LINES = new Set([false, true].map((ranTools) => textOf(markerLine(ranTools))))
 
-/** For an event that replaces nodes. Undefined for DSH's own replacements, and for those that we cannot tell. */
+/**
+ * Takes an event that replaces nodes. Returns undefined for DSH's own replacements, and for those of unknown plugins.
+ */
 export function recogniseForeign(event: SessionEvent, message: Message): ForeignChange | undefined {
   const { editedBy } = message.source
   if (editedBy !== undefined)
@@ -38,7 +40,10 @@ function namedWriter(message: Message): string | undefined {
   return [producerOf(message), plugin, provider].find((name) => CUTTERS.has(name))
 }
 
-/** These pose as the user, the model or the system prompt. */
+/**
+ * These plugins do not name themselves as the source: their marker claims to come from the user, the model or the
+ * system. So they are recognised by its id, keys or text.
+ */
 function unnamedWriter(event: SessionEvent, message: Message): string | undefined {
   const data = members(event.data)
   const { id } = message
@@ -54,7 +59,10 @@ function unnamedWriter(event: SessionEvent, message: Message): string | undefine
   return isSilentCut(event, message) ? 'another plugin' : undefined
 }
 
-/** An empty message in the place of other nodes. DSH writes one only over a single system node. */
+/**
+ * Whether the event puts an empty message in the place of other nodes. DSH itself does that only to a single system
+ * message.
+ */
 function isSilentCut(event: SessionEvent, message: Message): boolean {
   if (message.content.length > 0 || event.type === 'tool/result') return false
   return event.type !== 'system/message' || (event.sourceEventSeqs?.length ?? 0) > 1

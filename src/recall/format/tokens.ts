@@ -1,4 +1,4 @@
-/** Token counts as DSH's meter estimates them, for when there is no meter to ask. */
+/** Estimates token counts by the same formula as DSH's context meter. Used where there is no running DSH to ask. */
 import type { Block, Message } from '../../log/events.ts'
 import { blocksOf } from '../../log/messages.ts'
 import { type SurfaceNode, derivesMessage } from '../../surface-fold/surface.ts'
@@ -14,13 +14,13 @@ export function estimateMessage({ role, content }: Pick<Message, 'role' | 'conte
   return (role === 'system' ? estimatePrompt(content) : estimateBlocks(content)) + FRAMING_TOKENS
 }
 
-/** A system prompt is sent as one string, so its blocks have no framing. */
+/** A system prompt is sent as one string, so its blocks do not each cost `FRAMING_TOKENS`. */
 function estimatePrompt(content: unknown): number {
   const parts = blocksOf(content).map((block) => (block.type === 'text' ? block.text : JSON.stringify(block)))
   return estimateText(parts.join(''))
 }
 
-/** An image costs the same once it is offloaded. */
+/** DSH estimates any other block by the length of its JSON. It does not count the mark of an offloaded image. */
 function estimateOpaque(block: Block): number {
   return estimateText(JSON.stringify(block.type === 'image' ? { ...block, offloaded: undefined } : block))
 }

@@ -1,4 +1,7 @@
-/** The human messages that wait in a log's inbox. That is not on the surface, so a tombstone would leave them to run next. */
+/**
+ * Finds the human messages that wait in a log's inbox. The inbox is not part of the surface, so a tombstone does not
+ * remove them, and they would run right after the recall.
+ */
 import type { Message, SessionEvent, SessionHeader } from '../../log/events.ts'
 import { isMessage } from '../../log/messages.ts'
 import { Inbox } from '../../log/rules/inbox.ts'
@@ -6,7 +9,10 @@ import { type TypedDraft, typed } from '../../log/typed.ts'
 
 export interface QueuedPrompt {
   readonly message: Message
-  /** The event that takes it out of the inbox, once those of the prompts before it in the list have. */
+  /**
+   * The event that takes it out of the inbox. Its position there is counted as if the prompts before it in the list
+   * were gone, so append these events in the list's order.
+   */
   readonly discard: TypedDraft
 }
 

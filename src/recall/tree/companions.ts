@@ -3,27 +3,27 @@ import type { Message } from '../../log/events.ts'
 import type { EventOf, TypedEvent } from '../../log/typed.ts'
 
 /**
- * Events that are shown or hidden with another one, their leader, wherever they stand in the log:
- * - with a message: its entries in the inbox, the command that submitted it, and the turn and step that it opened;
- * - with a summary: the rest of its compaction, and the `/compact` that asked for it.
+ * Some events must be shown or hidden together with another event, their _leader_, wherever they stand in the log.
+ * A message leads its entries in the inbox, the command that submitted it, and the start of the turn and step that it
+ * opened. A summary leads the other events of its compaction, and the `/compact` that asked for it.
  */
 export class Companions {
   readonly #leaders = new Map<number, number>()
   readonly #commands = new Map<unknown, EventOf<'command/run'>>()
   #openCommand: EventOf<'command/run'> | undefined
-  /** Events that wait for their leader: by message id, and for whatever comes next. */
+  /** A message is queued before it is stored. These are the events that wait for it, by the message's id. */
   readonly #awaitingMessage = new Map<string, number[]>()
   #openers: number[] = []
   #compactionSeqs: number[] = []
 
-  /** The event that decides whether `seq` is shown: its leader, or itself. */
+  /** The event that decides whether the one at `seq` is shown. An event with no leader decides for itself. */
   leaderOf(seq: number): number {
     for (let leader = this.#leaders.get(seq); leader !== undefined; leader = this.#leaders.get(seq))
       seq = leader
     return seq
   }
 
-  /** Takes an event that is no message. */
+  /** Takes the next event, if it does not hold a message. */
   add(event: TypedEvent): void {
     const { seq } = event
     switch (event.type) {
@@ -55,7 +55,7 @@ export class Companions {
     }
   }
 
-  /** Takes a message that is no copy. */
+  /** Takes the next message, unless it is one of our copies. */
   addMessage(seq: number, { id, source }: Message, isRecallable: boolean): void {
     const compaction = this.#compactionSeqs[0]
     if (compaction !== undefined && source.compactionId !== undefined)
@@ -82,7 +82,10 @@ export class Companions {
   }
 }
 
-/** A prompt can also be queued while an unrelated command, such as a slow `/compact`, is running. */
+/**
+ * Whether this command is what sent the text. A prompt can also be queued while an unrelated command, such as a slow
+ * `/compact`, is running.
+ */
 function submits({ data: { name, args = '' } }: EventOf<'command/run'>, text: string): boolean {
   return name !== 'compact' && args.trim() === text.trim()
 }

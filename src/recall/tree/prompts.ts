@@ -19,7 +19,7 @@ export function promptSourceFor(source: MessageSource): PromptSource | undefined
   if (source.kind === 'user') return 'user'
   const producer = producerOf({ source })
   if (producer === 'schedule' || producer === 'im') return producer
-  // Round 0 only reports a change of the goal.
+  // A goal's message of round 0 only reports that the goal has changed. It asks for no turn.
   return producer === 'goal' && source.round !== 0 ? producer : undefined
 }
 
@@ -27,7 +27,7 @@ export function isPrompt(event: EventDraft): boolean {
   return promptSourceOf(event) !== undefined
 }
 
-/** What a recall can name: a prompt or a reply, and never a copy of one. */
+/** Whether a recall can start at this event. That is so for a prompt and for a reply, but not for our copy of one. */
 export function isRecallable(event: EventDraft): boolean {
   return isPrompt(event) || (isReply(event) && !isCopy(event))
 }

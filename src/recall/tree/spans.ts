@@ -4,7 +4,7 @@ export interface SeqSpan {
   readonly to: number
 }
 
-/** How many of the ascending `sorted` have a seq below `seq`. */
+/** How many items have a seq below `seq`. The items must be sorted by seq; this is a binary search. */
 export function countBelow(sorted: readonly { readonly seq: number }[], seq: number): number {
   let low = 0
   let high = sorted.length
@@ -23,7 +23,7 @@ export function within<Item extends { readonly seq: number }>(
   return spans.flatMap(({ from, to }) => sorted.slice(countBelow(sorted, from), countBelow(sorted, to)))
 }
 
-/** Leaves out empty spans, and makes one of those that touch. */
+/** Leaves out empty spans, and merges each span with the next if they touch. */
 export function joinSpans(spans: Iterable<SeqSpan>): SeqSpan[] {
   const joined: SeqSpan[] = []
   for (const { from, to } of spans) {

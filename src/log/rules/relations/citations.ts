@@ -9,7 +9,7 @@ import { Overlay } from './overlay.ts'
 /** Whether each tool of a request is defined once and in full. */
 type ToolTable = ReadonlyMap<unknown, boolean>
 
-/** Events that cite earlier ones. Only what the rules ask is kept of the cited events. */
+/** Checks the events that refer to earlier ones by seq. Of an earlier event it keeps only what these rules need. */
 export class Citations {
   readonly #bySeq: Overlay<number, 'human' | 'command' | ToolTable>
   readonly #commandIds: Overlay<string, true>

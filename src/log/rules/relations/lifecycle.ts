@@ -11,7 +11,7 @@ import * as nesting from './nesting.ts'
 import { Retries } from './retries.ts'
 import { SubCalls } from './sub-calls.ts'
 
-/** The rules that need the surface, which is not this layer's to know. */
+/** The rules that need the surface. This folder cannot import the fold, so the caller passes them in. */
 export type SurfaceCheck = (event: SessionEvent, data: JsonObject) => void
 
 type Check = (open: Turns, data: JsonObject, event: SessionEvent, earlier: Lifecycle) => void
@@ -70,7 +70,10 @@ export class Lifecycle {
   readonly citations: Citations
   readonly subCalls: SubCalls
   readonly retries: Retries
-  /** Turns that start or end inside a compaction. A restart that abandons the compaction excuses them. */
+  /**
+   * The turns that start or end inside a compaction. Each is a problem only if no later restart abandons that
+   * compaction.
+   */
   readonly unexcused: Problem[] = []
   #excusableFrom = 0
 

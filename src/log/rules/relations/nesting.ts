@@ -1,4 +1,7 @@
-/** Turns hold steps, and a step holds its tool calls from announcement to result. Each check sees the turns before its event. */
+/**
+ * The rules of nesting: a turn holds steps, and a step holds its tool calls from their announcement to their results.
+ * Each check gets what was open just before its event.
+ */
 import type { SessionEvent } from '../../events.ts'
 import { type JsonObject, isList, isObject, members } from '../../json.ts'
 import { fail, show } from '../../problem.ts'

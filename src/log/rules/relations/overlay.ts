@@ -1,4 +1,7 @@
-/** A map that forks in constant time. A fork reads through to its base, which must not change while it is in use. */
+/**
+ * A map that can be copied in constant time. The copy looks up in its base whatever it has not set itself, so the base
+ * must not change while the copy is in use.
+ */
 export class Overlay<Key, Value> {
   readonly #own = new Map<Key, Value>()
   readonly #base: Overlay<Key, Value> | undefined

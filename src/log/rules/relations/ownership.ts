@@ -10,7 +10,10 @@ import { Overlay } from './overlay.ts'
 
 /** Every message names its producer, and upload receipts and subagent entries belong to this session. */
 export class Ownership {
-  /** What a fork inherited is its parent's business, and only a later marker shows that an event was inherited. */
+  /**
+   * Problems that count only if the event is the session's own. DSH does not check what a fork inherited, and the
+   * marker that ends the inherited events comes after them. So that marker empties this list.
+   */
   unexcused: Problem[] = []
   readonly #header: SessionHeader
   #childIds: Overlay<unknown, true>
@@ -46,7 +49,8 @@ export class Ownership {
     const { sessionFormatVersion = 0, throughSeq, sessionId } = data
     if (!isCount(sessionFormatVersion)) fail(Rule.uploadReceipt, 'an upload receipt names no format version')
     if (sessionFormatVersion < version || sessionFormatVersion > NEWEST_VERSION) return
-    // The step from v1 lets a receipt for v2 through, and the next step takes it for the log's own.
+    // The upgrade from v1 to v2 lets a receipt for v2 through. The next step of the upgrade then checks it as one of
+    // the log's own.
     if (sessionFormatVersion > Math.max(version, 2))
       fail(Rule.uploadReceipt, 'an upload receipt names a format that the log is upgraded to')
     if (!isCount(throughSeq) || throughSeq >= seq)
