@@ -21,6 +21,7 @@ export {
 export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './mend/recall.ts'
 export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './mend/repair.ts'
 export { type FailedRepair, type RepairAllOptions, repairHome } from './mend/repair-all.ts'
+export { restoreHome } from './mend/restore-all.ts'
 export { type RestoreOptions, type RestoreRefusal, type Restored, restoreLog } from './mend/restore.ts'
 export { type Recall, type Replay, type ReplayOptions, replayLog } from './read/replay.ts'
 export { type Reading, isIncomplete } from './read/reading.ts'

@@ -2,11 +2,11 @@ import type { Command } from 'commander'
 import { rootFrom } from '../../offline/home/locate.ts'
 import type { SessionSummary } from '../../offline/read/summary.ts'
 import { sizeOf, timeOf } from '../../offline/words.ts'
+import { HEALTH_STYLES, healthOf } from '../health.ts'
 import { Progress } from '../progress.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
 import { shortIds } from '../short-ids.ts'
 import type { Column } from '../table.ts'
-import { HEALTH_STYLES, healthOf } from './verify.ts'
 
 interface Options extends CommonOptions {
   readonly health?: true

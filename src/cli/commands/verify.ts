@@ -1,29 +1,29 @@
-import { basename, dirname } from 'node:path'
 import type { Command } from 'commander'
+import { TROUBLES, troubleOf } from '../../log/rules/troubles.ts'
 import { rootFrom } from '../../offline/home/locate.ts'
-import { type Verdict, isOfPlace, opens } from '../../offline/verify/verdict.ts'
+import { type Verdict, isOfPlace } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
-import { commandLine, problemLines, recallAdvice, unknownTypeAdvice, writeFlagsFor } from '../advice.ts'
+import {
+  commandLine,
+  foreignTypeFlags,
+  problemLines,
+  recallAdvice,
+  unknownTypeAdvice,
+  writeFlagsFor,
+} from '../advice.ts'
+import { HEALTH_STYLES, type Health, healthOf, prospectOf } from '../health.ts'
 import type { Output } from '../output.ts'
+import type { Mention } from '../overview.ts'
 import { Progress } from '../progress.ts'
 import { type CommonOptions, EXIT, type Shell } from '../shell.ts'
 import { oneLine } from '../text.ts'
 
 interface Options extends CommonOptions {
   readonly strict?: true
+  readonly verbose?: true
 }
 
 type CommandLine = (...words: string[]) => string
-
-export const HEALTH_STYLES = { ok: 'green', warning: 'yellow', refused: 'red' } as const
-type Health = keyof typeof HEALTH_STYLES
-
-export function healthOf(verdict: Pick<Verdict, 'ok' | 'upgrades' | 'problems'>): Health {
-  const { ok, problems } = verdict
-  // A listing has the problems, but not `upgrades`.
-  if (!opens(verdict) || problems.some(({ stage }) => stage)) return 'refused'
-  return problems.length > 0 || !ok ? 'warning' : 'ok'
-}
 
 export function addVerify(program: Command, shell: Shell): void {
   shell
@@ -33,6 +33,7 @@ export function addVerify(program: Command, shell: Shell): void {
       "verify --json | jq 'select(.ok == false or .upgrades == false)'",
     ])
     .option('--strict', 'fail on warnings too')
+    .option('--verbose', 'list every session of the home, with each of its problems')
     .option('--json', 'print a line of JSON for each log')
     .action((names: string[], options: Options) => verify(names, options, shell))
 }
@@ -42,84 +43,132 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
   const { out } = shell
   const command: CommandLine = (...words) => commandLine(shell, options, ...words)
   const progress = new Progress(shell.err)
-  const isHome = names.length === 0
-  const tally: Tallied[] = []
+  const isOverview = names.length === 0 && !options.verbose
+  const verdicts: Verdict[] = []
   try {
     for await (const verdict of verifyLogs(names, { ...options, onProgress: progress.update })) {
+      verdicts.push(verdict)
       const health = healthOf(verdict)
-      tally.push({
-        health,
-        prospect: prospectOf(verdict),
-        format: verdict.format,
-        mayBeLater: verdict.unknownTypes !== undefined,
-      })
       if (health === 'refused' || (options.strict && health === 'warning')) shell.status = EXIT.refused
-      await progress.above(() =>
-        options.json ? out.printJson(verdict) : out.print(describe(verdict, out, isHome, command)),
-      )
+      if (options.json) await progress.above(() => out.printJson(verdict))
+      else if (!isOverview) await progress.above(() => out.print(describe(verdict, out, command)))
     }
   } finally {
     progress.end()
   }
-  if (tally.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
-  else if (!options.json && (isHome || tally.length > 1 || tally[0]?.prospect !== 'none'))
-    await out.print(['', ...summary(tally, names, command)])
+  const [first] = verdicts
+  if (!first) return shell.warn(`there are no sessions in ${rootFrom(options)}`)
+  if (options.json) return
+  if (isOverview)
+    await out.print([
+      ...summary(verdicts, names, command),
+      ...(await overview(verdicts, out, options, command)),
+    ])
+  else if (names.length === 0 || verdicts.length > 1 || prospectOf(first) !== 'none')
+    await out.print(['', ...summary(verdicts, names, command)])
 }
 
-/** What a repair would do for the log. It is `untried` on one that is too large to try in passing. */
-function prospectOf({ repairable, format, problems }: Verdict): 'mends' | 'untried' | 'none' {
-  if (repairable !== undefined) return repairable ? 'mends' : 'none'
-  return format === null || problems.every(isOfPlace) ? 'none' : 'untried'
-}
-
-function describe(verdict: Verdict, out: Output, isHome: boolean, command: CommandLine): string[] {
+function describe(verdict: Verdict, out: Output, command: CommandLine): string[] {
   const { file, format, ok, upgrades, events, problems, notes = [], checked, unknownTypes } = verdict
   const health = healthOf(verdict)
   const indent = ' '.repeat('refused '.length)
-  // Someone who looks over a whole home needs a session's long path only if something is wrong with it.
-  const name = isHome && out.isTerminal && health === 'ok' ? basename(dirname(file)) : file
   const split = upgrades === !ok ? `; ${ok ? 'only DSH 0.1' : 'only DSH 0.2'} opens it` : ''
   const facts = ok || upgrades ? ` (v${format}${ok ? `, ${count(events, 'event')}` : ''}${split})` : ''
   const fixable = new Set(problems.flatMap(({ rule, repairable }) => (repairable ? rule : [])))
-  const isLost =
-    health === 'refused' && verdict.repairable === false && !unknownTypes && !problems.some(isOfPlace)
   return [
-    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(name)}${out.tint('dim', facts)}`,
+    `${out.paint(HEALTH_STYLES[health], health)}${indent.slice(health.length)}${oneLine(file)}${out.tint('dim', facts)}`,
     ...[
       ...problemLines(problems),
       ...(fixable.size > 0 ? [`"dsh-recall repair" fixes ${[...fixable].join(', ')}`] : []),
-      ...(ok && fixable.size === 0 ? recallAdvice(file, problems, command) : []),
       ...(unknownTypes ? unknownTypeAdvice(file, unknownTypes, command) : []),
-      ...(isLost ? [`no repair opens it; to save what can be read: ${command('export', file)}`] : []),
+      ...adviceBeyondRepair(verdict, file, command),
       ...notes.map((note) => out.paint('dim', `note: ${note}`)),
       ...(checked ? [out.paint('dim', `checked: ${checked}`)] : []),
     ].map((line) => indent + line),
   ]
 }
 
-interface Tallied {
-  readonly health: Health
-  readonly prospect: ReturnType<typeof prospectOf>
-  readonly format: number | null
-  readonly mayBeLater: boolean
+/** What to do about a log that a repair does not help. `name` is what the commands call it. */
+function adviceBeyondRepair(verdict: Verdict, name: string, command: CommandLine): string[] {
+  const { ok, problems, repairable, unknownTypes } = verdict
+  const isLost =
+    healthOf(verdict) === 'refused' && repairable === false && !unknownTypes && !problems.some(isOfPlace)
+  return [
+    ...(ok && !problems.some((problem) => problem.repairable) ? recallAdvice(name, problems, command) : []),
+    ...(isLost ? [`no repair opens it; to save what can be read: ${command('export', name)}`] : []),
+  ]
 }
 
-function summary(tally: readonly Tallied[], names: readonly string[], command: CommandLine): string[] {
-  const of = (health: Health, prospect?: Tallied['prospect']): number =>
-    tally.filter((log) => log.health === health && (prospect ?? log.prospect) === log.prospect).length
+const STATUSES = {
+  refused: { repairs: 'Refused, and a repair helps', untried: 'Refused', none: 'Refused' },
+  warning: { repairs: 'Harmed, and a repair helps', untried: 'Harmed', none: 'Harmed' },
+}
+
+/** The sessions that have something wrong, by their first problem, the refused ones first. Then each kind of note. */
+async function overview(
+  verdicts: readonly Verdict[],
+  out: Output,
+  options: Options,
+  command: CommandLine,
+): Promise<string[]> {
+  const mentions = (['refused', 'warning'] as const).flatMap((health) =>
+    verdicts
+      .filter((verdict) => healthOf(verdict) === health)
+      .map((verdict): Mention => {
+        const { file, problems } = verdict
+        const prospect = prospectOf(verdict)
+        return {
+          file,
+          status: STATUSES[health][prospect],
+          style: HEALTH_STYLES[health],
+          cause: problems[0] && TROUBLES[troubleOf(problems[0])],
+          details: (name) =>
+            prospect === 'repairs'
+              ? []
+              : [...problemLines(problems).slice(0, 1), ...adviceBeyondRepair(verdict, name, command)],
+        }
+      }),
+  )
+  const notes = Map.groupBy(
+    verdicts.flatMap((verdict) => verdict.notes ?? []),
+    (note) => note.replace(/".*"|\S*[\d/]\S*/g, ''),
+  )
+  const hint = '"dsh-recall verify ID" gives all the problems of one session, and --verbose those of all.'
+  return [
+    ...(mentions.length > 0
+      ? [
+          ...(await (await import('../overview.ts')).overviewLines(out, mentions, options)),
+          '',
+          out.paint('dim', hint),
+        ]
+      : []),
+    ...[...notes.values()].map((alike) =>
+      out.paint('dim', `A note on ${count(alike.length, 'session')}: ${alike[0]}`),
+    ),
+  ]
+}
+
+function summary(verdicts: readonly Verdict[], names: readonly string[], command: CommandLine): string[] {
+  const of = (health: Health, prospect?: ReturnType<typeof prospectOf>): number =>
+    verdicts.filter((log) => healthOf(log) === health && (!prospect || prospectOf(log) === prospect)).length
   const [refused, harmed] = [of('refused'), of('warning')]
   const untried = of('refused', 'untried')
-  const later = tally.filter(({ mayBeLater }) => mayBeLater).length
-  const toRepair = tally.filter(({ prospect }) => prospect !== 'none')
+  const later = verdicts.filter(({ unknownTypes }) => unknownTypes)
+  const types = [...new Set(later.flatMap(({ unknownTypes = [] }) => unknownTypes))]
+  const toRepair = verdicts.filter((verdict) => prospectOf(verdict) !== 'none')
   const flags = writeFlagsFor(toRepair.flatMap(({ format }) => format ?? []))
-  const repair = command('repair', ...(names.length > 0 ? names : ['--all']), ...flags)
+  const isHome = names.length === 0
   const lines = [
-    `DSH 0.2 opens ${tally.length - refused} of ${count(tally.length, names.length > 0 ? 'log' : 'session')}.`,
-    refused > 0 && `It refuses ${refused}, of which ${of('refused', 'mends')} can be mended.`,
-    later > 0 && `A later DSH may open ${later} of those, whose event types we do not know.`,
+    `DSH 0.2 opens ${verdicts.length - refused} of ${count(verdicts.length, isHome ? 'session' : 'log')}.`,
+    refused > 0 && `It refuses ${refused}, of which ${of('refused', 'repairs')} can be repaired.`,
+    later.length > 0 && `A later DSH may open ${later.length} of those, whose event types we do not know.`,
+    later.length > 0 &&
+      isHome &&
+      `If your DSH refuses them too, a plugin wrote those events: ${command('repair', '--all', ...foreignTypeFlags(types), ...flags)}`,
     untried > 0 && `Only a repair can tell for ${untried}, which verify did not try to repair.`,
-    harmed > 0 && `It opens ${harmed} with warnings, of which ${of('warning', 'mends')} can be mended.`,
-    toRepair.length > 0 && `Stop DSH, then run: ${repair}`,
+    harmed > 0 && `It opens ${harmed} with warnings, of which ${of('warning', 'repairs')} can be repaired.`,
+    toRepair.length > 0 &&
+      `Stop DSH, then run: ${command('repair', ...(isHome ? ['--all'] : names), ...flags)}`,
   ]
   return lines.filter((line) => line !== false)
 }

@@ -26,16 +26,21 @@ export async function* repairHome(options: RepairAllOptions = {}): AsyncGenerato
   const logs = await childrenFirst(options)
   const rootProblems = new RootProblems()
   for (const [index, log] of logs.entries()) {
-    const result = await repairIfHarmed(log, options, rootProblems).catch((error: unknown): FailedRepair => {
-      if (error instanceof LogError || error instanceof WriteError || isSystemError(error))
-        return { file: log.file, ok: false, error }
-      throw error
-    })
+    const result = await repairIfHarmed(log, options, rootProblems).catch(failedAt(log))
     options.onProgress?.(index + 1, logs.length)
     yield result
   }
   for (const { file, problems } of verifyRest(rootFrom(options)))
     for (const problem of problems) yield { file, ok: false, error: LogError.from(problem) }
+}
+
+/** Turns the failure to read or write a log into a result. Any other error is a bug, and is thrown again. */
+export function failedAt({ file }: LocatedLog): (error: unknown) => FailedRepair {
+  return (error) => {
+    if (error instanceof LogError || error instanceof WriteError || isSystemError(error))
+      return { file, ok: false, error }
+    throw error
+  }
 }
 
 /** A sound log is only streamed, so it may be of any size. */

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import type { SessionHeader } from '../../log/events.ts'
 import { idOfFolder } from '../../log/store/names.ts'
@@ -6,6 +5,7 @@ import type { Problem } from '../../log/problem.ts'
 import { skimLog } from '../../log/codec/skim.ts'
 import { visibility } from '../../recall/tree/visibility.ts'
 import type { LocatedLog } from '../home/locate.ts'
+import { updatedAtOf } from '../home/updated.ts'
 import { scanConversation } from './conversation.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
 
@@ -19,7 +19,7 @@ export interface SessionSummary {
   readonly cwd: string | null
   readonly format: number | null
   readonly bytes: number
-  /** Epoch milliseconds; `updatedAt` is the file's. */
+  /** Epoch milliseconds; `updatedAt` is the time of the last event. */
   readonly createdAt: number | null
   readonly updatedAt: number
   /** The session that it was forked from, or whose subagent it is. */
@@ -55,7 +55,7 @@ export async function summarise(log: LocatedLog): Promise<SessionSummary> {
     format: gist?.header.version ?? null,
     bytes,
     createdAt: gist?.header.createdAt ?? null,
-    updatedAt: Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0),
+    updatedAt: await updatedAtOf(log),
     parentSession: gist?.header.parentSession ?? null,
     isSubagent: gist?.header.origin === 'subagent',
     recalls: gist?.recalls ?? null,

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs'
 import { type HomeOptions, type LocatedLog, locateLogs, locateSessions } from '../home/locate.ts'
+import { updatedAtOf } from '../home/updated.ts'
 import type { Query, SearchResult } from './search-file.ts'
 import { type ThreadOptions, inThreads } from '../pool/pool.ts'
 
@@ -22,7 +22,7 @@ export async function* searchLogs(
   const pattern =
     typeof text === 'string' ? literal(text, 'i') : new RegExp(text, text.flags.replace(/[gy]/g, ''))
   const named = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
-  const logs = names.length > 0 ? named : newestFirst(locateSessions(options))
+  const logs = names.length > 0 ? named : await newestFirst(locateSessions(options))
   for await (const result of inThreads('searchFile', logs, { pattern, role, includeRecalled }, options))
     if (result.matches.length > 0 || result.problem) yield result
 }
@@ -31,9 +31,8 @@ export function literal(text: string, flags: string): RegExp {
   return new RegExp(text.normalize().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags)
 }
 
-function newestFirst(logs: readonly LocatedLog[]): LocatedLog[] {
-  return logs
-    .map((log) => ({ log, time: statSync(log.file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
-    .sort((a, b) => b.time - a.time)
-    .map(({ log }) => log)
+async function newestFirst(logs: readonly LocatedLog[]): Promise<LocatedLog[]> {
+  const dated = []
+  for (const log of logs) dated.push({ log, time: await updatedAtOf(log) })
+  return dated.sort((a, b) => b.time - a.time).map(({ log }) => log)
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -51,12 +52,10 @@ test('a torn or zero-filled tail hides nothing before it', async () => {
 
 test('the newest comes first, an unreadable one is listed too, and health is there only when asked for', async () => {
   const { home, store, write } = scratchHome()
-  const files = [
-    store(story(4, { id: 'sound' }).turn('one')),
-    store(story(4, { id: 'refused' }).append({ type: 'plugin/own', data: {} })),
-    write('sessions/--project--/empty/session.jsonl.zstd', ''),
-  ]
-  files.forEach((file, index) => utimesSync(file, index, index))
+  store(story(4, { id: 'refused' }).turn('one').append({ type: 'plugin/own', data: {} }))
+  store(story(4, { id: 'sound' }).turn('one'))
+  // With no event to give its date, it has the file's.
+  utimesSync(write('sessions/--project--/empty/session.jsonl.zstd', ''), new Date(2100, 0), new Date(2100, 0))
   const health = async (options) =>
     (await listSessions({ home, ...options })).map(({ id, ok, problems }) => [id, ok, problems?.[0]?.rule])
 
@@ -71,3 +70,21 @@ test('the newest comes first, an unreadable one is listed too, and health is the
     ['sound', true, undefined],
   ])
 })
+
+test.for(['zstd', 'plain'])(
+  "a session's date is that of its last event, in a %s log of any shape",
+  async (encoding) => {
+    const { home, store } = scratchHome()
+    const long = story(4, { id: 'long' }).turn('one').rename(randomBytes(50_000).toString('hex'))
+    const logs = [long, story(0, { id: 'torn' }).turn('one'), story(4, { id: 'unused' })]
+    const [, torn] = logs.map((log) => store(log, { encoding }))
+    writeFileSync(torn, Buffer.alloc(9000), { flag: 'a' })
+    expect(
+      Object.fromEntries((await listSessions({ home })).map(({ id, updatedAt }) => [id, updatedAt])),
+    ).toEqual(
+      Object.fromEntries(
+        logs.map(({ header, events }) => [header.id, events.at(-1)?.time ?? header.createdAt]),
+      ),
+    )
+  },
+)

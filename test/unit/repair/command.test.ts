@@ -33,7 +33,7 @@ test('without --write it shows the plan and changes nothing', async () => {
 
 test('--write fixes what verify said it would, and keeps a backup that DSH ignores', async () => {
   const old = await readFile(store(harmed(4)))
-  expect(await run('verify')).toMatchObject({
+  expect(await run('verify harmed')).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('"dsh-recall repair" fixes R5'),
   })

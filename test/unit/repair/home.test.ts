@@ -19,7 +19,7 @@ const REPAIR = 'repair --all --write --dsh-stopped'
 const idOf = ({ file }) => basename(dirname(file))
 
 const sound = (id, version = 4) => story(version, { id }).turn('one')
-const harmed = (id, version = 4) => sound(id, version).append({ type: 'fallbacks/switch', data: {} })
+const harmed = (id, version = 4) => sound(id, version).append({ type: 'plan/mode', data: { active: 'yes' } })
 const withHeader = ({ header, events }, changes) => ({ header: { ...header, ...changes }, events })
 
 function subagent(id, parentSession, delegationDepth = 1) {
@@ -39,13 +39,12 @@ test('verify sums a home up, and its command mends what it promised', async () =
   storeMixed()
   const { status, stdout } = await run('verify')
   expect(status).toBe(1)
-  const summary = stdout.split('\n\n').at(-1)
+  const summary = stdout.split('\n\n')[0]
   expect(summary.split('\n')).toEqual([
     'DSH 0.2 opens 2 of 5 sessions.',
-    'It refuses 3, of which 2 can be mended.',
-    'It opens 1 with warnings, of which 0 can be mended.',
+    'It refuses 3, of which 2 can be repaired.',
+    'It opens 1 with warnings, of which 0 can be repaired.',
     `Stop DSH, then run: dsh-recall repair --all --write --dsh-stopped --home ${home}`,
-    '',
   ])
   expect(await follow(summary)).toMatchObject([
     {
@@ -55,8 +54,56 @@ test('verify sums a home up, and its command mends what it promised', async () =
       ),
     },
   ])
-  expect((await run('verify')).stdout).toMatch(/opens 4 of 5 sessions\.\nIt refuses 1, of which 0 .*\n.*\n$/)
+  expect((await run('verify')).stdout).toMatch(/opens 4 of 5 sessions\.\nIt refuses 1, of which 0 /)
 })
+
+test('a home with many sessions is told in a few lines, by titles, the newest first', async () => {
+  for (let index = 0; index < 30; index++) {
+    store(sound(`sound-${index}`))
+    const { header, events } = harmed(`harmed-${index}`).rename(`Task ${index}`)
+    store({ header, events: events.map((event) => ({ ...event, time: event.time + index })) })
+  }
+  const titles = [
+    '  harmed-29  Task 29',
+    '  harmed-28  Task 28',
+    '  harmed-27  Task 27',
+    '  harmed-26  Task 26',
+    '  harmed-25  Task 25',
+    '  and 25 more',
+  ]
+  const linesOf = async (command) => (await run(command)).stdout.split('\n')
+  expect((await linesOf('verify')).slice(3, -3)).toEqual([
+    '',
+    'Refused, and a repair helps: 30 sessions. An event holds a value that DSH does not accept.',
+    ...titles,
+  ])
+  expect((await linesOf('verify --verbose')).filter((line) => /^(ok|refused) /.test(line))).toHaveLength(60)
+
+  const dates = async () =>
+    jsonLines((await run('list --json')).stdout).map(({ id, updatedAt }) => [id, updatedAt])
+  const before = await dates()
+  expect((await linesOf(REPAIR)).slice(3)).toEqual([
+    '',
+    'Repaired: 30 sessions.',
+    ...titles,
+    '',
+    'The fixes:',
+    expect.stringMatching(/^ {2}\w+ in 30 sessions, such as: /),
+    '',
+  ])
+  expect(await dates()).toEqual(before)
+  expect(await linesOf('verify')).toEqual(['DSH 0.2 opens 60 of 60 sessions.', ''])
+})
+
+test.for(['repair a --write', 'repair --all --write', 'repair --all --write --verbose'])(
+  '"%s" does not call its finished work "to repair"',
+  async (command) => {
+    store(harmed('a'))
+    const { stdout } = await run(command)
+    expect(stdout).toMatch(/repaired/i)
+    expect(stdout).not.toMatch(/to repair/i)
+  },
+)
 
 test('verify reports the faults behind a row at which DSH stops', async () => {
   const log = sound('a').append({ type: 'mine/own', data: {} }).turn('two')
@@ -194,6 +241,30 @@ describe('restore', () => {
     expect(await run('restore a')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Restored/) })
     expect([readFileSync(file), backupsOf(file), existsSync(record)]).toEqual([old, [], false])
     expect(await run('restore a')).toMatchObject({ status: 1, stderr: expect.stringContaining('no backup') })
+  })
+
+  test('--all takes back every repair that it can, and names the others', async () => {
+    const files = [harmed('a'), harmed('b', 0), harmed('c'), sound('d')].map((log) => store(log))
+    const old = files.map((file) => readFileSync(file))
+    await run(REPAIR)
+    await goOn(files[2], (log) => log.turn('two'))
+    expect((await run('restore --all --dry-run')).stdout).toMatch(/^Would restore 2 of 3 repaired sessions/)
+
+    const { status, stdout } = await run('restore --all')
+    expect([status, stdout]).toEqual([
+      1,
+      expect.stringMatching(/^Restored 1 of 3 [^]*gone on since its repair.\n {2}c /),
+    ])
+    await follow(stdout)
+    expect(files.map((file, index) => readFileSync(file).equals(old[index]))).toEqual([
+      true,
+      true,
+      false,
+      true,
+    ])
+    expect(jsonLines((await run('restore --all --json')).stdout)).toMatchObject([
+      { file: files[2], ok: false, error: { code: 'later-events' } },
+    ])
   })
 
   test('goes back one repair at a time', async () => {

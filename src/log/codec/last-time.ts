@@ -1,0 +1,37 @@
+import { createReadStream } from 'node:fs'
+import { buffer } from 'node:stream/consumers'
+import { readContainer } from './container.ts'
+import { FRAME_MAGIC } from './frames.ts'
+import { isCount, members } from '../json.ts'
+import { parseJson } from '../limits.ts'
+import { LineSplitter } from './lines.ts'
+
+const FIRST_READ_BYTES = 4096
+/** A crash can leave a torn line or some blank ones behind the last event. */
+const LINES_TO_TRY = 4
+
+/**
+ * The time of a log's last event, or else of its header, read from the end of the file. The file's own time would be
+ * that of the last repair or copy. Undefined if no row there has a time.
+ */
+export async function lastTimeIn(file: string, fileBytes: number): Promise<number | undefined> {
+  for (let length = FIRST_READ_BYTES; ; length *= 8) {
+    const start = Math.max(0, fileBytes - length)
+    const tail = await buffer(createReadStream(file, { start }))
+    const time = await lastTimeOf(tail.subarray(Math.max(0, tail.indexOf(FRAME_MAGIC))))
+    if (time !== undefined || start === 0) return time
+  }
+}
+
+async function lastTimeOf(stored: Buffer): Promise<number | undefined> {
+  const lines = new LineSplitter()
+  const last: string[] = []
+  const keep = (line: string): void => {
+    if (last.push(line) > LINES_TO_TRY) last.shift()
+  }
+  for await (const piece of readContainer([stored])) if (piece.kind === 'text') lines.write(piece.bytes, keep)
+  return last
+    .map((line) => members(parseJson(line)))
+    .map(({ time, time0, createdAt }) => time ?? time0 ?? createdAt)
+    .findLast(isCount)
+}
