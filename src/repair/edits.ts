@@ -6,7 +6,10 @@ import type { HarmedLog } from './harm.ts'
 /** The seq of an event that a remedy adds. */
 export const ADDED = -1
 
-/** It takes the time of a stored event. That is how `restore` tells it from later work. */
+/**
+ * A new event, with the time of a stored neighbour. `restore` relies on that time to tell what a repair added from what
+ * the user did afterwards.
+ */
 export function added(draft: EventDraft, { time }: SessionEvent): SessionEvent {
   return { ...draft, seq: ADDED, time }
 }
@@ -14,7 +17,7 @@ export function added(draft: EventDraft, { time }: SessionEvent): SessionEvent {
 /** A change to the input queue that changes nothing. Every format knows it, and no page shows it. */
 const NOTHING = Object.freeze({ target: 'next-step', start: 0, inserted: Object.freeze([]) })
 
-/** Takes an event away and keeps its seq taken, so that no other seq moves. */
+/** Replaces an event with one that does nothing. Its seq stays in use, so no other seq has to move. */
 export function cleared({ seq, time }: SessionEvent): SessionEvent {
   return { type: 'agent/inbox/spliced', seq, time, data: NOTHING }
 }
@@ -28,7 +31,7 @@ export function withData(event: SessionEvent, changes: JsonObject): SessionEvent
   return { ...event, data: { ...members(event.data), ...changes } }
 }
 
-/** The same for each repair of the same log. */
+/** An id for a message that a repair makes. Repairing the same log again gives the same id. */
 export function mintedId({ time, seq }: SessionEvent): string {
   return `repaired-${time}-${seq}`
 }
@@ -60,7 +63,10 @@ export function streamOf(events: readonly SessionEvent[], replySeq: number): rea
   return isList(stream) ? stream : chunksOf(events, replySeq).map(({ data }) => data)
 }
 
-/** A reply's stream must go on adding up to the reply. `edit` takes what `streamOf` gives. */
+/**
+ * Changes a reply's recorded stream, in any format. Whoever changes a reply must do this too, since the upgrade checks
+ * that the stream adds up to it. `edit` takes what `streamOf` gives.
+ */
 export function editStream(
   events: SessionEvent[],
   replySeq: number,

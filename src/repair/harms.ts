@@ -37,7 +37,10 @@ import { twoWriters } from './harms/two-writers.ts'
 import { unannouncedCall } from './harms/unannounced-call.ts'
 import { unknownType } from './harms/unknown-type.ts'
 
-/** In the order of their remedies: which events there are, what each holds, where it stands, and what it refers to. */
+/**
+ * The remedies run in this order. They first settle which events there are, then what each one holds, then where it
+ * stands, and last what it refers to.
+ */
 export const HARMS: readonly Harm[] = [
   lostSeed,
   rowOrder,
@@ -86,7 +89,7 @@ export class Harms {
   readonly unknownTypes = new Set<string>()
   readonly #around: Surroundings
   readonly #firstByRule = new Map<string, Sign>()
-  /** Those that can be recalled, which a summary does not hinder. */
+  /** The prompts that can still be recalled. That includes those that a compaction has summarised. */
   readonly #promptSeqs = new Set<number>()
   #watchers: Watcher[] = []
   #version = NEWEST_VERSION

@@ -68,7 +68,10 @@ function sourceOf(source: JsonObject, type: string, isRefused: boolean, format: 
   return { ...rest, ...(isDshs ? { kind: producer } : pluginSource(format, producer)) }
 }
 
-/** A block that DSH does not take becomes text. A neutral value will do for any part of one but its type and text. */
+/**
+ * Turns a block that DSH refuses into a text block. If the problem is in a part other than its type or text, and a
+ * neutral value fits there, the block is left for the caller to fill in.
+ */
 function withSoundBlock(
   message: JsonObject,
   path: Path,

@@ -29,7 +29,10 @@ const MOST_ROUNDS = 50
 export function planRepair({ header, events }: WholeLog, around: Surroundings = {}): RepairPlan {
   const fixes: Fix[] = []
   let log = harmedLog({ header, events }, around)
-  /** By present seq, once any has moved. An added event counts as the one before it. */
+  /**
+   * For each event's seq now, the seq that it had in the given log, so that fixes name seqs which the user can find. An
+   * added event gets the seq of the one before it. Undefined until an event moves.
+   */
   let givenSeqs: number[] | undefined
   const givenSeq = (seq: number): number => givenSeqs?.[seq] ?? seq
 
@@ -45,7 +48,7 @@ export function planRepair({ header, events }: WholeLog, around: Surroundings = 
     return true
   }
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    // An event is given up only when nothing else helps.
+    // `bookkeeping` throws events away, so it runs only when no other remedy has anything left to do.
     if (HARMS.filter(applies).length === 0 && !applies(bookkeeping)) break
   }
   return { header: log.header, events: log.events, fixes }
@@ -59,7 +62,7 @@ function harmedLog({ header, events }: WholeLog, around: Surroundings): HarmedLo
   return { header, events, format, around, problems }
 }
 
-/** These rules judge a row as it is read, so no fold runs them. */
+/** The problems of layer A. The reader checks those rules and the fold does not, so a plan has to run them itself. */
 function unadmitted(events: readonly SessionEvent[], format: Format): Problem[] {
   return (format.checksRelationships ? events : []).flatMap((event) => {
     try {
@@ -77,7 +80,8 @@ function renumbered({ header, events }: WholeLog): WholeLog {
   const moved = events.map((event, seq): SessionEvent => {
     return { ...renumber(event, (old) => places.get(old) ?? old, format), seq }
   })
-  // From v2 a fork's marker moves by itself. Before, the header counts the seed, which ends where the marker stands.
+  // From v2, a marker event ends what a fork inherited, and it moves with the other events. Before v2 the header holds
+  // the count, so that must be updated.
   const { seedLength } = header
   const seed = seedLength !== undefined && { seedLength: places.get(seedLength) ?? events.length }
   return { header: { ...header, ...seed }, events: moved }

@@ -35,7 +35,10 @@ export function admitToolResult(row: JsonObject): void {
   }
 }
 
-/** The number in the id is the seq of the closer: this row, or the one that it rewrites. */
+/**
+ * When DSH closes an interrupted call, the id of its result ends in a seq. That must be this row's, or that of the row
+ * that it rewrites.
+ */
 function namesItsCloser(
   { seq, surfaceOp, sourceEventSeqs }: JsonObject,
   number: number | undefined,

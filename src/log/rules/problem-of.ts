@@ -10,8 +10,8 @@ import { checkUpgradePayload } from './upgrade/payloads.ts'
 import { Upgrade } from './upgrade/upgrade.ts'
 
 /**
- * The first problem that an event has on its own, wherever in a log it stands: for the DSH of its format, for the
- * upgrade, or for DSH 0.2's state, were it the last of its type.
+ * The first problem that an event has on its own, whatever surrounds it. It is judged by the DSH of its format, by the
+ * upgrade, and by DSH 0.2's projections as if it were the last event of its type.
  */
 export function problemOf(event: SessionEvent, format: Format): Problem | undefined {
   const check = (): void => {

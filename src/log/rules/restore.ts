@@ -13,7 +13,7 @@ const MODEL = having({
 const REASON = having(REQUEST_REASON)
 const STREAM = having({ stream: anyList, turn: place, step: place })
 
-/** They mark as true what `config` sets. */
+/** Each key of `adapterDefaults` must be `true`, and may be there only if `config` has the same key. */
 const DEFAULTS = having({
   header: given(({ config }) => {
     const mark = (key: string) => (key in members(config) ? oneOf(true) : absent)

@@ -1,4 +1,7 @@
-/** P1. DSH's projections check nothing on purpose, so these demands are loose: they ask only for what one trips over. */
+/**
+ * Rule P1. DSH's projections do not validate their input; they just throw on some values. So these demands are loose,
+ * and ask only for what is needed not to throw.
+ */
 import type { SessionEvent } from '../events.ts'
 import { type JsonObject, isInteger, isList, isObject, items, members } from '../json.ts'
 import { fail } from '../problem.ts'
@@ -16,7 +19,7 @@ const summand = is(
   0,
 )
 
-/** Only an object is looked into, and only null cannot be. */
+/** Applies the demand only to an object. Reading a key of any other value is harmless, except that `null` throws. */
 function loosely(demand: Demand): Demand {
   return (value) => (isObject(value) ? demand(value) : notNull(value))
 }

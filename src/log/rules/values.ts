@@ -5,12 +5,14 @@ import { type Demand, type Fields, is, oneOf, only, some } from './demands.ts'
 export const absent: Demand = (found) => (found === undefined ? undefined : { path: [], found })
 export const string = is('a string', (value) => typeof value === 'string', '')
 export const text = is('a string that is not empty', isText, 'unknown')
-/** Other events repeat an id, so no neutral value can stand in for one. */
+/** It has no neutral value for a repair to fill in, because other events refer to an id. */
 export const id = is('a string that is not empty', isText)
 export const boolean = is('true or false', (value) => typeof value === 'boolean', false)
 export const integer = is('a whole number', isInteger, 0)
 export const count = is('a whole number from 0', isCount, 0)
-/** A turn's or a step's number, or a seq: its place in the log decides what it has to be. */
+/**
+ * A turn's or a step's number, or a seq. It has no neutral value, because its place in the log decides what it must be.
+ */
 export const place = is('a whole number from 0', isCount)
 export const positive = is('a whole number from 1', isPositive, 1)
 

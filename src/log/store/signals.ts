@@ -1,4 +1,6 @@
-/** Ctrl+C would end the process in the middle of a write. Here it waits until the write has cleared up. */
+/**
+ * Ctrl+C would end the process in the middle of a write. This holds such a signal back until the write has cleaned up.
+ */
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 let jobCount = 0

@@ -8,7 +8,7 @@ export interface Storage {
   truncate(path: string, byteCount: number): Promise<void>
   rename(from: string, to: string): Promise<void>
   remove(path: string): Promise<void>
-  /** Makes the folder's new and renamed entries last. */
+  /** Makes sure that files which were created or renamed in the folder survive a crash. */
   syncFolder(path: string): Promise<void>
 }
 

@@ -8,7 +8,7 @@ export function isBlank({ content }: Message): boolean {
   return content.every((block) => block.type === 'text' && !/\S/.test(block.text))
 }
 
-/** It has no remedy, which would put words in someone's mouth. */
+/** It has no remedy, because that would have to make up what the user said. */
 export const blankPrompt: Harm = {
   watch: watchRequest(Rule.blankPrompt, {
     node: ({ type, message }) =>

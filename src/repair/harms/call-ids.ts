@@ -15,7 +15,10 @@ import { type Path, valueAt, withData, withValue } from '../edits.ts'
 import type { Harm, Remedy, Watch } from '../harm.ts'
 import { callsIn, setCallValues, streamedValues } from '../streamed-calls.ts'
 
-/** From v4 our copies keep the ids of their originals on purpose, and the plugin keeps them from the page. */
+/**
+ * Whether the ids of this reply's calls must be new to the log. From v4 our copies repeat the ids of their originals on
+ * purpose, and the plugin hides the copies from DSH's page.
+ */
 function needsNewIds(event: SessionEvent, format: Format): boolean {
   return isReply(event) && (format.wrapsToolResults || !isCopy(event))
 }
@@ -50,7 +53,7 @@ interface Call {
 const remedy: Remedy = ({ events, format }, note) => {
   const fixed = [...events]
   const used = new Set<string>()
-  /** Those of the open step that have no result yet, in the order of their announcement. */
+  /** The calls of the open step that have no result yet, in the order of their announcement. */
   let open: Call[] = []
   const callsByReply = new Map<number | undefined, Call[]>()
   const resultIds = new Map<number | undefined, string>()
@@ -114,7 +117,10 @@ const remedy: Remedy = ({ events, format }, note) => {
   return fixed
 }
 
-/** A result for the call with this id. The id of a result with which DSH closed a call holds the call's id too. */
+/**
+ * Makes the result answer the call with this id. If DSH wrote the result to close an interrupted call, the result's own
+ * id contains the call's, and is changed too.
+ */
 function answering(result: SessionEvent, id: string, { wrapsToolResults }: Format): SessionEvent {
   const message = messageSlot(result)
   const closer = /^((?:interrupted|forked)-tool-result-).*(-\d+)$/s.exec(asString(members(message).id))
@@ -133,9 +139,12 @@ function answering(result: SessionEvent, id: string, { wrapsToolResults }: Forma
 class Mentions {
   /** By stored id, the new id of the call that started last. */
   readonly #newest = new Map<unknown, string>()
-  /** The same among questions. An answer may come after the id has been used again. */
+  /**
+   * Like `#newest`, but only for calls that ask the user a question. The answer may come after the id has been used
+   * again.
+   */
   readonly #questions = new Map<unknown, string>()
-  /** By job id. A job too may end after the id has been used again. */
+  /** By job id, the call that started the job. A job may also end after the call's id has been used again. */
   readonly #jobCalls = new Map<unknown, unknown>()
 
   start({ block, id }: Call): void {

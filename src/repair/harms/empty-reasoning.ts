@@ -7,7 +7,10 @@ import { withValue } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 import { REFUSED, watchRequest } from '../request.ts'
 
-/** A provider that signs an empty block, or sends one before a tool call, demands it back. */
+/**
+ * The index of an empty reasoning block that can go, or -1. One that is signed, or that comes with a tool call, must
+ * stay, because the provider demands it back.
+ */
 function emptyBlockIn({ content, source }: Message): number {
   const isEmpty = (block: Block, index: number): boolean => {
     if (block.type !== 'reasoning' || block.text !== '') return false

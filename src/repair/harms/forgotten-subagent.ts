@@ -1,4 +1,7 @@
-/** As DSH 0.2 upgrades a parent, it lists the parent's subagents. One that it refuses then stays "unknown" for good. */
+/**
+ * When DSH 0.2 upgrades a session, it writes a list of the session's subagents into it. A subagent whose log DSH
+ * refuses at that moment is listed as "unknown", and stays so after that log is repaired.
+ */
 import type { SessionEvent } from '../../log/events.ts'
 import { asString, isText, members } from '../../log/json.ts'
 import { show } from '../../log/problem.ts'

@@ -5,7 +5,7 @@ import type { Harm, Remedy } from '../harm.ts'
 /** What a turn's end cannot move past. */
 const BARRIER = /^(?:turn\/start|step\/|session\/end-seed|compaction\/(?:start|end))/
 
-/** Ending the turn a little later moves few seqs, and no turn has to be added. */
+/** Moves the end of the turn to after the pruned result. That changes few seqs, and needs no extra turn. */
 const remedy: Remedy = ({ events }, note) => {
   const fixed: SessionEvent[] = []
   let endIndex: number | undefined

@@ -5,7 +5,7 @@ import { Inbox } from '../../log/rules/inbox.ts'
 import { mintedId, seqsBreaking, withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 
-/** Takes out no more than waits, and keeps all that is put in. */
+/** Makes each change remove only messages that are really in the queue. Every message that it inserts is kept. */
 const remedy: Remedy = (log, note) => {
   if (seqsBreaking(log, Rule.inboxSplice).size === 0) return log
   const inbox = new Inbox()

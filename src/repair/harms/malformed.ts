@@ -8,11 +8,14 @@ import { valueAt, withData, withValue } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 import { withSoundMessages } from '../messages.ts'
 
-/** The newest of these is in force. An older one is better than a made-up value, so a broken one is left to be cleared. */
+/**
+ * Events that change a setting, of which the newest counts. A broken one gets no made-up value. It is left for
+ * `bookkeeping` to clear, so that the setting before it applies.
+ */
 const SETTING =
   /^(?:session\/title$|request\/|model\/|agent-preset\/|permission\/|sandbox\/|approval\/policy|plan\/|goal\/|working-directory\/)/
 
-/** Each problem takes a pass over its event, so a long event may have fewer. */
+/** Fixing one problem takes one pass over its event. To bound the work, a long event gets fewer passes. */
 const CHARACTERS_OF_ALL_PASSES = 2 ** 23
 const LEAST_PASSES = 3
 const MOST_PASSES = 1000
@@ -28,7 +31,7 @@ const remedy: Remedy = (log, note) => {
       header = withValue<SessionHeader>(header, path, undefined)
     }
     const first = event && fixed[event.seq] === event && problemOf(event, format)
-    // The price of a replacement is worked out, not made up.
+    // The token count before a replacement needs no neutral value: the remedy in ranges.ts works out the true one.
     if (!first || (first.path?.[1] === 'shadowedTokenCount' && isObject(events[event.seq + 1]?.surfaceOp)))
       continue
     const sound = madeSound(event, format, events)
@@ -65,7 +68,7 @@ function withSoundEnvelope(event: SessionEvent, format: Format): SessionEvent {
   const needsStream = !format.hasChunkEvents && type.startsWith('assistant/') && !isList(members(data).stream)
   const streamed = needsStream ? withData(bare, { stream: [] }) : bare
   if (!format.surfaceRoles.has(type)) return streamed
-  // A user message that cites others may have replaced them, and they must not come back.
+  // A user message with no surfaceOp that cites others may have replaced them. Appending it would bring them back.
   if (surfaceOp === undefined && type === 'user/message' && cited?.length) return event
   const mayCite = type === 'assistant/message' ? format.hasChunkEvents : cited?.length !== 0
   return {

@@ -83,7 +83,8 @@ function isHarmful(
   // No later format lets a reply replace anything.
   if (problemOf(event, format) || event.type === 'assistant/message') return true
   if (event.type === 'user/message') return isBlank(message)
-  // The marker of an edited reply moves into a turn together with that reply.
+  // A marker outside any step is harmful, unless an edited reply follows it. Then stray-reply.ts puts a turn around
+  // both.
   if (turns.step === undefined) return !next || !isReply(next)
   const { turn, step } = members(event.data)
   return turn !== turns.turn || step !== turns.step
@@ -99,7 +100,7 @@ function asUserMessage(
 ): SessionEvent | undefined {
   const posesAsDsh = source.kind === 'model' || source.kind === 'system-prompt'
   const named = pluginSource(format, writer)
-  // Only its source tells an edit from a cut.
+  // An edit must keep its source, since without that it would be read as a cut.
   const sources = kind === 'edit' ? [source] : posesAsDsh ? [named] : [source, named]
   const { seq, time } = event
   const envelope = {

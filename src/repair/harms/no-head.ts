@@ -1,4 +1,7 @@
-/** The system prompt has to be the first message, and it stands in the first step. Importers and plugins get ahead of it. */
+/**
+ * DSH demands that the system prompt is the first message, and stands in the first step. Importers and plugins have
+ * written messages before it.
+ */
 import type { SessionEvent } from '../../log/events.ts'
 import { type Format, formatOf, pluginSource } from '../../log/formats.ts'
 import { members } from '../../log/json.ts'
@@ -7,7 +10,7 @@ import { Turns } from '../../log/rules/turns.ts'
 import { added, mintedId } from '../edits.ts'
 import type { Harm, Remedy, Watch } from '../harm.ts'
 
-/** Once the system prompt has come, a load rule says the same. */
+/** Reports only a log that has no system prompt yet. Once it has one, a load rule reports the problem. */
 const watch: Watch = (header, report) => {
   let first: { seq: number; line: number } | undefined
   let hasPrompt = !formatOf(header).surfaceRoles.has('system/message')
@@ -24,7 +27,7 @@ const watch: Watch = (header, report) => {
   }
 }
 
-/** What has to stay behind a message, because it may refer to it. */
+/** These events may refer to a message, so they must move along with the messages. */
 const CITES_MESSAGES = /^(?:compaction\/|session\/title|image\/offload)/
 
 const remedy: Remedy = ({ events, format }, note) => {

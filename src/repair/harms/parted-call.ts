@@ -1,4 +1,7 @@
-/** DSH pairs tool calls on the log, but a provider pairs them on the surface, where a cut can part the two. */
+/**
+ * DSH checks that each tool call has a result somewhere in the log. A provider checks that in the request, and a
+ * plugin's cut can remove one of the two from there.
+ */
 import { toolCallsOf, toolResultOf } from '../../log/messages.ts'
 import { show } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
@@ -39,5 +42,5 @@ const watch: Watch = (_, report) => {
   }
 }
 
-/** It has no remedy, which would remove a message or bring one back. */
+/** It has no remedy, because that would have to remove a message, or bring back one that was cut. */
 export const partedCall: Harm = { watch }

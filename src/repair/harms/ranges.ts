@@ -1,4 +1,7 @@
-/** A replacement cites the nodes that it removes, and the event before it tells DSH's meter their price. */
+/**
+ * A replacement must cite the nodes that it removes. The event before it is its _price_, which tells DSH's meter how
+ * many tokens those nodes had.
+ */
 import type { SessionEvent } from '../../log/events.ts'
 import { type NodeRange, replaceOp, replacedRange } from '../../log/formats.ts'
 import { isCount, members, sameJson } from '../../log/json.ts'
@@ -35,7 +38,10 @@ const remedy: Remedy = (log, note) => {
   })
 }
 
-/** The system prompt stays, and a result that stands in for a lost one goes with its call. */
+/**
+ * The nodes that the replacement should cover. That is never the system prompt. If it covers a call to which a repair
+ * has added an error result, it covers that result too.
+ */
 function spanOf(
   range: NodeRange,
   nodes: SurfaceView,
@@ -56,8 +62,9 @@ function spanOf(
 }
 
 /**
- * DSH's meter throws on a price for another range, and merely stays too high without one. So a price is never
- * inserted, which would move every later seq, but it takes a seq that this repair has freed.
+ * Makes `event` the right price for `shadowed`. A wrong price makes DSH's meter throw, while a missing one only leaves
+ * it too high. So a missing price is not inserted, which would move every later seq. It is only written over an event
+ * that this repair has cleared.
  */
 function priced(
   event: SessionEvent,

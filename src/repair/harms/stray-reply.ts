@@ -33,7 +33,10 @@ function needOf(events: readonly SessionEvent[], seq: number): 'step' | 'turn' |
   return IN_STEP.test(type) ? 'step' : type === 'step/start' ? 'turn' : undefined
 }
 
-/** Starts the turn or step that such an event lacks, and ends it after their run unless the log ends it. */
+/**
+ * Starts the turn or step that a stray event lacks. It is ended after the last of the stray events in a row, unless the
+ * log has an end for it already.
+ */
 const remedy: Remedy = ({ events }, note) => {
   const open = new Turns()
   const fixed: SessionEvent[] = []

@@ -1,4 +1,7 @@
-/** Turns count 1, 2, 3, and so do the steps of each. A plugin that opens a turn takes a number that DSH uses again. */
+/**
+ * Turns must count 1, 2, 3, and so must the steps of each. When a plugin opens a turn itself, DSH's agent does not
+ * learn of it, and uses the same number again.
+ */
 import type { SessionEvent } from '../../log/events.ts'
 import { replacedRange } from '../../log/formats.ts'
 import { type JsonObject, asNumber, members } from '../../log/json.ts'

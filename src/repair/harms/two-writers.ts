@@ -47,8 +47,9 @@ const remedy: Remedy = ({ events, format }, note) => {
 }
 
 /**
- * If each process wrote one stretch, the second's can go first, and its replacement then covers only what it saw.
- * Not so if it passes the seq at which the first stopped between turns, since the first may have gone on there.
+ * Reorders the log so that the second process's events come first. Its replacement then covers only what it had seen.
+ * This works only if each process wrote one unbroken run of events. It is also refused if the second run is between
+ * turns at the seq where the first ended, because the rows from there on could be the first process's.
  */
 function withSecondWriterFirst(events: readonly SessionEvent[]): SessionEvent[] | undefined {
   const start = events.findIndex(({ seq }, index) => seq !== index)
@@ -111,7 +112,10 @@ function isResumption(event: SessionEvent): boolean {
   }
 }
 
-/** How many rows from `start` add nothing and stand in the way of `nextSeq`; 0 if a second history begins there. */
+/**
+ * How many rows from `start` can be dropped because they only repeat kept events or open the session, after which the
+ * log goes on at `nextSeq`. 0 if they are a second process's real work.
+ */
 function countIdle(
   events: readonly SessionEvent[],
   start: number,
@@ -144,7 +148,10 @@ function endsInTurn(events: readonly SessionEvent[]): boolean {
   return events.findLast(({ type }) => type === 'turn/start' || type === 'turn/end')?.type === 'turn/start'
 }
 
-/** A tombstone hides all from its target on, so it must not reach back over what another process wrote. */
+/**
+ * Maps the seqs that this writer used to those of the merged log. Throws for a replacement that reaches back over what
+ * another process wrote, since it would hide turns that its writer never saw.
+ */
 function placeIn({ places, aloneFrom }: View, event: SessionEvent): (seq: number) => number {
   const place = (seq: number): number => places[seq] ?? seq
   const range = replacedRange(event)

@@ -1,4 +1,4 @@
-/** `Session.append` takes any type of event, and the next load takes only DSH's own. */
+/** DSH lets a plugin append an event of any type, but refuses to load a log with a type that it does not know. */
 import { NEWEST_VERSION } from '../../log/formats.ts'
 import { show } from '../../log/problem.ts'
 import { cleared } from '../edits.ts'
@@ -10,7 +10,7 @@ const OLD_PREFIX = /^compact\/(?=(?:start|summary|end|prune)$)/
 const remedy: Remedy = ({ events, format, around }, note) =>
   events.map((event) => {
     const { type, seq, ignorable, surfaceOp } = event
-    // One that changes the surface cannot be passed over without changing what the model sees.
+    // An unknown event that changes the surface is left alone: ignoring it would change what the model sees.
     if (format.knownTypes.has(type) || surfaceOp !== undefined) return event
     const fix = (message: string): void => note({ kind: 'foreign-type', seq, message })
     if (format.version === 0 && OLD_PREFIX.test(type)) {

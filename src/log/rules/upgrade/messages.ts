@@ -18,7 +18,10 @@ import {
 import { Rule } from '../ids.ts'
 import { absent, boolean, count, id, imageAttachment, positive, string, text } from '../values.ts'
 
-/** The cases of a union, each closed. A value that is none of them is not DSH's own. */
+/**
+ * A union whose cases each allow only the listed keys. Any other value was not written by DSH, and the upgrade refuses
+ * it.
+ */
 function ownKinds(key: string, cases: Record<string, Fields | Demand>): Demand {
   const closed = Object.entries(cases).map(([name, fields]) => [
     name,
@@ -178,7 +181,7 @@ export function message(...roles: string[]): Demand {
 export const openBlock = having({ type: string })
 const systemBlock = by('type', { text: block, reasoning: block, image: block, 'tool-call': block }, openBlock)
 
-/** The one message that stays closed in v3, where DSH 0.1.5 demands the same. */
+/** In v3, only the system message is still limited to these keys. DSH 0.1.5 demands the same. */
 export const SYSTEM_MESSAGE_OF_V3 = only({
   turn: positive,
   step: positive,

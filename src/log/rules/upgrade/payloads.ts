@@ -24,7 +24,7 @@ import { CLOSED_DATA } from './data.ts'
 import { SYSTEM_MESSAGE_OF_V3, block, blockType, openBlock } from './messages.ts'
 import { checkReplyAgainst, chunkOf, chunksIn, streamOf } from './streams.ts'
 
-/** Later formats close their header as it is decoded. */
+/** The header of v0 and v1. In later formats, the reader has already refused any unknown key. */
 const EARLY_HEADER = only({
   version: anything,
   id,
@@ -51,7 +51,7 @@ const CHUNK_EVENT = having({
 })
 const STREAM_OF_V2 = having({ stream: streamOf(chunkOf(block, blockType)) })
 
-/** From v3 on, keys and kinds are open sets. */
+/** From v3 on, the upgrade accepts keys and kinds that it does not know. */
 const openBlocks = listOf(openBlock)
 const openSource = by('kind', { plugin: having({ plugin: string }) }, anyObject)
 const openMessage = having({ content: openBlocks, source: openSource })

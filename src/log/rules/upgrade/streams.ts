@@ -43,7 +43,10 @@ export function streamOf(chunk: Demand): Demand {
 
 const WRONG_GAPS = having({ dt: is('a list of the gaps between its deltas', () => false) })
 
-/** Where a chunk that stands for a run keeps its deltas. Few are ever joined, and no stored chunk can have this key. */
+/**
+ * The key under which a chunk that stands for a run keeps its deltas. They stay a list, because few ever need joining.
+ * It is a symbol, so no stored chunk can have it.
+ */
 const RUN = Symbol('run')
 
 /** A run of deltas as one chunk. Its `type` is that of a packed row, or of a record in a stream. */
