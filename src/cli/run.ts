@@ -11,6 +11,7 @@ import { addReplay } from './commands/replay.ts'
 import { addRestore } from './commands/restore.ts'
 import { addSearch } from './commands/search.ts'
 import { addUndo } from './commands/undo.ts'
+import { addDiff } from './commands/diff.ts'
 import { addDrop, addPutBack } from './commands/drop.ts'
 import { addVerify } from './commands/verify.ts'
 import { failureOf } from './failure.ts'
@@ -24,6 +25,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addVerify,
   addReplay,
   addHistory,
+  addDiff,
   addExport,
   addRecall,
   addUndo,

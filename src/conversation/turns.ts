@@ -109,6 +109,10 @@ export class TurnRecorder {
   }
 }
 
+export function sumOf(usages: readonly Usage[]): Usage {
+  return usages.reduce(addUsage, noUsage())
+}
+
 function noUsage(): Usage {
   return { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 }
 }

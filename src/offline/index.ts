@@ -7,6 +7,7 @@ export { type EraseOptions, type ErasedFile, eraseSecret } from './erase/erase.t
 export type { PlaceKind } from './erase/places.ts'
 export { type Export, type ExportFormat, type ExportOptions, exportLog } from './export/export.ts'
 export type { ChangeEntry, HistoryEntry, PromptEntry, TurnEntry } from '../conversation/history-entries.ts'
+export { changesInLog } from './read/changes.ts'
 export { historyOf } from './read/history.ts'
 export { type ListOptions, listSessions } from './home/list.ts'
 export {

@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   // The entry also hands on the pure half of a repair. No file of the source imports an entry.
   'recall/index.ts': [...CORE, 'repair/'],
   'recall/': ['log/', 'surface-fold/'],
-  'conversation/': CORE,
+  'conversation/': [...CORE, 'diff'],
   'repair/': CORE,
   'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool'],
   'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
@@ -84,7 +84,9 @@ test('no file imports an entry', () => {
 
 test('the pure folders load nothing of Node, and read no clock, random source, network or page', () => {
   const recall = files.filter((file) => /^(recall|conversation|repair)\//.test(file))
-  expect(loadedBy(recall).filter((name) => !files.includes(name))).toEqual(['immer'])
+  expect(new Set(loadedBy(recall).filter((name) => !files.includes(name)))).toEqual(
+    new Set(['diff', 'immer']),
+  )
   const impure = /\b(?:Date|crypto|performance|process|document|window)\.\w|Math\.random|new Date|fetch\(/
   expect(recall.filter((file) => impure.test(textOf(file)))).toEqual([])
 })

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs'
 import { extname } from 'node:path'
-import { Readable } from 'node:stream'
 import { type Command, Option } from 'commander'
 import type { ExportFormat } from '../../offline/export/export.ts'
-import { type CommonOptions, type Shell, UsageError } from '../shell.ts'
+import { writeNew } from '../new-file.ts'
+import type { CommonOptions, Shell } from '../shell.ts'
 import { safe } from '../text.ts'
 
 interface Options extends CommonOptions {
@@ -42,10 +41,4 @@ export function addExport(program: Command, shell: Shell): void {
 /** Sooner or later, someone prints the file. */
 function* madeSafe(text: Iterable<string>): Generator<string> {
   for (const piece of text) yield safe(piece)
-}
-
-async function writeNew(file: string, text: Iterable<string>): Promise<void> {
-  if (existsSync(file)) throw new UsageError(`${file} exists already`)
-  const { createFile } = await import('../../log/store/write.ts')
-  await createFile(file, Readable.from(text, { objectMode: false }))
 }

@@ -2,6 +2,7 @@
 import type { Block } from '../../log/events.ts'
 import { type JsonObject, isText, members } from '../../log/json.ts'
 import { toolResultOf } from '../../log/messages.ts'
+import { distinctPaths } from '../../log/paths.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
 
 const READING_TOOLS = new Set(['read', 'read_image'])
@@ -61,20 +62,26 @@ export function sideEffectsOf(
   events: readonly TypedEvent[],
   folder?: string,
 ): { files: string[]; commands: string[] } {
-  const written = fileUsesOf(events, folder).filter(({ wrote }) => wrote)
-  const commands = callsIn(events).map(({ name, input, ran }) => {
+  const calls = callsIn(events)
+  return { files: distinctPaths(folder, calls.filter(writes).flatMap(pathsOf)), commands: commandsOf(calls) }
+}
+
+/** Each command that ran, once. */
+export function commandsOf(calls: readonly Call[]): string[] {
+  const commands = calls.map(({ name, input, ran }) => {
     const key = SHELL_TOOLS.get(name)
     return ran && key && input[key]
   })
-  return { files: distinctTexts(written.map(({ path }) => path)), commands: distinctTexts(commands) }
+  return [...new Set(commands.filter(isText))]
 }
 
 export function mayChangeFiles(events: readonly TypedEvent[]): boolean {
-  const isOpaque = ({ name }: Call): boolean =>
-    SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(name) || isUnknown(name)
-  return callsIn(events).some(
-    (call) => (call.ran && isOpaque(call)) || (writes(call) && pathsOf(call).length > 0),
-  )
+  return callsIn(events).some((call) => isOpaque(call) || (writes(call) && pathsOf(call).length > 0))
+}
+
+/** Whether the call may have changed files that it does not name. */
+export function isOpaque({ name, ran }: Call): boolean {
+  return ran && (SHELL_TOOLS.has(name) || DELEGATING_TOOL.test(name) || isUnknown(name))
 }
 
 function isUnknown(name: string): boolean {
@@ -175,8 +182,4 @@ export function parseInput(input: unknown): JsonObject {
   } catch {
     return {}
   }
-}
-
-function distinctTexts(values: readonly unknown[]): string[] {
-  return [...new Set(values.filter(isText))]
 }
