@@ -2,6 +2,7 @@
 import type { History } from '../recall/tree/history.ts'
 import { type SeqSpan, countBelow, joinSpans } from '../recall/tree/spans.ts'
 import { attemptsOf } from './attempts.ts'
+import { type DropMark, dropMarksOf } from './drop-marks.ts'
 import { type RecallNotice, noticeOf } from './notice.ts'
 
 export interface View {
@@ -13,6 +14,8 @@ export interface View {
   readonly notices: readonly ViewNotice[]
   /** For each visible prompt that has other attempts: the ids of them all, oldest first. */
   readonly attempts: readonly { readonly messageId: string; readonly siblings: readonly string[] }[]
+  /** What is dropped in the conversation of now. A dropped turn's events are among the hidden ones too. */
+  readonly dropped: readonly DropMark[]
   /** The turns and steps that DSH counts, and that are hidden. */
   readonly uncounted: { readonly turns: number; readonly steps: number }
   /** For each visible turn whose later part is hidden, the seq of its start. */
@@ -41,6 +44,7 @@ export function viewOf(history: History): View {
     hidden: joinSpans(hidden),
     notices: notice ? [{ ...notice, ...(isSentAfter(history, notice.seq) && { isEnding: true }) }] : [],
     attempts,
+    dropped: dropMarksOf(history),
     ...hiddenOfTurns(history),
     todosRecalled: settings.showsRecalledTodos,
   }

@@ -27,11 +27,12 @@ export async function readHistory(ctx: Context, sessionId: string): Promise<Repl
   return stored ? succeed(new History(stored.header, stored.events)) : NO_SESSION
 }
 
-/** True if nothing was ever recalled here, or the log is one that we cannot read. Then DSH is left to itself. */
+/** True if nothing was ever recalled or dropped here, or the log is one that we cannot read. Then DSH is left to itself. */
 export function isUntouched(session: Session): boolean {
   if (unreadable.has(session)) return true
   try {
-    return liveHistory(session).visibility.copyProgress === undefined
+    const { copyProgress, drops } = liveHistory(session).visibility
+    return copyProgress === undefined && drops.isUnused
   } catch (error) {
     // A seam may hold again at the next try, whereas a log stays as it is.
     if (error instanceof SeamError) throw error

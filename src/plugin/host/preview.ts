@@ -1,5 +1,5 @@
 import { textOf } from '../../log/messages.ts'
-import { previewRecall } from '../../recall/plan/preview.ts'
+import { previewWithEffect } from '../../recall/plan/preview.ts'
 import type { Request } from '../../recall/plan/request.ts'
 import type { LivePreview, Reply } from '../protocol.ts'
 import { queuedPrompts } from './dsh/loop.ts'
@@ -13,9 +13,10 @@ import { activeSchedules, runningWork } from './work.ts'
 
 export async function preview(ctx: Context, agent: Agent, request: Request): Promise<Reply<LivePreview>> {
   const history = liveHistory(agent.session)
-  const logged = previewRecall(history, request)
-  if (!logged.ok) return logged
-  const { leaving, returning } = history.visibility.effect(logged.value.boundary)
+  const previewed = previewWithEffect(history, request)
+  if (!previewed.ok) return previewed
+  const { preview: logged, effect } = previewed.value
+  const { leaving, returning } = effect
   const [live, unchecked] = await noting(async () => {
     noteMissing(ctx, agent)
     const work = spare('jobs', () => runningWork(ctx, agent, leaving)) ?? []
@@ -26,9 +27,9 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
       // A subagent may be a job, a live agent, or both.
       subagents: [...new Set(work.filter(({ isSubagent }) => isSubagent).map(({ label }) => label))],
       schedules: await activeSchedules(ctx, agent, leaving),
-      stays: { ...logged.value.stays, ...(await liveSideEffects(ctx, history, leaving)) },
+      stays: { ...logged.stays, ...(await liveSideEffects(ctx, history, leaving)) },
       changedFiles: await changedFiles(ctx, history, returning),
     }
   })
-  return succeed({ ...logged.value, ...live, unchecked })
+  return succeed({ ...logged, ...live, unchecked })
 }

@@ -1,8 +1,9 @@
-/** A recall, an undo or a switch on a live agent: stop its turn, append, tidy what waits, and save. */
+/** A recall, an undo, a switch or a drop on a live agent: stop its turn, append, tidy what waits, and save. */
 import type { Message } from '../../log/content.ts'
 import { producerOf } from '../../log/messages.ts'
 import type { Plan } from '../../recall/plan/plan.ts'
 import { previewRecall } from '../../recall/plan/preview.ts'
+import { isDropRequest } from '../../recall/plan/request.ts'
 import type { Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
 import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
@@ -58,7 +59,6 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
   const change = {
     ...body,
     expectLast: preview.value.last,
-    target: preview.value.boundary,
     resent: resent?.value,
   }
   const committed = await stopAndCommit(ctx, agent, change).finally(() =>
@@ -81,7 +81,7 @@ interface Committed {
   readonly sent: string | undefined
 }
 
-type Change = WriteBody & { readonly target: number; readonly resent: Message | undefined }
+type Change = WriteBody & { readonly resent: Message | undefined }
 
 async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promise<Reply<Committed>> {
   if (change.stop && agent.status === 'running' && !isHeldByQueue(agent, change)) {
@@ -111,18 +111,18 @@ function commitWith(
   commit: () => Reply<Plan> | undefined,
 ): Reply<Committed> | undefined {
   if (isHeldByQueue(agent, change)) return busy('queued')
-  const { leaving } = liveHistory(agent.session).visibility.effect(change.target)
   const plan = commit()
   if (!plan?.ok) return plan
 
   // The write has been appended. Each step below may fail by itself, and the others are still taken.
   spare('other', () => {
-    for (const { id } of [...queuedPrompts(agent), ...outdatedNotes(agent, plan.value)])
-      dsh.unqueue(agent, id)
+    const notes = isDropRequest(change) ? [] : outdatedNotes(agent, plan.value)
+    for (const { id } of [...queuedPrompts(agent), ...notes]) dsh.unqueue(agent, id)
   })
   spare('plan-mode', () => keepPlanMode(ctx, agent))
   spare('other', () => sortReports(agent))
-  if (change.stopWork) spare('jobs', () => runningWork(ctx, agent, leaving).forEach((work) => work.stop()))
+  if (change.stopWork)
+    spare('jobs', () => runningWork(ctx, agent, plan.value.leaving).forEach((work) => work.stop()))
   return succeed({ plan: plan.value, sent: change.resent && deliver(agent, change.resent) })
 }
 

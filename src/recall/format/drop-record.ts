@@ -4,6 +4,7 @@
  */
 import type { Block, EventDraft, Message } from '../../log/events.ts'
 import { type Format, pluginSource } from '../../log/formats.ts'
+import { messageOf } from '../../log/messages.ts'
 import { type Step, markerLine, originalId } from './tombstone.ts'
 
 export const DROP_FORMAT = 3
@@ -53,6 +54,11 @@ export function readRecord({ id }: Message): DropRecord | undefined {
     return attachment === undefined ? part : { ...part, attachment: Number(attachment) }
   })
   return changes && { changes, count: Number(count) }
+}
+
+export function isDropRecord(event: EventDraft): boolean {
+  const message = event.surfaceOp === 'append' && messageOf(event)
+  return !!message && RECORD_ID.test(message.id)
 }
 
 /** What takes the place of the messages of a dropped turn. `index` counts the write's replacements. */

@@ -1,5 +1,5 @@
 /** What the model gets in the place of a dropped output or attachment. */
-import type { Block, Message } from '../../log/events.ts'
+import type { Block, BlockOf, Message } from '../../log/content.ts'
 import { toolResultOf } from '../../log/messages.ts'
 
 // Stored logs are read by these strings, so they never change.
@@ -13,8 +13,15 @@ export interface DroppedOfMessage {
   readonly attachments: readonly number[]
 }
 
-export function isAttachment({ type }: Block): boolean {
-  return type === 'image' || type === 'file'
+export function isAttachment(block: Block): block is BlockOf<'image' | 'file'> {
+  return block.type === 'image' || block.type === 'file'
+}
+
+/** The attachments that a body still has, each with its number among all that the message had. */
+export function attachmentsOf(body: readonly Block[]): { block: BlockOf<'image' | 'file'>; index: number }[] {
+  return body
+    .filter(isAttachmentSlot)
+    .flatMap((block, index) => (isAttachment(block) ? { block, index } : []))
 }
 
 /** A prompt's blocks or a tool's output. Before format v4, the output lies inside a wrapper block. */

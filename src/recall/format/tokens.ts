@@ -25,7 +25,7 @@ function estimateOpaque(block: Block): number {
   return estimateText(JSON.stringify(block.type === 'image' ? { ...block, offloaded: undefined } : block))
 }
 
-function estimateBlocks(content: unknown): number {
+export function estimateBlocks(content: unknown): number {
   const sizes = blocksOf(content).map((block) => {
     if (block.type === 'text' || block.type === 'reasoning') return estimateText(block.text)
     if (block.type === 'tool-call') return estimateText(block.name) + estimateText(block.arguments)

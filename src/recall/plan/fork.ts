@@ -5,8 +5,10 @@
 import type { SessionEvent, SessionHeader } from '../../log/events.ts'
 import type { History } from '../tree/history.ts'
 import { isRecallable } from '../tree/prompts.ts'
+import { isDropRecord } from '../format/drop-record.ts'
 import { queuedPrompts } from './queue.ts'
-import type { Catchup } from './request.ts'
+import type { Catchup, DropRequest } from './request.ts'
+import type { Part } from '../tree/drops.ts'
 import { visibility } from '../tree/visibility.ts'
 
 export interface Fork {
@@ -29,6 +31,26 @@ export function missedRecall(
   const before = visibility([...seed, ...knownAt(createdAt, parentTail)]).departureBefore(seedLength)
   const { leaving, returning } = child.visibility.effect(Math.min(before, seedLength), seedLength)
   return child.eventsIn([...leaving, ...returning]).some(isRecallable) ? { before } : undefined
+}
+
+/**
+ * The request, if one is needed, that drops of a new fork's seed just what its parent had dropped. `tails` gives the
+ * events after the seed in each log that the fork may have come from. What any of them had dropped is dropped, since
+ * that leaks nothing, and the person sees the mark and can put it back.
+ */
+export function missedDrops(
+  child: History,
+  { seedLength, createdAt }: Fork,
+  tails: readonly (readonly SessionEvent[])[],
+): DropRequest | undefined {
+  if (!tails.some((tail) => tail.some(isDropRecord))) return undefined
+  const seed = child.events.filter(({ seq }) => seq < seedLength)
+  const sets = tails.map((tail) => visibility([...seed, ...knownAt(createdAt, tail)]).drops)
+  const own = child.visibility.drops
+  const isOpen = ({ seq }: Part): boolean => seq < seedLength && !child.visibility.isCut(seq)
+  const drop = sets.flatMap(({ inForce }) => inForce).filter((part) => isOpen(part) && !own.of(part))
+  const putBack = own.inForce.filter((part) => isOpen(part) && !sets.some((set) => set.of(part)))
+  return drop.length + putBack.length > 0 ? { drop, putBack } : undefined
 }
 
 /**

@@ -1,13 +1,13 @@
 import { type EventDraft, type SessionEvent, stamp } from '../../log/events.ts'
-import { messageOf } from '../../log/messages.ts'
 import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { copyEvents } from '../format/copies.ts'
-import { markEvent, readRecord, recordMessage } from '../format/drop-record.ts'
+import { isDropRecord, markEvent, recordMessage } from '../format/drop-record.ts'
 import { briefAgain } from './briefing.ts'
 import { editEvent } from './edit-event.ts'
 import { type Decision, type Tail, decide } from './decide.ts'
 import type { History } from '../tree/history.ts'
 import { type BusyReason, type Catchup, type Outcome, type Request, refuse, reject } from './request.ts'
+import type { SeqSpan } from '../tree/spans.ts'
 import { retitle } from './title.ts'
 import { estimateNodes } from '../format/tokens.ts'
 import {
@@ -45,6 +45,8 @@ export interface Plan {
   readonly boundary: number
   /** The seq of the tombstone, or of a drop's record. */
   readonly seq: number
+  /** The parts of the log that leave the conversation. */
+  readonly leaving: readonly SeqSpan[]
   /** To be appended back to back. They have passed every load rule, and so has each prefix of them. */
   readonly events: readonly SessionEvent[]
 }
@@ -74,13 +76,11 @@ export function planRecall(
       rule,
     })
   }
-  const seq = history.eventCount + drafts.findIndex(isTombstoneOrRecord)
-  return { ok: true, value: { boundary: decided.value.boundary, seq, events } }
-}
-
-function isTombstoneOrRecord(event: EventDraft): boolean {
-  const message = event.surfaceOp && messageOf(event)
-  return message !== undefined && (isOurTombstone(event) || readRecord(message) !== undefined)
+  const seq = history.eventCount + drafts.findIndex((draft) => isDropRecord(draft) || isOurTombstone(draft))
+  return {
+    ok: true,
+    value: { boundary: decided.value.boundary, seq, leaving: decided.value.effect.leaving, events },
+  }
 }
 
 function busyWith(history: History, options: PlanOptions): BusyReason | undefined {

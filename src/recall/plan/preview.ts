@@ -41,6 +41,15 @@ export interface Preview {
 
 /** It refuses what `planRecall` would with a turn of its own, except that a turn may be open: the caller can stop it. */
 export function previewRecall(history: History, request: Request): Outcome<Preview> {
+  const previewed = previewWithEffect(history, request)
+  return previewed.ok ? { ok: true, value: previewed.value.preview } : previewed
+}
+
+/** The same, with the parts of the log that would leave the conversation and return to it. */
+export function previewWithEffect(
+  history: History,
+  request: Request,
+): Outcome<{ preview: Preview; effect: Effect }> {
   const decided = decide(history, request, true)
   if (!decided.ok) return decided
   const { target, boundary, tail, effect } = decided.value
@@ -68,13 +77,7 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
       model: events.findLast((event) => event.type === 'model/selection')?.data.model ?? null,
     },
   }
-  return { ok: true, value: preview }
-}
-
-/** Which events a request takes out of the conversation, and which it brings back. Undefined if it would be refused. */
-export function effectOf(history: History, request: Request): Effect | undefined {
-  const decided = decide(history, request, true)
-  return decided.ok ? decided.value.effect : undefined
+  return { ok: true, value: { preview, effect } }
 }
 
 function actionOf(request: Request): Preview['action'] {

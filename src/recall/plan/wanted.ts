@@ -47,7 +47,7 @@ export function withDrops(goal: Goal, whole: readonly Wanted[]): Wanted[] {
   const { visibility, lineage, format } = history
   return whole.flatMap((node): Wanted[] => {
     const { message } = node
-    if (isLasting(message) || visibility.isDigest(node.seq)) return [node]
+    if (isLasting(history, message) || visibility.isDigest(node.seq)) return [node]
     const seq = visibility.extentOf(node.seq).first
     const turn = visibility.turnDropOf(seq, drops)
     if (turn) {
@@ -66,13 +66,16 @@ export function withDrops(goal: Goal, whole: readonly Wanted[]): Wanted[] {
       dropped ? { ...node, message: withBody(message, withoutDropped(bodyOf(message), dropped)) } : node,
     ]
   })
+}
 
-  /** A copy may have lost its source, so the original is asked. Our own lines are about more than one turn. */
-  function isLasting(message: Message): boolean {
-    const seq = visibility.seqOfMessage(message.id)
-    const original = (seq !== undefined && history.messageAt(seq)) || message
-    return LASTING_PRODUCERS.has(producerOf(original)) || isOurs(original)
-  }
+/**
+ * Whether the message stays when the turn that holds it is dropped. Our own lines do, as they are about other turns.
+ * A copy may have lost its source, so the original is asked.
+ */
+export function isLasting(history: History, message: Message): boolean {
+  const seq = history.seqOfMessage(message.id)
+  const original = (seq !== undefined && history.messageAt(seq)) || message
+  return LASTING_PRODUCERS.has(producerOf(original)) || isOurs(original)
 }
 
 function withoutOutdatedSummaries(goal: Goal, said: readonly SurfaceNode[]): SurfaceNode[] {

@@ -11,6 +11,7 @@ export const NOTHING_HIDDEN: View = {
   hidden: [],
   notices: [],
   attempts: [],
+  dropped: [],
   shortened: [],
   uncounted: { turns: 0, steps: 0 },
   todosRecalled: false,

@@ -1,8 +1,8 @@
-/** Gives a new fork, a subagent's or the user's, the recall that its seed was cut too early to hold. */
+/** Gives a new fork, a subagent's or the user's, the recall and the drops that its seed was cut too early to hold. */
 import type { SessionEvent } from '../../../log/events.ts'
 import { sameJson } from '../../../log/json.ts'
-import { missedDiscards, missedRecall } from '../../../recall/plan/fork.ts'
-import type { Catchup } from '../../../recall/plan/request.ts'
+import { type Fork, missedDiscards, missedDrops, missedRecall } from '../../../recall/plan/fork.ts'
+import type { Catchup, Request } from '../../../recall/plan/request.ts'
 import type { Reply } from '../../protocol.ts'
 import { commitLine, commitTurn } from '../commit.ts'
 import { whileIdle } from '../dsh/loop.ts'
@@ -26,7 +26,11 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
   // Agents are also created when a session is resumed. One with a prompt or tombstone of its own is no longer new.
   if (seedLength === 0 || dsh.eventsFrom(session, seedLength).some(({ surfaceOp }) => surfaceOp)) return
   // After 0.2.1-rc.3 a user's fork names no parent. A guess may cost a stale queue entry, but must not cost a turn.
-  if (parentSession === undefined) return discardQueued(agent, () => tailsOfRelatives(ctx, session))
+  if (parentSession === undefined) {
+    const tails = tailsOfRelatives(ctx, session)
+    discardQueued(agent, () => tails)
+    return followInTurns(ctx, agent, [missedDrops(liveHistory(session), forkOf(session), tails)])
+  }
 
   const parent = dsh.liveSession(ctx, parentSession)
   if (parent) return follow(ctx, agent, dsh.eventsFrom(parent, seedLength))
@@ -41,19 +45,35 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
 
 function follow(ctx: Context, agent: Agent, parentTail: readonly SessionEvent[]): void {
   const { session } = agent
-  const fork = { seedLength: seedLengthOf(session), createdAt: session.header.createdAt }
+  const fork = forkOf(session)
   const request = missedRecall(liveHistory(session), fork, parentTail)
   const plan = request && commitLine(ctx, session, request)
   discardQueued(agent, () => [parentTail])
-  if (request && !plan?.ok) followInTurn(ctx, agent, request).catch(warnAbout(agent))
+  const drops = missedDrops(liveHistory(session), fork, [parentTail])
+  followInTurns(ctx, agent, [plan?.ok ? undefined : request, drops])
 }
 
-/** A recall that reaches into a compaction needs copies, and so a turn. None opens until the fork has been made. */
-async function followInTurn(ctx: Context, agent: Agent, request: Catchup): Promise<void> {
-  await dsh.whenIdle(agent)
-  const plan = commitTurn(ctx, agent, request)
-  if (!plan?.ok) throw new Error(plan?.error.message ?? 'DSH opened no turn for the recall.')
+/** A drop needs a turn, and so does a recall that reaches into a compaction. None opens until the fork has been made. */
+function followInTurns(
+  ctx: Context,
+  agent: Agent,
+  requests: readonly (Catchup | Request | undefined)[],
+): void {
+  const commitAll = async (): Promise<void> => {
+    for (const request of requests) {
+      if (!request) continue
+      await dsh.whenIdle(agent)
+      const plan = commitTurn(ctx, agent, request)
+      if (!plan?.ok) throw new Error(plan?.error.message ?? 'DSH opened no turn for the write.')
+    }
+  }
+  commitAll().catch(warnAbout(agent))
 }
+
+const forkOf = (session: Session): Fork => ({
+  seedLength: seedLengthOf(session),
+  createdAt: session.header.createdAt,
+})
 
 /** From DSH 0.1.5 a fork inherits the prompts that were queued at the cut, and runs them before its own. */
 function discardQueued(agent: Agent, tails: () => (readonly SessionEvent[])[]): void {

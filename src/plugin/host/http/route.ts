@@ -4,6 +4,7 @@ import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import type { GenericSchema } from 'valibot'
 import type { History } from '../../../recall/tree/history.ts'
+import { contextOf } from '../../../conversation/context.ts'
 import { viewOf } from '../../../conversation/view.ts'
 import { type Reply, ROUTES } from '../../protocol.ts'
 import { findAgent } from '../dsh/agents.ts'
@@ -27,6 +28,9 @@ const ROUTE_AT = new Map<string, Route>([
   [ROUTES.recall, onAgent(moveBody('recall'), write)],
   [ROUTES.undo, onAgent(moveBody('undo'), write)],
   [ROUTES.switch, onAgent(moveBody('switch'), write)],
+  [ROUTES.drop, onAgent(moveBody('drop'), write)],
+  [ROUTES.putBack, onAgent(moveBody('putBack'), write)],
+  [ROUTES.context, onHistory(SESSION, (history) => succeed(contextOf(history)))],
   [ROUTES.preview, onAgent(moveBody(), preview)],
   [ROUTES.prompts, onHistory(SESSION, listPrompts)],
   [ROUTES.attempts, onHistory(MESSAGE, listAttempts)],

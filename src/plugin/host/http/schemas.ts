@@ -1,9 +1,11 @@
 /** What each route takes. Unknown keys are dropped. */
 import * as v from 'valibot'
-import type { Request } from '../../../recall/plan/request.ts'
+import type { DropTarget, Request } from '../../../recall/plan/request.ts'
 import type { ReadBody, WriteBody } from '../../protocol.ts'
 
-type Action = 'recall' | 'undo' | 'switch'
+/** The actions other than a recall. A preview names one by a flag. */
+const FLAGGED = ['undo', 'switch', 'drop', 'putBack'] as const
+type Action = 'recall' | (typeof FLAGGED)[number]
 
 const NO_SEQ = 'must be a seq, as a number or a decimal string'
 
@@ -11,6 +13,8 @@ const id = v.pipe(v.string('must be a string'), v.nonEmpty('must not be empty'))
 const flag = v.optional(v.boolean('must be true or false'))
 const decimal = v.pipe(v.string(), v.digits(NO_SEQ), v.transform(Number))
 const seq = v.pipe(v.union([v.number(), decimal], NO_SEQ), v.safeInteger(NO_SEQ), v.minValue(0, NO_SEQ))
+const NO_INDEX = 'must be a whole number from 0'
+const attachment = v.optional(v.pipe(v.number(NO_INDEX), v.safeInteger(NO_INDEX), v.minValue(0, NO_INDEX)))
 const resend = v.union(
   [v.literal(true), v.object({ text: v.string() })],
   'must be true, or an object with a `text`',
@@ -36,6 +40,15 @@ const MOVE = body({
   ...TARGET,
   undo: flag,
   switch: flag,
+  drop: flag,
+  putBack: flag,
+  attachment,
+  items: v.optional(
+    v.pipe(
+      v.array(v.object({ messageId: id, attachment }, 'is required'), 'must be a list'),
+      v.nonEmpty('must not be empty'),
+    ),
+  ),
   expectLast: v.nullish(id),
   stop: flag,
   discardQueued: flag,
@@ -61,23 +74,38 @@ export const READ: v.GenericSchema<unknown, ReadBody> = v.pipe(
 export function moveBody(routeAction?: Action): v.GenericSchema<unknown, WriteBody> {
   return v.pipe(
     MOVE,
-    whole(({ messageId, boundary, undo, switch: toAttempt, ...options }) => {
-      const action = routeAction ?? (undo ? 'undo' : toAttempt ? 'switch' : 'recall')
-      if (undo === (action !== 'undo')) return '`undo` contradicts the route'
-      if (toAttempt === (action !== 'switch')) return '`switch` contradicts the route, or `undo`'
-      if (options.resend && action !== 'recall') return 'Only a recall takes `resend`'
-      const request = requestOf(action, { messageId, boundary })
-      return typeof request === 'string' ? request : { ...options, ...request }
-    }),
+    whole(
+      ({ messageId, boundary, attachment, items, undo, switch: toAttempt, drop, putBack, ...options }) => {
+        const flags = { undo, switch: toAttempt, drop, putBack }
+        const action = routeAction ?? FLAGGED.find((name) => flags[name]) ?? 'recall'
+        const contrary = FLAGGED.find((name) => flags[name] === (action !== name))
+        if (contrary) return `\`${contrary}\` contradicts the route, or another flag`
+        if (options.resend && action !== 'recall') return 'Only a recall takes `resend`'
+        const request = requestOf(action, { messageId, boundary, attachment, items })
+        return typeof request === 'string' ? request : { ...options, ...request }
+      },
+    ),
   )
 }
 
 interface Named {
   readonly messageId?: string
   readonly boundary?: number
+  readonly attachment?: number
+  readonly items?: readonly DropTarget[]
 }
 
-function requestOf(action: Action, { messageId, boundary }: Named): Request | string {
+function requestOf(action: Action, named: Named): Request | string {
+  const { messageId, boundary, attachment, items } = named
+  if (action === 'drop' || action === 'putBack') {
+    const targets = dropTargetsOf(named)
+    return typeof targets === 'string'
+      ? targets
+      : action === 'drop'
+        ? { drop: targets }
+        : { putBack: targets }
+  }
+  if (attachment !== undefined || items) return 'Only a drop takes `attachment` or `items`'
   if (action === 'recall') return targetOf({ messageId, boundary })
   if (action === 'undo') return messageId ? 'An undo takes no `messageId`' : { undo: true, boundary }
   return messageId && boundary === undefined
@@ -88,4 +116,10 @@ function requestOf(action: Action, { messageId, boundary }: Named): Request | st
 function targetOf({ messageId, boundary }: Named): { messageId: string } | { boundary: number } | string {
   if (boundary === undefined) return messageId ? { messageId } : 'Send a `messageId` or a `boundary`'
   return messageId ? 'Send `messageId` or `boundary`, not both' : { boundary }
+}
+
+function dropTargetsOf({ messageId, boundary, attachment, items }: Named): readonly DropTarget[] | string {
+  if (boundary !== undefined) return 'A drop names its message by `messageId`'
+  if (!items) return messageId ? [{ messageId, attachment }] : 'Send a `messageId`, or `items`'
+  return messageId || attachment !== undefined ? 'Send `messageId` or `items`, not both' : items
 }
