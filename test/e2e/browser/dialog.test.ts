@@ -262,6 +262,28 @@ test.for(Object.keys(WAITS))('while the agent waits on %s, Stop and recall is th
   await expect.poll(() => tab.page.locator('body').innerText()).not.toContain('Which marker?')
 })
 
+test('it says in words what could not be checked, and names a needed seam that is broken', async () => {
+  const tab = await open(await dsh.conversation('apple', 'banana'))
+  tab.expectErrors(/500/)
+  const unchecked = ['jobs', 'jobs', 'schedules'].map((topic, index) => ({ seam: `seam ${index}`, topic }))
+  await tab.page.route('**/recall/preview', async (route) => {
+    const { value } = await (await route.fetch()).json()
+    await route.fulfill({ json: { ok: true, value: { ...value, unchecked } } })
+  })
+  await tab.askToRecall('banana')
+  expect(await listed(tab, 'could not be checked')).toEqual([
+    'Whether background jobs still run',
+    'Whether these turns made schedules',
+  ])
+  await tab.confirm('Recall')
+
+  const error = { code: 'INTERNAL', message: '', details: { seam: 'session.append' } }
+  await tab.page.route('**/recall', (route) => route.fulfill({ status: 500, json: { ok: false, error } }))
+  await tab.askToRecall('apple')
+  await tab.button('Recall', tab.dialog).click()
+  await tab.dialog.getByText('The plugin needs session.append').waitFor()
+})
+
 test('a recall that is not saved yet says so, and still restores the text', async () => {
   const tab = await open(await dsh.conversation('apple'))
   await tab.page.route('**/recall', async (route) => {

@@ -56,7 +56,6 @@ test('unloading the plugin gives DSH its page back, and loading it again works',
 test('a button that throws is reported, and DSH’s row goes on working', async () => {
   const chat = await dsh.conversation('apple')
   const tab = await open(chat)
-  tab.expectErrors(/is not a function/)
   await tab.page.evaluate(() => {
     const entry = window.neighbour
       .get('slots')
@@ -70,6 +69,40 @@ test('a button that throws is reported, and DSH’s row goes on working', async 
   expect(await tab.page.getByRole('alert').innerText()).toContain('cannot add its button')
   await expect.poll(() => tab.button('Copy', tab.row('banana')).count()).toBe(1)
 })
+
+test.for(['a function', 'a class', 'a frame around DSH’s own'])(
+  'the buttons stay, once each, when another plugin draws the bubble with %s',
+  async (kind) => {
+    const chat = await dsh.conversation('apple', 'banana')
+    await chat.resend('banana', 'cherry')
+    const tab = await open(chat)
+    await tab.page.evaluate((chosen) => {
+      const { createElement, Component } = window.React
+      const [slots, name] = [window.neighbour.get('slots'), 'conversation.chat.node']
+      const shipped = slots.entries(name).find(({ options }) => options.key === 'user')
+      const bubble = (content) => createElement('div', { className: 'foreign' }, content)
+      const plain = ({ node }) => bubble(node.data.content[0].text)
+      const components = {
+        'a function': plain,
+        'a class': class extends Component {
+          render = () => plain(this.props)
+        },
+        'a frame around DSH’s own': (props) => bubble(createElement(shipped.component, props)),
+      }
+      slots.register({ name, key: 'user', priority: -1, locale: shipped.locale }, components[chosen])
+    }, kind)
+    await expect.poll(() => tab.page.locator('.foreign').count()).toBe(2)
+
+    await tab.button('Previous attempt').click()
+    await tab.row('banana').waitFor()
+    await tab.edit('banana', 'damson')
+    await tab.page.getByText('Reply to: damson').waitFor()
+    await chat.idle()
+    await tab.recall('damson')
+    await expect.poll(() => tab.prompts()).toEqual(['apple'])
+    expect(await tab.page.getByRole('alert').count()).toBe(0)
+  },
+)
 
 test('the words follow DSH’s language as it is switched, refusals included', async () => {
   const chat = await dsh.conversation('apple', 'banana', 'cherry')

@@ -1,12 +1,17 @@
-import type { Browser, BrowserContextOptions } from 'playwright-core'
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, expect } from 'vitest'
 import type { Conversation } from '../dsh/conversation.ts'
 import { launchChromium } from './chromium.ts'
 import { collectErrors } from './page-errors.ts'
 import { Tab } from './tab.ts'
 
+interface TabOptions extends BrowserContextOptions {
+  /** Runs before the page is loaded. */
+  readonly prepare?: (page: Page) => Promise<unknown>
+}
+
 /** Gives a function that opens a conversation in a new tab. Any page or console error fails the test. */
-export function useBrowser() {
+export function useBrowser(defaults: TabOptions = {}) {
   let browser: Browser
   const tabs: Tab[] = []
 
@@ -20,7 +25,8 @@ export function useBrowser() {
     expect(errors).toEqual([])
   })
 
-  return async function open(chat: Conversation, options: BrowserContextOptions = {}) {
+  return async function open(chat: Conversation, own: TabOptions = {}) {
+    const { prepare, ...options } = { ...defaults, ...own }
     const current = { name: 'dsh.sessions.current', value: JSON.stringify({ sessionId: chat.id }) }
     const storageState = { cookies: [], origins: [{ origin: chat.dsh.url, localStorage: [current] }] }
     // DSH would otherwise compress its 13 MB of scripts again for each page.
@@ -29,6 +35,7 @@ export function useBrowser() {
     page.setDefaultTimeout(60_000)
     const tab = new Tab(page, collectErrors(page))
     tabs.push(tab)
+    await prepare?.(page)
     await page.goto(chat.dsh.printedUrl)
     await tab.loaded()
     return tab

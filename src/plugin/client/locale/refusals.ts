@@ -51,5 +51,9 @@ export const refusals = {
     'DSH did not answer, so this may or may not have been done. Trying again will not do it twice.',
     'DSH 没有响应，无法确定操作是否已完成。重试不会重复执行。',
   ],
+  'refused.seam': [
+    'The plugin needs {seam}, which does not work in this version of DSH, so nothing was changed. Update the plugin.',
+    '插件所需的 {seam} 在此版本的 DSH 中不可用，未做任何改动。请更新插件。',
+  ],
   'refused.other': ['The request failed ({code}).', '请求失败（{code}）。'],
 } as const

@@ -4,10 +4,11 @@ import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
 import { refusals } from './refusals.ts'
 import { rows } from './rows.ts'
+import { unchecked } from './unchecked.ts'
 
 type Twins = readonly [english: string, chinese: string]
 
-const WORDS = { ...composer, ...dialog, ...refusals, ...rows } satisfies Record<string, Twins>
+const WORDS = { ...composer, ...dialog, ...refusals, ...rows, ...unchecked } satisfies Record<string, Twins>
 
 export const DICTIONARIES = { en: dictionary(0), zh: dictionary(1) }
 
@@ -26,6 +27,7 @@ export function counted(stem: Counted, count: number): Phrase {
 
 /** The host's own messages are in English, so the page goes by codes and reasons. */
 export function explain({ code, details }: ApiFailure): Phrase {
+  if (details && 'seam' in details) return ['refused.seam', { ...details }]
   const word = `refused.${details && 'reason' in details ? details.reason : code}`
   return word in WORDS ? [word as Word, { ...details }] : ['refused.other', { code }]
 }

@@ -1,5 +1,5 @@
 /** What a person can ask for, and how each is put to the host. */
-import { ROUTES, type LivePreview, type Written } from '../../protocol.ts'
+import { ROUTES, type LivePreview, type Topic, type Unchecked, type Written } from '../../protocol.ts'
 import { post, type Answer } from './api.ts'
 
 export interface MessageAddress {
@@ -53,6 +53,10 @@ export function reachesOutside(preview: LivePreview): boolean {
 
 export function somethingStays({ stays, jobs, subagents }: LivePreview): boolean {
   return [...Object.values(stays), jobs, subagents].some(isSet)
+}
+
+export function topicsOf(unchecked: readonly Unchecked[] = []): Topic[] {
+  return [...new Set(unchecked.map(({ topic }) => topic))]
 }
 
 function isSet(value: unknown): boolean {

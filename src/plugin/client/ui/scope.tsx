@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { Block } from '../../../log/events.ts'
 import type { LivePreview } from '../../protocol.ts'
 import { counted, type Phrase, type Word } from '../locale/words.ts'
-import { somethingStays, type Intent } from '../state/intent.ts'
+import { somethingStays, topicsOf, type Intent } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
 import { MessageText, plainTextOf } from './content.tsx'
 
@@ -54,6 +54,11 @@ export function Scope(props: Props): ReactNode {
       <List kit={kit} title="dialog.schedules" items={preview.schedules} />
       <List kit={kit} title="dialog.changedFiles" items={preview.changedFiles} kind="paths" />
       {somethingStays(preview) && <Stays {...props} />}
+      <List
+        kit={kit}
+        title="unchecked.heading"
+        items={topicsOf(preview.unchecked).map((topic) => t(`unchecked.${topic}`))}
+      />
       {intent.action === 'recall' && <p className="dsh-recall-aside">{t('dialog.log')}</p>}
     </>
   )
