@@ -1,9 +1,11 @@
 /** How `verify` and `repair` word a problem, and the commands that they advise. */
 import { formatOf } from '../log/formats.ts'
+import { isInside } from '../log/paths.ts'
 import { describeProblem } from '../log/problem.ts'
 import { Rule } from '../log/rules/ids.ts'
 import { rootOf } from '../log/store/home.ts'
-import type { VerifiedProblem } from '../offline/verify/verdict.ts'
+import type { Opening, VerifiedProblem } from '../offline/verify/verdict.ts'
+import { count } from '../offline/words.ts'
 import type { CommonOptions, Shell } from './shell.ts'
 import { oneLine } from './text.ts'
 
@@ -23,7 +25,9 @@ export function writeFlagsFor(formats: readonly number[]): string[] {
 
 function quoted(word: string): string {
   if (/^[\w@%+=:,./-][\w@%+=:,./~-]*$/.test(word)) return word
-  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
+  if (process.platform !== 'win32') return `'${word.replaceAll("'", "'\\''")}'`
+  // Double quotes serve both cmd and PowerShell. A backslash at the end of a folder would escape the closing one.
+  return `"${word.replace(/\\$/, '/')}"`
 }
 
 /** One line for each group, at its first member. `--json` has them all. */
@@ -59,6 +63,19 @@ export function recallAdvice(
   if (seqs.length === 0) return []
   return [
     `to take back the turns from there on: ${command('recall', file, '--seq', String(Math.min(...seqs)))}`,
+  ]
+}
+
+/** For sessions from Windows: a command for each outermost folder. Only the user knows where that lies now. */
+export function relocateAdvice(logs: readonly Opening[], command: (...words: string[]) => string): string[] {
+  const folders = logs.flatMap(({ windowsFolder }) => windowsFolder ?? [])
+  if (folders.length === 0) return []
+  const outermost: string[] = []
+  for (const folder of folders.toSorted((a, b) => a.length - b.length))
+    if (!outermost.some((outer) => isInside(outer, folder))) outermost.push(folder)
+  return [
+    `Only DSH on Windows opens ${count(folders.length, 'session')} here. For DSH on this system, say where each folder is now:`,
+    ...outermost.map((folder) => `  ${command('relocate', '--from', folder, '--to', 'FOLDER', '--write')}`),
   ]
 }
 

@@ -6,6 +6,7 @@ import { addExport } from './commands/export.ts'
 import { addHistory } from './commands/history.ts'
 import { addList } from './commands/list.ts'
 import { addRecall } from './commands/recall.ts'
+import { addRelocate } from './commands/relocate.ts'
 import { addRepair } from './commands/repair.ts'
 import { addReplay } from './commands/replay.ts'
 import { addRestore } from './commands/restore.ts'
@@ -33,6 +34,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addPutBack,
   addErase,
   addRepair,
+  addRelocate,
   addRestore,
 ]
 

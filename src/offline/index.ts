@@ -20,6 +20,12 @@ export {
   openLog,
 } from './home/locate.ts'
 export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './mend/recall.ts'
+export {
+  type RelocateOptions,
+  type RelocateRequest,
+  type Relocation,
+  relocateSessions,
+} from './mend/relocate.ts'
 export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './mend/repair.ts'
 export { type FailedRepair, type RepairAllOptions, repairHome } from './mend/repair-all.ts'
 export { restoreHome } from './mend/restore-all.ts'

@@ -25,8 +25,6 @@ export interface ForeignTypes {
 export interface Surroundings extends ForeignTypes {
   /** Whether the home declares this agent preset, keeps it only where DSH 0.1 looks, or knows nothing of it. */
   readonly preset?: (id: string) => 'declared' | 'legacy' | 'absent'
-  /** Whether a path is absolute on the system that holds the home. */
-  readonly isAbsolute?: (path: string) => boolean
   /** The descriptors of the session's subagents, by id. */
   readonly subagents?: ReadonlyMap<string, JsonObject>
   /** For a fork that has lost events: those of its parent, in the fork's format. */

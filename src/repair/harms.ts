@@ -23,7 +23,6 @@ import { noHead } from './harms/no-head.ts'
 import { oldDescriptor } from './harms/old-descriptor.ts'
 import { openCompaction } from './harms/open-compaction.ts'
 import { openTurn } from './harms/open-turn.ts'
-import { otherSystem } from './harms/other-system.ts'
 import { partedCall } from './harms/parted-call.ts'
 import { ranges } from './harms/ranges.ts'
 import { rowKeys } from './harms/row-keys.ts'
@@ -73,7 +72,6 @@ export const HARMS: readonly Harm[] = [
   lostPreset,
   forgottenSubagent,
   newerEvent,
-  otherSystem,
 ]
 
 export interface FoundHarm extends Problem {

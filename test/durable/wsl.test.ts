@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { tryLock } from '../../src/log/store/lock.ts'
-import { recallInLog } from '../../src/offline/index.ts'
+import { recallInLog, verifyLog } from '../../src/offline/index.ts'
 import { story } from '../../src/testing/index.ts'
 import { promptsIn, store } from './offline-session.ts'
 
@@ -11,7 +11,7 @@ const [WSL, LINUX] = ['5.15.167.4-microsoft-standard-WSL2', '6.1.0-18-amd64']
 
 const system = vi.hoisted(() => ({ release: '', type: 0 }))
 vi.mock('node:os', async (original) => ({ ...(await original()), release: () => system.release }))
-vi.mock('node:fs/promises', async (original) => ({ ...(await original()), statfs: async () => system }))
+vi.mock('node:fs', async (original) => ({ ...(await original()), statfsSync: () => system }))
 beforeEach(() => void vi.stubEnv('WSL_DISTRO_NAME', undefined))
 afterEach(() => void vi.unstubAllEnvs())
 
@@ -39,4 +39,12 @@ test.for([
   const { file } = twoTurns()
   await recall(file)
   expect(await promptsIn(file)).toEqual(['one'])
+})
+
+test('a session on a Windows drive belongs to DSH on Windows, which opens it', async () => {
+  const { home, file } = store(story(4, { cwd: 'E:\\work' }).turn('one'))
+  Object.assign(system, { release: WSL, type: PLAN_9 })
+  expect(await verifyLog(file, { home })).toMatchObject({ ok: true, windowsFolder: 'E:\\work' })
+  Object.assign(system, { type: EXT4 })
+  expect(await verifyLog(file, { home })).toMatchObject({ ok: false, problems: [{ rule: 'F11' }] })
 })

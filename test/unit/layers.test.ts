@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   'recall/': ['log/', 'surface-fold/'],
   'conversation/': [...CORE, 'diff'],
   'repair/': CORE,
-  'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool'],
+  'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool', 'valibot'],
   'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
   'testing/': [...CORE, 'repair/', 'node:', 'fast-check'],
   'plugin/protocol.ts': CORE,

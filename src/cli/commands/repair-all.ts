@@ -4,7 +4,7 @@ import type { FailedRepair } from '../../offline/mend/repair-all.ts'
 import type { Repair } from '../../offline/mend/repair.ts'
 import { opens } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
-import { commandLine, foreignTypeFlags, writeFlagsFor } from '../advice.ts'
+import { commandLine, foreignTypeFlags, relocateAdvice, writeFlagsFor } from '../advice.ts'
 import { failureOf } from '../failure.ts'
 import { type Mention, overviewLines } from '../overview.ts'
 import { Progress } from '../progress.ts'
@@ -23,8 +23,10 @@ export async function repairAll(shell: Shell, options: RepairFlags): Promise<voi
   const tally: Tally = { repaired: 0, sound: 0, refused: 0, failed: 0, unconfirmed: 0 }
   const formats: number[] = []
   const results: Repair[] = []
-  const onPlan = ({ fixes, format }: Repair): void => {
-    if (fixes.length > 0) formats.push(format)
+  const fromWindows: Repair[] = []
+  const onPlan = (plan: Repair): void => {
+    if (plan.fixes.length > 0) formats.push(plan.format)
+    if (plan.windowsFolder !== undefined) fromWindows.push(plan)
   }
   const access = writeOptions(shell, options, progress)
   try {
@@ -68,6 +70,7 @@ export async function repairAll(shell: Shell, options: RepairFlags): Promise<voi
   await shell.out.print([
     ...(verbose ? [''] : []),
     ...summary(tally, options, again),
+    ...relocateAdvice(fromWindows, (...words) => commandLine(shell, options, ...words)),
     ...(await overview(shell, results, options)),
   ])
 }

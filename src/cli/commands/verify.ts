@@ -1,4 +1,6 @@
 import type { Command } from 'commander'
+import type { Problem } from '../../log/problem.ts'
+import { Rule } from '../../log/rules/ids.ts'
 import { TROUBLES, troubleOf } from '../../log/rules/troubles.ts'
 import { rootFrom } from '../../offline/home/locate.ts'
 import { type Verdict, isOfPlace } from '../../offline/verify/verdict.ts'
@@ -8,6 +10,7 @@ import {
   foreignTypeFlags,
   problemLines,
   recallAdvice,
+  relocateAdvice,
   unknownTypeAdvice,
   writeFlagsFor,
 } from '../advice.ts'
@@ -23,6 +26,8 @@ interface Options extends CommonOptions {
   readonly verbose?: true
 }
 
+const isFromWindows = ({ rule }: Problem): boolean => rule === Rule.ownSystem
+
 type CommandLine = (...words: string[]) => string
 
 export function addVerify(program: Command, shell: Shell): void {
@@ -30,7 +35,7 @@ export function addVerify(program: Command, shell: Shell): void {
     .command(program, 'verify [logs...]', 'say whether DSH 0.2 would open each log, or every session', [
       'verify',
       'verify session.jsonl.zstd export.zip',
-      "verify --json | jq 'select(.ok == false or .upgrades == false)'",
+      'verify --json',
     ])
     .option('--strict', 'fail on warnings too')
     .option('--verbose', 'list every session of the home, with each of its problems')
@@ -64,12 +69,28 @@ async function verify(names: string[], options: Options, shell: Shell): Promise<
       ...summary(verdicts, names, command),
       ...(await overview(verdicts, out, options, command)),
     ])
-  else if (names.length === 0 || verdicts.length > 1 || prospectOf(first) !== 'none')
+  else if (
+    names.length === 0 ||
+    verdicts.length > 1 ||
+    prospectOf(first) !== 'none' ||
+    first.problems.some(isFromWindows)
+  )
     await out.print(['', ...summary(verdicts, names, command)])
 }
 
 function describe(verdict: Verdict, out: Output, command: CommandLine): string[] {
-  const { file, format, ok, upgrades, events, problems, notes = [], checked, unknownTypes } = verdict
+  const {
+    file,
+    format,
+    ok,
+    upgrades,
+    events,
+    problems,
+    notes = [],
+    checked,
+    unknownTypes,
+    windowsFolder,
+  } = verdict
   const health = healthOf(verdict)
   const indent = ' '.repeat('refused '.length)
   const split = upgrades === !ok ? `; ${ok ? 'only DSH 0.1' : 'only DSH 0.2'} opens it` : ''
@@ -82,6 +103,9 @@ function describe(verdict: Verdict, out: Output, command: CommandLine): string[]
       ...(fixable.size > 0 ? [`"dsh-recall repair" fixes ${[...fixable].join(', ')}`] : []),
       ...(unknownTypes ? unknownTypeAdvice(file, unknownTypes, command) : []),
       ...adviceBeyondRepair(verdict, file, command),
+      ...(windowsFolder !== undefined && !problems.some(isFromWindows)
+        ? [oneLine(`only DSH on Windows opens this log, because its working directory is ${windowsFolder}`)]
+        : []),
       ...notes.map((note) => out.paint('dim', `note: ${note}`)),
       ...(checked ? [out.paint('dim', `checked: ${checked}`)] : []),
     ].map((line) => indent + line),
@@ -123,7 +147,7 @@ async function overview(
           style: HEALTH_STYLES[health],
           cause: problems[0] && TROUBLES[troubleOf(problems[0])],
           details: (name) =>
-            prospect === 'repairs'
+            prospect === 'repairs' || problems.some(isFromWindows)
               ? []
               : [...problemLines(problems).slice(0, 1), ...adviceBeyondRepair(verdict, name, command)],
         }
@@ -158,9 +182,17 @@ function summary(verdicts: readonly Verdict[], names: readonly string[], command
   const toRepair = verdicts.filter((verdict) => prospectOf(verdict) !== 'none')
   const flags = writeFlagsFor(toRepair.flatMap(({ format }) => format ?? []))
   const isHome = names.length === 0
+  // Whether a repair opens these shows only once they are relocated.
+  const toRelocate = verdicts.filter(({ problems }) => problems.some(isFromWindows))
+  const onWindows = verdicts.filter((verdict) => verdict.windowsFolder && healthOf(verdict) !== 'refused')
   const lines = [
     `DSH 0.2 opens ${verdicts.length - refused} of ${count(verdicts.length, isHome ? 'session' : 'log')}.`,
-    refused > 0 && `It refuses ${refused}, of which ${of('refused', 'repairs')} can be repaired.`,
+    onWindows.length > 0 && `It opens ${onWindows.length} of those only on Windows.`,
+    ...relocateAdvice(toRelocate, command),
+    toRelocate.some(({ problems }) => problems.some(({ repairable }) => repairable)) &&
+      'Some need a repair too, so verify them again afterwards.',
+    refused > toRelocate.length &&
+      `It refuses ${refused}, of which ${of('refused', 'repairs')} can be repaired.`,
     later.length > 0 && `A later DSH may open ${later.length} of those, whose event types we do not know.`,
     later.length > 0 &&
       isHome &&

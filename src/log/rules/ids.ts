@@ -11,6 +11,7 @@ export const Rule = {
   namedVersion: 'F8',
   properFolder: 'F9',
   wholeTail: 'F10',
+  ownSystem: 'F11',
 
   // D: decoding a row
   jsonRow: 'D1',

@@ -1,10 +1,11 @@
-/** The rules on names and places (F2 to F4, F9). They hold only for sessions under a root. */
+/** The rules on names and places (F2 to F4, F9, F11). They hold only for sessions under a root. */
 import { existsSync, realpathSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Encoding } from '../codec/container.ts'
 import type { SessionHeader } from '../events.ts'
 import { type Problem, show } from '../problem.ts'
 import type { RootListing, StoredSession } from '../store/home.ts'
+import { isOnOtherSystem } from '../store/lock.ts'
 import { idOfFolder, sessionPath } from '../store/names.ts'
 import { Rule } from './ids.ts'
 
@@ -78,6 +79,16 @@ export function checkIdentity(header: SessionHeader, root: string, folder: strin
       ? `by its header this session belongs in ${proper}; DSH cannot list its sessions`
       : `the header has the id ${show(header.id)}, but the folder is named ${show(basename(folder))}`
   return [error(Rule.properFolder, message)]
+}
+
+/**
+ * DSH lists and opens a session only if its working directory is absolute where DSH runs. A home on a Windows drive
+ * under WSL is that of a DSH on Windows, which has nothing against it.
+ */
+export function checkSystem(windowsFolder: string | undefined, root: string): Problem[] {
+  if (windowsFolder === undefined || isOnOtherSystem(root)) return []
+  const message = `the working directory ${show(windowsFolder)} is a Windows path, so DSH on this system does not list the session`
+  return [error(Rule.ownSystem, message)]
 }
 
 function some([first, ...others]: readonly string[]): string {

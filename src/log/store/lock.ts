@@ -2,7 +2,8 @@
  * DSH's write lock, which it holds for as long as it has a session open: `flock(2)` on a file in the session's folder,
  * and on Windows a semaphore that is named after that file.
  */
-import { type FileHandle, open, realpath, stat, statfs } from 'node:fs/promises'
+import { realpathSync, statfsSync } from 'node:fs'
+import { type FileHandle, open, realpath, stat } from 'node:fs/promises'
 import { release } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import { tryLockExclusive } from '@deepseek-ai/node-addon-system/flock'
@@ -34,11 +35,11 @@ export async function tryLock(sessionFolder: string, roots: readonly string[] = 
  * Whether the folder belongs to another system, whose DSH takes a lock that cannot be seen from this one. That is a
  * Windows drive seen from WSL, and a share such as `\\wsl$` seen from Windows.
  */
-export async function isOnOtherSystem(folder: string): Promise<boolean> {
-  const real = await realpath(folder)
+export function isOnOtherSystem(folder: string): boolean {
+  const real = realpathSync.native(folder)
   if (process.platform === 'win32') return real.startsWith('\\\\')
   const isWsl = process.env.WSL_DISTRO_NAME !== undefined || /microsoft/i.test(release())
-  return isWsl && (/^\/mnt\/[a-z]\//.test(real) || (await statfs(real)).type === PLAN_9)
+  return isWsl && (/^\/mnt\/[a-z]\//.test(real) || statfsSync(real).type === PLAN_9)
 }
 
 async function tryFlock(path: string): Promise<LockAttempt> {

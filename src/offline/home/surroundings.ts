@@ -1,7 +1,7 @@
 /** What the rest of a home says about one of its logs. */
 import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { dirname, isAbsolute, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { type WholeLimits, readEveryRow, readLog } from '../../log/codec/read.ts'
 import type { SessionEvent } from '../../log/events.ts'
 import { type JsonObject, members } from '../../log/json.ts'
@@ -20,7 +20,6 @@ export function surroundingsOf({ session }: LocatedLog): Surroundings {
   let state: ReturnType<Required<Surroundings>['preset']>
   let asked: string | undefined
   return {
-    isAbsolute,
     preset(id) {
       if (id !== asked) state = declares(home, id) ? 'declared' : isLegacy(id) ? 'legacy' : 'absent'
       asked = id

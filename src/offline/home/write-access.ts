@@ -60,7 +60,7 @@ export async function withSessionLock<Result>(
 ): Promise<Result> {
   const { hasLock } = formatOf({ version })
   if (!hasLock) await needStopped(options, `format v${version} has no lock`)
-  else if (folder !== undefined && (await isOnOtherSystem(folder)))
+  else if (folder !== undefined && isOnOtherSystem(folder))
     await needStopped(options, `${folder} belongs to another system, whose lock cannot be seen from here`)
   if (folder === undefined) return job()
 
@@ -118,7 +118,8 @@ function needCurrent({ file, session }: LocatedLog): void {
   }
 }
 
-async function needStopped({ dshStopped }: WriteOptions, reason: string): Promise<void> {
+/** Throws a `WriteError` unless the user says that DSH is not running. `reason` is why no lock can tell. */
+export async function needStopped({ dshStopped }: WriteOptions, reason: string): Promise<void> {
   if (typeof dshStopped === 'function' ? await dshStopped() : dshStopped) return
   throw new WriteError(
     'dsh-may-be-running',

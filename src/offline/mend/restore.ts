@@ -6,9 +6,9 @@ import { asString, members } from '../../log/json.ts'
 import type { Result } from '../../log/result.ts'
 import { filesIn } from '../../log/store/home.ts'
 import { originalOf } from '../../log/store/names.ts'
-import { restoreFile } from '../../log/store/write.ts'
 import type { WholeLog } from '../../repair/harm.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from '../home/locate.ts'
+import { restoreInPlace } from './relocate.ts'
 import { REPAIR_LIMITS } from './repair.ts'
 import { count } from '../words.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from '../home/write-access.ts'
@@ -52,8 +52,8 @@ export async function restoreLog(
     const still = await findBackup(log)
     if (!still.ok) return still
     if (session) await forgetProjections(session.folder, options)
-    await restoreFile(expected, still.value, options.storage)
-    return { ok: true, value: { file, backup: still.value, restored: true } }
+    const now = await restoreInPlace(log, expected, still.value, options)
+    return { ok: true, value: { file: now, backup: still.value, restored: true } }
   })
 }
 

@@ -14,6 +14,8 @@ export interface Opening {
   readonly upgrades?: boolean
   /** For v4: types of event that we do not know. If a later DSH wrote them, that DSH may open the log as it is. */
   readonly unknownTypes?: readonly string[]
+  /** The working directory, if it is a Windows path and this is another system. Only DSH on Windows opens such a log. */
+  readonly windowsFolder?: string
 }
 
 /** Would DSH open this log? */
@@ -48,6 +50,7 @@ const OF_PLACE = new Set<string>([
   Rule.uniqueSessionId,
   Rule.namedVersion,
   Rule.properFolder,
+  Rule.ownSystem,
   Rule.current,
 ])
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { listRoot } from '../../log/store/home.ts'
 import { LogError, type Problem } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
-import { RootRules } from '../../log/rules/places.ts'
+import { RootRules, checkSystem } from '../../log/rules/places.ts'
 import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from '../home/locate.ts'
 import { staleness } from '../read/reading.ts'
 import { type ThreadOptions, inThreads } from '../pool/pool.ts'
@@ -53,9 +53,14 @@ export async function* verifyLocated(
   let index = 0
   for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
     const log = logs[index++] as LocatedLog
-    const reasons = log.session?.root === undefined ? [] : staleness(log.session)
+    const root = log.session?.root
+    const reasons = log.session && root !== undefined ? staleness(log.session) : []
     const stale = reasons.map((message): Problem => ({ rule: Rule.current, severity: 'warning', message }))
-    yield refusedFor(rootProblems.of(log), { ...verdict, problems: [...verdict.problems, ...stale] })
+    const errors = [
+      ...rootProblems.of(log),
+      ...(root === undefined ? [] : checkSystem(verdict.windowsFolder, root)),
+    ]
+    yield refusedFor(errors, { ...verdict, problems: [...verdict.problems, ...stale] })
   }
 }
 

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path'
 import type { LogSource, ReadResult } from '../../log/codec/read.ts'
 import type { Problem } from '../../log/problem.ts'
 import { checkIdentity, checkSuffix } from '../../log/rules/places.ts'
@@ -34,11 +35,13 @@ export async function verifyContent(
   const found = harms.finish().filter((harm) => !loaded.isPartial || isRefusal(harm))
   const isShutOut = ofPlace.length > 0 || found.some(isRefusal)
   const problems = [...ofPlace, ...loaded.problems, ...found]
+  const { cwd } = loaded.header
   return {
     format: loaded.header.version,
     ok: !problems.some(({ severity }) => severity === 'error'),
     ...(loaded.upgrades !== undefined && { upgrades: loaded.upgrades && !isShutOut }),
     ...(harms.unknownTypes.size > 0 && { unknownTypes: [...harms.unknownTypes] }),
+    ...(cwd !== undefined && !isAbsolute(cwd) && { windowsFolder: cwd }),
     eventCount: loaded.eventCount,
     problems: problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
     notes: harms.notes,

@@ -10,7 +10,7 @@ export async function verifyFile(log: LocatedLog): Promise<Verdict> {
   const { file } = log
   try {
     const found = await verifyContent(log, await openLog(log))
-    const { format, ok, upgrades, unknownTypes, eventCount, notes } = found
+    const { format, ok, upgrades, unknownTypes, windowsFolder, eventCount, notes } = found
     const canReadAgain = log.isFile || log.zip !== undefined
     const further = found.problems.length > 0 && canReadAgain ? await lookFurther(log, found) : undefined
     return {
@@ -19,6 +19,7 @@ export async function verifyFile(log: LocatedLog): Promise<Verdict> {
       ok,
       ...(upgrades !== undefined && { upgrades }),
       ...(unknownTypes && { unknownTypes }),
+      ...(windowsFolder !== undefined && { windowsFolder }),
       events: ok ? eventCount : 0,
       ...(further ?? { problems: found.problems }),
       ...(notes.length > 0 && { notes }),

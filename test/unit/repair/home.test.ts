@@ -169,10 +169,13 @@ test.for([
   expect((await readEvents(file)).header.agentPreset).toBe(kept)
 })
 
-test('a session from Windows is mended, with a note on where it opens', async () => {
-  store(withHeader(harmed('a'), { cwd: 'E:\\work' }))
-  expect((await run(REPAIR)).status).toBe(0)
-  expect((await run('verify')).stdout).toContain('only DSH on Windows opens this log')
+test('a session from Windows is repaired, and is still not said to open on this system', async () => {
+  store(withHeader(harmed('a'), { cwd: 'E:/work' }))
+  store(withHeader(harmed('b'), { cwd: 'e:/work/web' }))
+  const advice = /now:\n  dsh-recall relocate --from E:\/work --to FOLDER --write --home .*\n(?! )/
+  expect((await run('verify')).stdout).toContain('need a repair too')
+  expect(await run(REPAIR)).toMatchObject({ status: 0, stdout: expect.stringMatching(advice) })
+  expect(await run('verify')).toMatchObject({ status: 1, stdout: expect.stringMatching(advice) })
 })
 
 test('a session that DSH holds does not keep the others from their repair', async () => {
