@@ -1,4 +1,5 @@
 /** What the plugin's two halves, and any other HTTP client, say to each other. */
+import type { Ending } from '../conversation/turns.ts'
 import type { Block } from '../log/events.ts'
 import type { Result } from '../log/result.ts'
 import type { Preview } from '../recall/plan/preview.ts'
@@ -14,7 +15,9 @@ export const ROUTES = {
   putBack: '/recall/put-back',
   context: '/recall/context',
   attempts: '/recall/attempts',
+  tree: '/recall/tree',
   read: '/recall/read',
+  changes: '/recall/changes',
   view: '/recall/view',
   file: '/recall/file',
   status: '/recall/status',
@@ -35,9 +38,12 @@ export type WriteBody = PreviewBody & {
   readonly requestId?: string
 }
 
-/** An attempt by the message that begins it, or what the tombstone at `boundary` removed. */
+/**
+ * An attempt by the message that begins it, or what the tombstone at `boundary` removed. With `against`, the id of a
+ * prompt of another attempt, it is this message's attempt from the point where the two part.
+ */
 export type ReadBody = { readonly sessionId: string } & (
-  { readonly messageId: string } | { readonly boundary: number }
+  { readonly messageId: string; readonly against?: string } | { readonly boundary: number }
 )
 
 export interface Written {
@@ -65,6 +71,10 @@ export interface LivePreview extends Preview {
   readonly schedules: readonly string[]
   /** Files that are no longer as the returning turns last saw them. */
   readonly changedFiles: readonly string[]
+  /** The lists that may lack a file, because a command or the like ran and DSH has no record of what it wrote. */
+  readonly partial: readonly ('files' | 'changedFiles')[]
+  /** The id of the first message that leaves, which `/recall/changes` takes. Null for a drop, or if none leaves. */
+  readonly removedFrom: string | null
   /** What this DSH could not be asked about. The lists above may then be short, and the write still goes through. */
   readonly unchecked: readonly Unchecked[]
 }
@@ -130,6 +140,16 @@ export interface ListedAttempt {
 export interface ReadMessage extends ListedPrompt {
   readonly role: 'user' | 'assistant'
   readonly time: number
+  /** Of a reply that called tools. A call that was never answered has none. */
+  readonly results?: readonly ReadResult[]
+  /** On the last message of a turn that failed or was stopped. */
+  readonly ending?: Pick<Ending, 'reason' | 'error'>
+}
+
+export interface ReadResult {
+  readonly callId: string
+  readonly text: string
+  readonly isError: boolean
 }
 
 export type Failure =

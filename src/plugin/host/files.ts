@@ -1,87 +1,76 @@
-/** What turns did to files, from every source that a live DSH has. No recall changes a file. */
+/** What turns did to files, from every source that a live DSH has. Nothing here changes a file. */
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import type { TypedEvent } from '../../log/typed.ts'
+import { type Changes, changesOf } from '../../conversation/changes/changes.ts'
+import { type RecordedDiff, type TurnRecord, type Work, workIn } from '../../conversation/changes/work.ts'
+import { pathIn, pathKey } from '../../log/paths.ts'
+import { openProject } from '../../log/store/project.ts'
 import type { History } from '../../recall/tree/history.ts'
-import { type FileUse, fileUsesOf, relativeTo, sideEffectsOf } from '../../recall/plan/side-effects.ts'
 import type { SeqSpan } from '../../recall/tree/spans.ts'
+import type { ReadBody, Reply } from '../protocol.ts'
 import { spare } from './dsh/seam.ts'
 import { dsh } from './dsh/seams.ts'
-import type { Context } from './dsh/types.ts'
+import type { Context, FileComparison } from './dsh/types.ts'
 import { readHistory } from './histories.ts'
-import { recipientOf } from './origins.ts'
+import { succeed } from './http/replies.ts'
+import { spansOf } from './reading.ts'
 
-/** The files that these events wrote and the commands that they ran, their subagents' included. */
-export async function liveSideEffects(
-  ctx: Context,
-  history: History,
-  spans: readonly SeqSpan[],
-): Promise<{ files: string[]; commands: string[] }> {
-  const events = history.eventsIn(spans)
-  const { id, cwd } = history.header
-  const logs = [events, ...(await subagentEvents(ctx, events, new Set([id])))]
-  const effects = logs.map((log) => sideEffectsOf(log, cwd))
-  const written = [
-    ...effects.flatMap(({ files }) => files),
-    ...workspaceChanges(ctx, history, events).map(pathOf),
-  ]
-  return { files: [...new Set(written)], commands: [...new Set(effects.flatMap(({ commands }) => commands))] }
+export async function readChanges(history: History, body: ReadBody, ctx: Context): Promise<Reply<Changes>> {
+  const spans = spansOf(history, body)
+  if (!spans.ok) return spans
+  const project = await openProject(history.header.cwd ?? '.')
+  return succeed(await changesOf(await liveWork(ctx, history, spans.value), project))
 }
 
-/** The files that have been changed or deleted since these events last read or wrote them. */
-export async function changedFiles(
-  ctx: Context,
-  history: History,
-  spans: readonly SeqSpan[],
-): Promise<string[]> {
-  const events = history.eventsIn(spans)
-  const { cwd = '' } = history.header
-  const byTools = fileUsesOf(events, cwd)
-  const uses = [...byTools, ...workspaceChanges(ctx, history, events)].toSorted((a, b) => a.time - b.time)
-  const lastUses = [...new Map(uses.map((use) => [use.path, use])).values()]
-  const usedByTools = new Set(byTools.map(pathOf))
-  const changed = await Promise.all(
-    lastUses.map(({ path, time }) =>
-      stat(resolve(cwd, path)).then(
-        ({ mtimeMs }) => Math.floor(mtimeMs) > time,
-        // The workspace's list also names the files that a turn deleted.
-        () => usedByTools.has(path),
-      ),
-    ),
-  )
-  return lastUses.filter((_, index) => changed[index]).map(pathOf)
-}
-
-/** In a Git repository, DSH 0.2 compares the files before and after each turn, and so sees what a command wrote. */
-function workspaceChanges(ctx: Context, { header }: History, events: readonly TypedEvent[]): FileUse[] {
-  return events.flatMap(({ type, seq, time }) => {
-    const summary = type === 'workspace/changes' ? dsh.workspaceChanges(ctx, header.id, seq) : undefined
-    return summary?.files.map(({ path }) => ({ path: relativeTo(header.cwd, path), wrote: true, time })) ?? []
+export function liveWork(ctx: Context, history: History, spans: readonly SeqSpan[]): Promise<Work> {
+  return workIn(history, spans, {
+    async subagentLog(sessionId) {
+      // A subagent of another program has no log here, and one that cannot be read must not block a recall.
+      const child = await spare('files', () => readHistory(ctx, sessionId))
+      return child?.ok ? child.value : undefined
+    },
+    turnRecord: (seq) => turnRecord(ctx, history, seq),
   })
 }
 
-/** What each subagent did once these events had started it or given it more to do, at any depth. */
-async function subagentEvents(
-  ctx: Context,
-  events: readonly TypedEvent[],
-  visited: Set<string>,
-): Promise<(readonly TypedEvent[])[]> {
-  const logs: (readonly TypedEvent[])[] = []
-  for (const event of events) {
-    const isStart = event.type === 'subagent/catalog'
-    const childId = isStart ? event.data.childId : recipientOf(event)
-    // A subagent may also write to its parent.
-    if (childId === undefined || visited.has(childId)) continue
-    visited.add(childId)
-    // A subagent of another program has no log here, and one that cannot be read must not block a recall.
-    const child = await spare('files', () => readHistory(ctx, childId))
-    if (!child?.ok) continue
-    // A forked subagent's log begins with its parent's.
-    const since = isStart ? child.value.header.createdAt : event.time
-    const own = child.value.events.filter(({ time }) => time >= since)
-    logs.push(own, ...(await subagentEvents(ctx, own, visited)))
-  }
-  return logs
+/** The files that have been changed or deleted since the work last read or wrote them. */
+export async function changedSince({ folder = '', calls, turns }: Work): Promise<string[]> {
+  const byTools = calls.flatMap(({ paths, time }) => paths.map((path) => ({ path, time })))
+  const byTurns = turns.flatMap(({ record, to }) => record.paths.map((path) => ({ path, time: to })))
+  const uses = [...byTools, ...byTurns].toSorted((a, b) => a.time - b.time)
+  const lastUses = [...new Map(uses.map((use) => [pathKey(folder, use.path), use])).values()]
+  const usedByTools = new Set(byTools.map(({ path }) => pathKey(folder, path)))
+  const changed = await Promise.all(
+    lastUses.map(({ path, time }) =>
+      stat(resolve(folder, path)).then(
+        ({ mtimeMs }) => Math.floor(mtimeMs) > time,
+        // A turn's record also names the files that it deleted.
+        () => usedByTools.has(pathKey(folder, path)),
+      ),
+    ),
+  )
+  return lastUses.filter((_, index) => changed[index]).map(({ path }) => path)
 }
 
-const pathOf = ({ path }: FileUse): string => path
+function turnRecord(ctx: Context, { header }: History, seq: number): TurnRecord | undefined {
+  const summary = dsh.workspaceChanges(ctx, header.id, seq)
+  if (!summary) return undefined
+  const { files, cwd, snapshot, total = files.length } = summary
+  return {
+    // After DSH 0.2.2-rc.3 the paths start at the folder in which the turn began, such as a worktree.
+    paths: files.map(({ path }) => pathIn(header.cwd, path, cwd ?? header.cwd)),
+    isWhole: snapshot !== undefined && total === files.length,
+    diff: async (index) => recordedDiff(await dsh.workspaceDiff(ctx, header.id, seq, index)),
+  }
+}
+
+function recordedDiff(comparison: FileComparison | undefined): RecordedDiff | undefined {
+  if (comparison?.kind !== 'text') return undefined
+  const side = (lines: readonly string[], otherMark: string): string[] =>
+    lines.filter((line) => !line.startsWith(otherMark)).map((line) => line.slice(1))
+  return {
+    existedBefore: comparison.before,
+    existsAfter: comparison.after,
+    hunks: comparison.hunks.map(({ lines }) => ({ before: side(lines, '+'), after: side(lines, '-') })),
+  }
+}

@@ -1,12 +1,13 @@
-import { textOf } from '../../log/messages.ts'
+import { messageOf, textOf } from '../../log/messages.ts'
 import { previewWithEffect } from '../../recall/plan/preview.ts'
 import type { Request } from '../../recall/plan/request.ts'
+import { isRecallable } from '../../recall/tree/prompts.ts'
 import type { LivePreview, Reply } from '../protocol.ts'
 import { queuedPrompts } from './dsh/loop.ts'
 import { noting, spare } from './dsh/seam.ts'
 import { noteMissing } from './dsh/status.ts'
 import type { Agent, Context } from './dsh/types.ts'
-import { changedFiles, liveSideEffects } from './files.ts'
+import { changedSince, liveWork } from './files.ts'
 import { liveHistory } from './histories.ts'
 import { succeed } from './http/replies.ts'
 import { activeSchedules, runningWork } from './work.ts'
@@ -20,6 +21,7 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
   const [live, unchecked] = await noting(async () => {
     noteMissing(ctx, agent)
     const work = spare('jobs', () => runningWork(ctx, agent, leaving)) ?? []
+    const [left, back] = [await liveWork(ctx, history, leaving), await liveWork(ctx, history, returning)]
     return {
       running: agent.status === 'running',
       queued: queuedPrompts(agent).map(({ id, content }) => ({ id, content, text: textOf(content) })),
@@ -27,9 +29,15 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
       // A subagent may be a job, a live agent, or both.
       subagents: [...new Set(work.filter(({ isSubagent }) => isSubagent).map(({ label }) => label))],
       schedules: await activeSchedules(ctx, agent, leaving),
-      stays: { ...logged.stays, ...(await liveSideEffects(ctx, history, leaving)) },
-      changedFiles: await changedFiles(ctx, history, returning),
+      stays: { ...logged.stays, files: left.files, commands: left.commands },
+      changedFiles: await changedSince(back),
+      partial: (['files', 'changedFiles'] as const).filter(
+        (list) => (list === 'files' ? left : back).partial,
+      ),
     }
   })
-  return succeed({ ...logged, ...live, unchecked })
+  const first =
+    'drop' in request || 'putBack' in request ? undefined : history.eventsIn(leaving).find(isRecallable)
+  const removedFrom = (first && messageOf(first)?.id) ?? null
+  return succeed({ ...logged, ...live, removedFrom, unchecked })
 }

@@ -1,14 +1,16 @@
 /** The routes that only read a conversation. */
 import { Readable } from 'node:stream'
 import { attemptsOf } from '../../conversation/attempts.ts'
+import type { Entry } from '../../conversation/conversation.ts'
+import { gistOf } from '../../conversation/parts.ts'
+import { spansApart, spansAt } from '../../conversation/subject.ts'
 import { transcriptOf } from '../../conversation/transcript.ts'
 import { textOf } from '../../log/messages.ts'
 import { show } from '../../log/problem.ts'
 import type { History } from '../../recall/tree/history.ts'
 import { isPrompt, isRecallable } from '../../recall/tree/prompts.ts'
-import { isTombstone } from '../../recall/tree/replacements.ts'
-import type { SeqSpan } from '../../recall/tree/spans.ts'
-import type { ListedAttempt, ListedPrompt, ReadBody, ReadMessage, Reply } from '../protocol.ts'
+import { type SeqSpan, countBelow } from '../../recall/tree/spans.ts'
+import type { ListedAttempt, ListedPrompt, ReadBody, ReadMessage, ReadResult, Reply } from '../protocol.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Context } from './dsh/types.ts'
 import { fail, succeed } from './http/replies.ts'
@@ -37,16 +39,39 @@ export function listAttempts(history: History, { messageId }: { messageId: strin
 
 /** What was said in an attempt, or in the turns that a tombstone removed. */
 export function readMessages(history: History, body: ReadBody): Reply<ReadMessage[]> {
-  const spans =
-    'messageId' in body ? spansOfAttempt(history, body.messageId) : spansRemovedBy(history, body.boundary)
+  const spans = spansOf(history, body)
   if (!spans.ok) return spans
+  const { entries, turns } = transcriptOf(history, spans.value)
+  const spoken = entries.filter(({ seq }) => {
+    const event = history.eventAt(seq)
+    return event && isRecallable(event)
+  })
+  const lastBefore = (seq: number): Entry | undefined => spoken[countBelow(spoken, seq) - 1]
+  const results = Map.groupBy(
+    entries.filter(({ role }) => role === 'tool'),
+    ({ seq }) => lastBefore(seq),
+  )
+  const endings = new Map(
+    turns.flatMap(({ end }) => (end && end.reason !== 'completed' ? [[lastBefore(end.seq), end]] : [])),
+  )
   return succeed(
-    transcriptOf(history, spans.value).entries.flatMap(({ seq, id, time, role }): ReadMessage | [] => {
-      const event = history.eventAt(seq)
-      if (!event || !isRecallable(event)) return []
-      return { id, role: role === 'assistant' ? role : 'user', content: history.contentOf(seq), time }
+    spoken.map((entry): ReadMessage => {
+      const { seq, id, time, role } = entry
+      const ending = endings.get(entry)
+      return {
+        id,
+        role: role === 'assistant' ? role : 'user',
+        content: history.contentOf(seq),
+        time,
+        results: results.get(entry)?.map(resultOf),
+        ending: ending && { reason: ending.reason, error: ending.error },
+      }
     }),
   )
+}
+
+function resultOf({ said }: Entry): ReadResult {
+  return { callId: said?.from ?? '', text: said ? gistOf(said) : '', isError: said?.isError === true }
 }
 
 /** The bytes of a file that was attached to one of this session's messages. DSH's own API serves only images. */
@@ -66,17 +91,27 @@ export function readFile(
 
 function findPrompt(history: History, messageId: string): Reply<number> {
   const event = history.eventAt(history.seqOfMessage(messageId) ?? -1)
-  if (event && isPrompt(event)) return succeed(event.seq)
+  return event && isPrompt(event) ? succeed(event.seq) : notFound(messageId)
+}
+
+/** The part of the log that a body names. */
+export function spansOf(history: History, body: ReadBody): Reply<readonly SeqSpan[]> {
+  if ('boundary' in body) {
+    const spans = history.visibility.replacementAt(body.boundary) && spansAt(history, body.boundary)
+    return spans
+      ? succeed(spans)
+      : fail('message-not-found', `There is no tombstone at seq ${body.boundary}.`)
+  }
+  if (body.against === undefined) {
+    const spans = spansAt(history, history.seqOfMessage(body.messageId) ?? -1)
+    return spans ? succeed(spans) : notFound(body.messageId)
+  }
+  const prompt = findPrompt(history, body.messageId)
+  if (!prompt.ok) return prompt
+  const other = findPrompt(history, body.against)
+  return other.ok ? succeed(spansApart(history, prompt.value, other.value)) : other
+}
+
+function notFound(messageId: string): Reply<never> {
   return fail('message-not-found', `No attempt begins with a message with the id ${show(messageId)}.`)
-}
-
-function spansOfAttempt(history: History, messageId: string): Reply<readonly SeqSpan[]> {
-  const prompt = findPrompt(history, messageId)
-  return prompt.ok ? succeed(history.visibility.spansOf(prompt.value)) : prompt
-}
-
-function spansRemovedBy({ visibility }: History, seq: number): Reply<readonly SeqSpan[]> {
-  const tombstone = visibility.replacementAt(seq)
-  if (tombstone && isTombstone(tombstone)) return succeed(visibility.effect(tombstone.target, seq).leaving)
-  return fail('message-not-found', `There is no tombstone at seq ${seq}.`)
 }

@@ -49,14 +49,6 @@ export interface Call {
   meta?: JsonObject
 }
 
-export interface FileUse {
-  /** From the session's own folder, or absolute. */
-  readonly path: string
-  readonly wrote: boolean
-  /** Epoch milliseconds. */
-  readonly time: number
-}
-
 /** `folder` is the one that the session began in. */
 export function sideEffectsOf(
   events: readonly TypedEvent[],
@@ -87,19 +79,6 @@ export function isOpaque({ name, ran }: Call): boolean {
 function isUnknown(name: string): boolean {
   const lists = [READING_TOOLS, WRITING_TOOLS, SHELL_TOOLS, HARMLESS_TOOLS]
   return !lists.some((list) => list.has(name)) && !DELEGATING_TOOL.test(name) && name !== 'apply_patch'
-}
-
-/** Each read and write by a file tool, in the order of the calls. */
-export function fileUsesOf(events: readonly TypedEvent[], folder?: string): FileUse[] {
-  return callsIn(events).flatMap((call) =>
-    pathsOf(call).map((path) => ({ path: relativeTo(folder, path), wrote: writes(call), time: call.time })),
-  )
-}
-
-/** A path inside `folder` without that folder. Any other stays as it is. */
-export function relativeTo(folder: string | undefined, path: string): string {
-  const isInside = folder !== undefined && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length))
-  return isInside ? path.slice(folder.length + 1) : path
 }
 
 export function writes({ name, input }: Call): boolean {

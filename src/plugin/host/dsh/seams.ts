@@ -249,6 +249,14 @@ const work = {
       changes.summary(sessionId, seq),
     ),
   ),
+  /** How the file at this index of that list differed. */
+  workspaceDiff: helpful(
+    'files',
+    { resolves: v.optional(shape.COMPARISON), expected: true },
+    via('workspaceChanges.diff', (changes, sessionId: string, seq: number, index: number) =>
+      changes.diff(sessionId, seq, index, new AbortController().signal),
+    ),
+  ),
 }
 
 /** What a write keeps in step with the conversation. */

@@ -26,7 +26,17 @@ export const SCHEDULE = v.object({ id: v.string(), title: v.string(), status: v.
 export const CHANGES = v.object({
   cwd: v.optional(v.string()),
   files: v.array(v.object({ path: v.string() })),
+  total: v.optional(v.number()),
 })
+export const COMPARISON = v.variant('kind', [
+  v.object({
+    kind: v.literal('text'),
+    before: v.boolean(),
+    after: v.boolean(),
+    hunks: v.array(v.object({ lines: v.array(v.pipe(v.string(), v.regex(/^[ +-]/))) })),
+  }),
+  v.object({ kind: v.picklist(['binary', 'oversized']) }),
+])
 
 export const STEP = v.object({ agent: AGENT, turn: v.number(), step: v.number() })
 export const STEP_DECISION = v.object({ kind: v.string(), messages: v.optional(MESSAGES) })

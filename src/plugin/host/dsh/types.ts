@@ -130,13 +130,35 @@ export interface Holders {
   typert: { lookups: { get(key: 'agent'): { resolve(sessionId: string): Promise<Agent | undefined> } } }
   webServer: { register(route: { kind: 'exact' | 'prefix'; path: string; handler: Handler }): () => void }
   workspaceChanges: {
-    summary(
+    summary(sessionId: string, seq: number): TurnChanges | undefined
+    diff(
       sessionId: string,
       seq: number,
-    ): { readonly cwd?: string; readonly files: readonly { readonly path: string }[] } | undefined
+      index: number,
+      signal: AbortSignal,
+    ): Promise<FileComparison | undefined>
   }
   workspaceRegistry: { readonly archivedSessionIds: readonly string[] }
 }
+
+interface TurnChanges {
+  readonly cwd?: string
+  readonly files: readonly { readonly path: string }[]
+  /** How many files differed, which may be more than it lists. */
+  readonly total?: number
+  /** Set if DSH compared a Git repository. Elsewhere it knows only what the file tools did. */
+  readonly snapshot?: unknown
+}
+
+/** One file before and after a turn. `before` and `after` say whether it existed. */
+export type FileComparison =
+  | {
+      readonly kind: 'text'
+      readonly before: boolean
+      readonly after: boolean
+      readonly hunks: readonly { readonly lines: readonly string[] }[]
+    }
+  | { readonly kind: 'binary' | 'oversized' }
 
 export interface FileTarget {
   readonly targetKey: string

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises'
 import type { GenericSchema } from 'valibot'
 import type { History } from '../../../recall/tree/history.ts'
 import { contextOf } from '../../../conversation/context.ts'
+import { promptTreeOf } from '../../../conversation/prompt-tree.ts'
 import { viewOf } from '../../../conversation/view.ts'
 import { type Reply, ROUTES } from '../../protocol.ts'
 import { findAgent } from '../dsh/agents.ts'
@@ -13,6 +14,7 @@ import { SeamError } from '../dsh/seam.ts'
 import { dsh } from '../dsh/seams.ts'
 import { reportStatus } from '../dsh/status.ts'
 import type { Agent, Context, Handler } from '../dsh/types.ts'
+import { readChanges } from '../files.ts'
 import { readHistory } from '../histories.ts'
 import { preview } from '../preview.ts'
 import { listAttempts, listPrompts, readFile, readMessages } from '../reading.ts'
@@ -34,7 +36,9 @@ const ROUTE_AT = new Map<string, Route>([
   [ROUTES.preview, onAgent(moveBody(), preview)],
   [ROUTES.prompts, onHistory(SESSION, listPrompts)],
   [ROUTES.attempts, onHistory(MESSAGE, listAttempts)],
+  [ROUTES.tree, onHistory(SESSION, (history) => succeed(promptTreeOf(history)))],
   [ROUTES.read, onHistory(READ, readMessages)],
+  [ROUTES.changes, onHistory(READ, readChanges)],
   [ROUTES.view, onHistory(SESSION, (history) => succeed(viewOf(history)))],
   [ROUTES.file, onHistory(FILE, readFile)],
   [ROUTES.status, onHost(reportStatus)],
@@ -55,7 +59,7 @@ function onAgent<Body extends { sessionId: string }>(
 
 function onHistory<Body extends { sessionId: string }>(
   schema: GenericSchema<unknown, Body>,
-  read: (history: History, body: Body, ctx: Context) => Reply<unknown>,
+  read: (history: History, body: Body, ctx: Context) => Reply<unknown> | Promise<Reply<unknown>>,
 ): Route {
   return async (ctx, request) => {
     const body = await readBody(request, schema)

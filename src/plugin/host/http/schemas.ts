@@ -63,10 +63,11 @@ export const MESSAGE = body({ messageId: id })
 export const FILE = body({ attachmentId: id })
 
 export const READ: v.GenericSchema<unknown, ReadBody> = v.pipe(
-  body(TARGET),
-  whole(({ sessionId, ...named }) => {
+  body({ ...TARGET, against: v.optional(id) }),
+  whole(({ sessionId, against, ...named }) => {
     const target = targetOf(named)
-    return typeof target === 'string' ? target : { sessionId, ...target }
+    if (against !== undefined && !named.messageId) return '`against` needs a `messageId`'
+    return typeof target === 'string' ? target : { sessionId, against, ...target }
   }),
 )
 
