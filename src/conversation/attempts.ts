@@ -10,13 +10,19 @@ export interface PlacedAttempt extends Attempt {
 
 /**
  * Every attempt by the seq of its prompt, in the order of the log. A prompt that was cut out is in no attempt, so it
- * is not among them. It can still be the `parent` of one.
+ * is not among them. It can still be the `parent` of one. A dropped prompt is among them, but counts in no `turns`.
  */
 export function attemptsOf(visibility: Visibility): Map<number, PlacedAttempt> {
   // The prompts that one tombstone set aside form one line of conversation, and so do the current ones.
-  const all = [...Map.groupBy(visibility.allAttempts, ({ leftBy }) => leftBy).values()]
-    .flatMap((line) => line.map((attempt, index) => ({ ...attempt, turns: line.length - index })))
-    .sort((a, b) => a.seq - b.seq)
+  const turnsByLine = new Map<number | undefined, number>()
+  const all = visibility.allAttempts
+    .toReversed()
+    .map((attempt) => {
+      const turns = (turnsByLine.get(attempt.leftBy) ?? 0) + (visibility.drops.of(attempt) ? 0 : 1)
+      turnsByLine.set(attempt.leftBy, turns)
+      return { ...attempt, turns }
+    })
+    .reverse()
   const placed = [...Map.groupBy(all, ({ parent }) => parent).values()].flatMap((siblings) =>
     siblings.map((attempt, index) => ({ ...attempt, siblings, index })),
   )

@@ -4,7 +4,9 @@
  * command's arguments or in a to-do list) cannot reach a reader by accident.
  */
 import type { SessionHeader } from '../log/events.ts'
-import { type Replacement, isTombstone } from '../recall/tree/replacements.ts'
+import type { DroppedOfMessage } from '../recall/format/dropped-content.ts'
+import type { DropChange } from '../recall/tree/drops.ts'
+import type { Replacement } from '../recall/tree/replacements.ts'
 import type { Visibility } from '../recall/tree/visibility.ts'
 import type { Said } from './parts.ts'
 import type { Offloads, Stay } from './stays.ts'
@@ -28,7 +30,7 @@ export interface Conversation {
 }
 
 /** A `cut` takes turns out of the middle. Another plugin's cut to the end is a `recall`. */
-export type ChangeKind = 'recall' | 'undo' | 'compaction' | 'cut' | 'edit' | 'drop'
+export type ChangeKind = 'recall' | 'undo' | 'compaction' | 'cut' | 'edit' | 'drop' | 'put-back'
 
 /** An event that changed what the model gets. */
 export interface Change {
@@ -46,14 +48,23 @@ export interface Entry {
   /** A `rewrite` is DSH's new version of a message, such as a pruned tool result. */
   readonly kind: 'message' | 'rewrite' | ChangeKind
   readonly role: Said['role']
-  /** Whether it is part of the current conversation. */
+  /** Whether it is part of the current conversation. A drop is, for as long as it keeps a turn out of it. */
   readonly visible: boolean
   /** Absent if the entry is not visible, unless recalled text was asked for. */
   readonly said?: Said
   /** True for the system prompt, and for context that DSH or we add without being asked. */
   readonly isBoilerplate: boolean
+  /** What has been dropped of this message. Unless recalled text was asked for, `said` has a line in its place. */
+  readonly dropped?: DroppedOfMessage
+  /** For a drop or a put-back: what it names. */
+  readonly parts?: readonly DroppedPart[]
   /** Absent for a plain message. */
   readonly replaces?: Replaced
+}
+
+/** A turn, by the seq of its prompt; a tool's output; or one attachment of the message at `seq`. */
+export interface DroppedPart extends DropChange {
+  readonly kind: 'turn' | 'output' | 'attachment'
 }
 
 export interface Replaced {
@@ -75,27 +86,24 @@ export function changeOf({ seq, kind, writer }: Replacement): Change | undefined
   return { seq, kind: 'compaction', writer: writer === 'compact-checkpoint' ? 'dsh' : writer }
 }
 
-/** The cut that keeps the message at `seq` out of every attempt. */
-export function takenOutBy(visibility: Visibility, seq: number): Replacement | undefined {
-  const covers = ({ cited }: Replacement): boolean =>
-    cited.some((other) => {
-      const inner = visibility.replacementAt(other)
-      return other === seq || (inner !== undefined && !isTombstone(inner) && covers(inner))
-    })
-  return visibility.allReplacements.find((replacement) => replacement.kind === 'cut' && covers(replacement))
-}
-
-/** The change that hides the event at `seq`. A cut comes before a recall, because no undo would bring the event back. */
+/** The change that hides the event at `seq`. A cut or a drop comes before a recall, because no undo would bring the event back. */
 export function removedBy(visibility: Visibility, seq: number): Change | undefined {
   const editSeq = visibility.editOf(visibility.appendedOf(seq)) ?? seq
   const edit = editSeq === seq ? undefined : visibility.replacementAt(editSeq)
-  const remover = takenOutBy(visibility, seq) ?? visibility.removerOf(seq) ?? edit
+  const remover = visibility.takenOutBy(seq) ?? visibility.removerOf(seq) ?? edit
   return remover && changeOf(remover)
 }
 
 /** Whether the entry only marks where something was removed. Its text, if it has any, is meant for the model. */
 export function isMarker({ kind }: Pick<Entry, 'kind'>): boolean {
-  return kind === 'recall' || kind === 'undo' || kind === 'cut' || kind === 'drop'
+  return kind === 'recall' || kind === 'undo' || kind === 'cut' || kind === 'drop' || kind === 'put-back'
+}
+
+/** Such as "dropped the turn at 22, put back the output at 30". */
+export function describeParts(parts: readonly DroppedPart[]): string {
+  const describe = ({ dropped, kind, seq, attachment }: DroppedPart): string =>
+    `${dropped ? 'dropped' : 'put back'} ${kind === 'attachment' ? `attachment ${attachment} of` : `the ${kind} at`} ${seq}`
+  return parts.map(describe).join(', ')
 }
 
 /** Whether the entry is something that was said, as opposed to bookkeeping. */

@@ -3,7 +3,7 @@ import { replacedRange } from '../log/formats.ts'
 import { type Prompt, type PromptSource, isPrompt } from '../recall/tree/prompts.ts'
 import { countBelow, within } from '../recall/tree/spans.ts'
 import { attemptsOf } from './attempts.ts'
-import { type Change, type Conversation, type Entry, removedBy } from './conversation.ts'
+import { type Change, type Conversation, type DroppedPart, type Entry, removedBy } from './conversation.ts'
 import { gistOf, saidIn } from './parts.ts'
 import type { ReaderOptions } from './reader.ts'
 import { type TurnReport, isEventful, reportOf } from './turns.ts'
@@ -43,6 +43,8 @@ export interface ChangeEntry extends Change, Standing {
   readonly restored: readonly number[]
   /** For a recall or an undo: the history went back to just before this seq. */
   readonly target?: number
+  /** For a drop or a put-back: what it names. */
+  readonly parts?: readonly DroppedPart[]
   /** For an edit: the new text. */
   readonly text?: string
 }
@@ -58,7 +60,7 @@ export const FOR_HISTORY: ReaderOptions = {
 /** In the order of the log. */
 export function historyEntriesOf(conversation: Conversation): HistoryEntry[] {
   const { entries, visibility } = conversation
-  const prompts = entries.filter(({ kind }) => kind === 'message')
+  const prompts = entries.filter(({ kind, isBoilerplate }) => kind === 'message' && !isBoilerplate)
   const changes = entries.flatMap((entry) => effectOf(entry, prompts, conversation) ?? [])
 
   const summarisers = new Map<number, Change>()
@@ -69,7 +71,11 @@ export function historyEntriesOf(conversation: Conversation): HistoryEntry[] {
     { seq, time, visible }: Pick<Entry, 'seq' | 'time' | 'visible'>,
     at = seq - 1,
   ): Standing => {
-    const remover = visible ? summarisers.get(seq) : removedBy(visibility, seq)
+    const remover = visible
+      ? summarisers.get(seq)
+      : visibility.replacementAt(seq)?.kind === 'drop'
+        ? undefined
+        : removedBy(visibility, seq)
     const parent = visibility.promptOver(at)?.seq ?? null
     return { seq, time, parent, visible, removedBy: remover ?? null }
   }
@@ -114,7 +120,7 @@ export function historyEntriesOf(conversation: Conversation): HistoryEntry[] {
 }
 
 function effectOf(
-  { seq, time, kind, visible, said, replaces }: Entry,
+  { seq, time, kind, visible, said, replaces, parts }: Entry,
   prompts: readonly Entry[],
   { visibility }: Conversation,
 ): Omit<ChangeEntry, 'parent' | 'removedBy'> | undefined {
@@ -122,6 +128,12 @@ function effectOf(
   const { writer, first, last } = replaces
   const facts = { seq, time, kind, writer, visible }
   const seqsOf = (prompts: readonly Prompt[]): number[] => prompts.map((prompt) => prompt.seq)
+  if (parts) {
+    const turns = (dropped: boolean): number[] =>
+      parts.filter((part) => part.kind === 'turn' && part.dropped === dropped).map((part) => part.seq)
+    const isInForce = parts.some((part) => visibility.drops.of(part)?.by === seq)
+    return { ...facts, visible: isInForce, removed: turns(true), restored: turns(false), parts }
+  }
   if (kind === 'recall' || kind === 'undo') {
     const { removed, restored } = visibility.effect(first, seq)
     return { ...facts, target: first, removed: seqsOf(removed), restored: seqsOf(restored) }

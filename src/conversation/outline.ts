@@ -70,7 +70,8 @@ export function outlineOf(conversation: Conversation): Outline {
     const { seq, kind, visible } = passage
     if (branches.has(seq) && leftBy(seq) === undefined) current = seq
     if (seq === noticeSeq) passages.set(passage, promptOver(Infinity))
-    else if (kind !== 'recall' && kind !== 'undo') passages.set(passage, visible ? current : promptOver(seq))
+    else if (kind === 'drop' || kind === 'put-back' ? visible : kind !== 'recall' && kind !== 'undo')
+      passages.set(passage, visible ? current : promptOver(seq))
   }
   return { passages, branches, notice: noticeSeq === undefined ? undefined : { seq: noticeSeq, shows } }
 }

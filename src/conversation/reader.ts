@@ -2,24 +2,35 @@
 import type { Message, SessionHeader } from '../log/events.ts'
 import { messageOf, producerOf } from '../log/messages.ts'
 import type { EventOf, TypedEvent } from '../log/typed.ts'
+import { type DropRecord, isDropMark, readRecord } from '../recall/format/drop-record.ts'
+import { bodyOf, isAttachment, withBody, withoutDropped } from '../recall/format/dropped-content.ts'
 import { hasTranscript, isFilesLine, isOurs, originalId } from '../recall/format/tombstone.ts'
 import { type Replacement, isTombstone } from '../recall/tree/replacements.ts'
 import { Visibility } from '../recall/tree/visibility.ts'
 import type { SurfaceChange } from '../surface-fold/surface.ts'
-import { type Conversation, type Entry, type Replaced, changeOf, isMarker } from './conversation.ts'
+import {
+  type Conversation,
+  type DroppedPart,
+  type Entry,
+  type Replaced,
+  changeOf,
+  isMarker,
+} from './conversation.ts'
 import { type Said, saidIn } from './parts.ts'
 import { Stays } from './stays.ts'
 import { titleAmong } from './title.ts'
 import { TurnRecorder } from './turns.ts'
 
 export interface ReaderOptions {
-  /** Without this, the result holds no text that was recalled, cut out or edited away. */
+  /** Without this, the result holds no text that was recalled, dropped, cut out or edited away. */
   readonly includeRecalled?: boolean
   /**
    * Chooses what to keep of each message, so that a reader that needs little uses little memory. A plain message
    * of which nothing is kept gets no entry. With this option there are no stays.
    */
   readonly keep?: (event: TypedEvent, message: Message) => Said | undefined
+  /** Like `keep`, but it is asked again about what is left of a message if a part of that is dropped. */
+  readonly shorten?: (said: Said) => Said | undefined
 }
 
 /** An entry before the end of the log, which is when we learn whether it is visible. */
@@ -29,6 +40,8 @@ interface Draft extends Omit<Entry, 'visible'> {
    * removed, so it is shown only to a reader that asks for recalled text.
    */
   readonly shown: 'always' | 'if-visible' | 'if-asked'
+  /** Enough of the message to work out what is left of it after a drop. */
+  readonly droppable?: Message
 }
 
 const BOILERPLATE = new Set(['runtime-context', 'agent-instructions', 'skill-catalog', 'time-context'])
@@ -67,13 +80,7 @@ export class ConversationReader {
   finish(): Conversation {
     const visibility = this.#visibility
     const includesRecalled = this.#options.includeRecalled === true
-    const entries = this.#drafts.map(({ shown, said, ...draft }): Entry => {
-      // DSH's page hides the rows of tombstones. A reader shows a notice in their place while they are in force.
-      const isNotice = draft.kind === 'recall' || draft.kind === 'undo' || shown === 'always'
-      const visible = isNotice ? visibility.stands(draft.seq) : visibility.isVisible(draft.seq)
-      const isShown = includesRecalled || shown === 'always' || (visible && shown === 'if-visible')
-      return { ...draft, visible, ...(isShown && said && { said }) }
-    })
+    const entries = this.#drafts.map((draft) => this.#settle(draft, includesRecalled))
     return {
       header: this.#header,
       title: includesRecalled
@@ -88,15 +95,46 @@ export class ConversationReader {
     }
   }
 
+  #settle({ shown, said: whole, droppable, ...draft }: Draft, includesRecalled: boolean): Entry {
+    const visibility = this.#visibility
+    const visible = this.#isVisible(draft, shown)
+    const dropped = droppable && visibility.drops.ofMessage(visibility.extentOf(draft.seq).first)
+    const said =
+      dropped && !includesRecalled
+        ? this.#shorten(saidIn(withBody(droppable, withoutDropped(bodyOf(droppable), dropped))))
+        : whole
+    const isShown = includesRecalled || shown === 'always' || (visible && shown === 'if-visible')
+    return { ...draft, visible, ...(isShown && said && { said }), ...(dropped && { dropped }) }
+  }
+
+  #isVisible({ seq, kind, parts }: Pick<Draft, 'seq' | 'kind' | 'parts'>, shown: Draft['shown']): boolean {
+    const visibility = this.#visibility
+    const keepsTurnOut = (part: DroppedPart): boolean =>
+      part.kind === 'turn' && visibility.removerOf(part.seq)?.seq === seq
+    if (parts) return parts.some(keepsTurnOut)
+    // DSH's page hides the rows of tombstones. A reader shows a notice in their place while they are in force.
+    const isNotice = kind === 'recall' || kind === 'undo' || shown === 'always'
+    return isNotice ? visibility.stands(seq) : visibility.isVisible(seq)
+  }
+
+  #shorten(said: Said | undefined): Said | undefined {
+    const { shorten } = this.#options
+    return said && shorten ? shorten(said) : said
+  }
+
   #addEntry(event: TypedEvent, message: Message, replacedCount: number): void {
     const { seq, time } = event
     const { keep } = this.#options
-    const replacement = this.#visibility.replacementAt(seq)
-    const said = hasTranscript(message) ? undefined : keep ? keep(event, message) : saidIn(message)
+    const found = this.#visibility.replacementAt(seq)
+    // The record stands for the whole write of a drop. The replacements after it only carry it out.
+    const replacement = found?.kind === 'restatement' ? undefined : found
+    const kept = hasTranscript(message) ? undefined : keep ? keep(event, message) : saidIn(message)
+    const said = this.#shorten(kept)
     if (!said && !replacement) return
     const { role } = said ?? saidIn(message)
     const change = replacement && (changeOf(replacement) ?? { kind: 'rewrite' as const, writer: 'dsh' })
-    const kind = change?.kind ?? 'message'
+    const parts = change?.kind === 'drop' ? this.#partsOf(readRecord(message)) : undefined
+    const kind = parts?.every(({ dropped }) => !dropped) ? 'put-back' : (change?.kind ?? 'message')
     const isOwn = isOurs(message) || this.#visibility.isOwn(seq)
     this.#drafts.push({
       seq,
@@ -109,6 +147,18 @@ export class ConversationReader {
         kind === 'message' && (isOwn || role === 'system' || BOILERPLATE.has(producerOf(message))),
       shown: isConstant(message) ? 'always' : isMarker({ kind }) ? 'if-asked' : 'if-visible',
       replaces: change && { writer: change.writer, count: replacedCount, ...this.#extentOf(replacement) },
+      ...(parts && { parts }),
+      droppable:
+        said && ['message', 'rewrite', 'edit'].includes(kind) ? droppableOf(message, role) : undefined,
+    })
+  }
+
+  #partsOf(record: DropRecord | undefined): DroppedPart[] {
+    return (record?.changes ?? []).flatMap(({ messageId, ...change }): DroppedPart | [] => {
+      const seq = this.#visibility.seqOfMessage(messageId)
+      if (seq === undefined) return []
+      const whole = this.#visibility.promptOver(seq)?.seq === seq ? 'turn' : 'output'
+      return { kind: change.attachment === undefined ? whole : 'attachment', seq, ...change }
     })
   }
 
@@ -122,7 +172,15 @@ export class ConversationReader {
   }
 }
 
+/** An output without attachments can only be dropped whole, so its text need not be kept for that. */
+function droppableOf(message: Message, role: Said['role']): Message | undefined {
+  if (bodyOf(message).some(isAttachment)) return message
+  return role === 'tool' ? withBody(message, []) : undefined
+}
+
 /** Whether the message is one of our own fixed lines. A copy may name us as its source too, but holds someone else's text. */
 function isConstant(message: Message): boolean {
-  return isFilesLine(message) || (isOurs(message) && originalId(message.id) === message.id)
+  return (
+    isFilesLine(message) || isDropMark(message) || (isOurs(message) && originalId(message.id) === message.id)
+  )
 }

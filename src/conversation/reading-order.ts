@@ -26,7 +26,9 @@ export function readingOrder({ entries, turns, visibility, includesRecalled }: C
     .sort((a, b) => placeOf(a) - placeOf(b))
 }
 
+/** An edit, a cut and the drop of a turn stand where the message was that they are about. */
 function placeOf(passage: Passage): number {
+  if (passage.kind === 'drop') return passage.parts?.find(({ kind }) => kind === 'turn')?.seq ?? passage.seq
   return ((passage.kind === 'edit' || passage.kind === 'cut') && passage.replaces?.first) || passage.seq
 }
 
@@ -41,6 +43,7 @@ const HEADINGS = {
   compaction: 'Compaction',
   cut: 'Cut',
   drop: 'Drop',
+  'put-back': 'Put back',
 }
 
 export function headingOf({ kind, role }: Entry): string {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { ChangeKind } from '../../conversation/conversation.ts'
+import { type ChangeKind, describeParts } from '../../conversation/conversation.ts'
 import { type TurnReport, describeEnding } from '../../conversation/turns.ts'
 import type { ChangeEntry, HistoryEntry } from '../../conversation/history-entries.ts'
 import { listPieces } from '../../offline/read/json-pieces.ts'
@@ -15,6 +15,7 @@ const WORDS: Record<ChangeKind, { readonly did: string; readonly style: Style }>
   compaction: { did: 'compacted', style: 'blue' },
   cut: { did: 'cut', style: 'magenta' },
   edit: { did: 'edited', style: 'magenta' },
+  'put-back': { did: 'put back', style: 'green' },
   drop: { did: 'dropped', style: 'magenta' },
 }
 
@@ -97,7 +98,8 @@ function troubleOf({ reason, error, retries, toolErrors }: TurnReport): string {
     .join(', ')
 }
 
-function describeChange({ kind, writer, removed, restored, text }: ChangeEntry): string {
+function describeChange({ kind, writer, removed, restored, text, parts }: ChangeEntry): string {
+  if (parts) return describeParts(parts)
   if (kind === 'edit') return `${writer} wrote: ${text}`
   const effects = [
     ...(restored.length > 0 ? [`restored ${prompts(restored)}`] : []),

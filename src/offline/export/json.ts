@@ -21,7 +21,7 @@ export function toJson(conversation: Conversation): Iterable<string> {
 }
 
 function describe(entry: Entry): object {
-  const { seq, time, id, kind, visible, said, replaces } = entry
+  const { seq, time, id, kind, visible, said, replaces, dropped, parts } = entry
   const change = replaces && { writer: replaces.writer, replaced: replaces.count }
-  return { seq, time, id, kind, visible, ...change, ...(!isMarker(entry) && said) }
+  return { seq, time, id, kind, visible, ...change, dropped, changes: parts, ...(!isMarker(entry) && said) }
 }

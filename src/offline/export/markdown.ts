@@ -1,5 +1,5 @@
 /** A log's text goes in fences, where no viewer reads it as markup or loads what it points to. */
-import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
+import { type Conversation, type Entry, describeParts, isMarker } from '../../conversation/conversation.ts'
 import { describeEnding } from '../../conversation/turns.ts'
 import { type Part, describeAttachment } from '../../conversation/parts.ts'
 import { count, timeOf } from '../words.ts'
@@ -21,10 +21,14 @@ function describeEnd(end: BadEnd): string {
 }
 
 function* describe(entry: Entry): Generator<string> {
-  const { seq, time, visible, said, replaces, role } = entry
-  const marks = `${said?.isError ? ' (failed)' : ''}${visible ? '' : ' (removed)'}`
+  const { seq, time, visible, said, replaces, role, dropped, parts } = entry
+  const marks = `${said?.isError ? ' (failed)' : ''}${visible || parts ? '' : ' (removed)'}${dropped ? ` (${dropped.output ? 'output' : 'attachment'} dropped)` : ''}`
   yield `\n${role === 'tool' ? '###' : '##'} ${headingOf(entry)}${marks}\n\n`
-  const source = replaces ? `${replaces.writer} replaced ${count(replaces.count, 'message')}` : said?.from
+  const source = parts
+    ? describeParts(parts)
+    : replaces
+      ? `${replaces.writer} replaced ${count(replaces.count, 'message')}`
+      : said?.from
   yield `_${[`seq ${seq}`, `${timeOf(time, 'utc')} UTC`, source && inline(source)].filter(Boolean).join(' · ')}_\n`
   if (!isMarker(entry)) for (const part of said?.parts ?? []) yield `\n${describeIn(part)}\n`
 }

@@ -1,7 +1,6 @@
 import { basename, dirname } from 'node:path'
 import { isSpoken } from '../../conversation/conversation.ts'
-import { type Said, describePart, saidIn } from '../../conversation/parts.ts'
-import type { ReaderOptions } from '../../conversation/reader.ts'
+import { type Said, describePart } from '../../conversation/parts.ts'
 import type { Problem } from '../../log/problem.ts'
 import { idOfFolder } from '../../log/store/names.ts'
 import type { LocatedLog } from '../home/locate.ts'
@@ -21,7 +20,7 @@ export interface Match {
   readonly messageId: string
   readonly time: number
   readonly role: Said['role']
-  /** It was recalled, cut out or edited away. */
+  /** It was recalled, dropped, cut out or edited away. */
   readonly recalled: boolean
   /** The first match in the message, and the text around it. */
   readonly snippet: string
@@ -45,24 +44,25 @@ export async function searchFile(
   { pattern, role, includeRecalled }: Query,
 ): Promise<SearchResult> {
   const { file } = log
-  const keep: ReaderOptions['keep'] = (_event, message) => {
-    const said = saidIn(message)
+  const shorten = (said: Said): Said | undefined => {
     const text = role && said.role !== role ? undefined : snippetIn(said, pattern)
     return text === undefined ? undefined : { role: said.role, parts: [{ type: 'text', text }] }
   }
   try {
-    const { conversation, problems } = await scanConversation(log, { includeRecalled, keep })
+    const { conversation, problems } = await scanConversation(log, { includeRecalled, shorten })
     const { header, title } = conversation
-    const matches = conversation.entries.filter(isSpoken).flatMap(({ seq, id, time, role, visible, said }) =>
-      (said?.parts ?? []).map((part) => ({
-        seq,
-        messageId: id,
-        time,
-        role,
-        recalled: !visible,
-        snippet: describePart(part),
-      })),
-    )
+    const matches = conversation.entries
+      .filter(isSpoken)
+      .flatMap(({ seq, id, time, role, visible, said, dropped }) =>
+        (said?.parts ?? []).map((part) => ({
+          seq,
+          messageId: id,
+          time,
+          role,
+          recalled: !visible || (includeRecalled === true && dropped?.output === true),
+          snippet: describePart(part),
+        })),
+      )
     const problem = problems.find(({ lost }) => lost)
     return { sessionId: header.id, file, title, matches, ...(problem && { problem }) }
   } catch (error) {

@@ -1,6 +1,13 @@
 /** A passage as an article of the page. Each is written once, whichever views it is in. */
 import { PLUGIN_NAME } from '../../../recall/format/tombstone.ts'
-import { type Conversation, type Entry, isMarker, removedBy } from '../../../conversation/conversation.ts'
+import {
+  type ChangeKind,
+  type Conversation,
+  type Entry,
+  describeParts,
+  isMarker,
+  removedBy,
+} from '../../../conversation/conversation.ts'
 import { describeEnding } from '../../../conversation/turns.ts'
 import { gistOf } from '../../../conversation/parts.ts'
 import { count, timeOf } from '../../words.ts'
@@ -8,6 +15,8 @@ import { type Passage, headingOf } from '../../../conversation/reading-order.ts'
 import { type Markup, markup } from './markup.ts'
 import type { Branch, Outline } from '../../../conversation/outline.ts'
 import { folded, partsMarkup } from './parts.ts'
+
+const FATES: Partial<Record<ChangeKind, string>> = { edit: 'Edited away', cut: 'Cut out', drop: 'Dropped' }
 
 /** What colours a passage, in its article and on the timeline. */
 export function toneOf(passage: Passage): string {
@@ -38,6 +47,9 @@ export class Articles {
     const head = [
       branch && branch.siblings.length > 1 && attemptsMarkup(branch),
       !visible && (isEnd || !isMarker(passage)) && markup`<b class="removed">${this.#fateOf(seq)}</b>`,
+      !isEnd &&
+        passage.dropped &&
+        markup`<b class="removed">${passage.dropped.output ? 'Output' : 'Attachment'} dropped</b>`,
       markup`<span class="source">${!isEnd && this.#sourceOf(passage)}</span>`,
       markup`<span class="links"><a class="moment" href="#at=${seq}">What the model saw</a>`,
       markup`<a class="place" href="#m${seq}" title="Link to this message"><time>${timeOf(time, 'utc')}</time> #${seq}</a></span>`,
@@ -51,7 +63,7 @@ export class Articles {
 
   #fateOf(seq: number): string {
     const kind = removedBy(this.#conversation.visibility, seq)?.kind ?? 'edit'
-    return kind === 'edit' ? 'Edited away' : kind === 'cut' ? 'Cut out' : 'Recalled'
+    return FATES[kind] ?? 'Recalled'
   }
 
   #sourceOf({ kind, role, said, replaces }: Entry): Markup {
@@ -76,7 +88,8 @@ export class Articles {
       : folded(role === 'tool' ? 'Output' : 'Text', parts, gistOf(said))
   }
 
-  #explain({ seq, kind }: Entry): Markup {
+  #explain({ seq, kind, parts }: Entry): Markup {
+    if (parts) return note(`The user ${describeParts(parts)}.`)
     const { notice } = this.#outline
     if (kind === 'cut') return note('Another plugin took messages out here.')
     const what =

@@ -19,7 +19,7 @@ export const STYLE = `
 .recall { --tone: light-dark(#b3308a, #f79ad8); }
 .undo { --tone: light-dark(#1c7d4d, #63d19a); }
 .compaction { --tone: light-dark(#946000, #ecb84f); }
-.cut, .edit { --tone: light-dark(#7443d0, #bda2ff); }
+.cut, .edit, .drop, .put-back { --tone: light-dark(#7443d0, #bda2ff); }
 .stopped { --tone: light-dark(#0f7482, #5fcbd9); }
 .failed { --tone: var(--alarm); }
 

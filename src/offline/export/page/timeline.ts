@@ -14,6 +14,7 @@ const MARKS: readonly { readonly tones: string[]; readonly name: string; readonl
   { tones: ['compaction'], name: 'Compaction' },
   { tones: ['recall'], name: 'Recall' },
   { tones: ['undo'], name: 'Undo' },
+  { tones: ['drop', 'put-back'], name: 'Drop or put back' },
   { tones: ['cut', 'edit'], name: "Another plugin's change" },
   { tones: ['stopped'], name: 'Stopped turn' },
   { tones: ['failed'], name: 'Failed turn' },
