@@ -27,7 +27,7 @@ export class Output {
     stream.on('error', () => {})
   }
 
-  /** A pipe or a file has no edge. */
+  /** The terminal's width in columns. A pipe or a file has no limit. */
   get width(): number {
     return (this.#stream.isTTY && this.#stream.columns) || Infinity
   }

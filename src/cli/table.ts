@@ -18,7 +18,7 @@ export interface Column<Row> {
 }
 
 const GAP = 2
-/** Also where there is no terminal, one long cell must not pad every row. */
+/** The most that a column which can be cut may take, even in a pipe. Otherwise one long cell would pad every row. */
 const WIDEST = 100
 
 interface Laid<Row> extends Column<Row> {

@@ -38,7 +38,7 @@ export function addExport(program: Command, shell: Shell): void {
     })
 }
 
-/** Sooner or later, someone prints the file. */
+/** Spells out control characters in a file too, since someone may later print it to a terminal. */
 function* madeSafe(text: Iterable<string>): Generator<string> {
   for (const piece of text) yield safe(piece)
 }

@@ -31,8 +31,9 @@ export interface Skim {
 }
 
 /**
- * It answers only where the reader would hand on the same events: each line begins as DSH begins it, seqs ascend,
- * and a turn ends after the last event that was found. Any other log gives undefined, and has to be read.
+ * Gives a result only where a full reading would surely find the same events: each line begins as DSH begins it, seqs
+ * ascend, and a turn ends after the last event that was found. For any other log it returns undefined, and the caller
+ * must read it in full.
  */
 export async function skimLog(file: string, fileBytes: number): Promise<Skim | undefined> {
   let header: SessionHeader | undefined

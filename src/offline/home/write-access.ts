@@ -75,7 +75,7 @@ export async function withSessionLock<Result>(
     return job()
   }
   try {
-    // Under the lock, a draft can only be what a killed run left.
+    // We hold the lock, so no other run is writing. Any draft was left by a run that was killed.
     const { storage = diskStorage } = options
     await Promise.allSettled(filesIn(folder).drafts.map((draft) => storage.remove(draft)))
     return await job()
@@ -85,8 +85,9 @@ export async function withSessionLock<Result>(
 }
 
 /**
- * DSH resumes a session from cached state instead of the events behind it, and takes the next turn's number from
- * there. Call this before changing stored events. DSH rebuilds a missing record from the log.
+ * Deletes DSH's cached state of a session. DSH resumes from that cache without reading the events behind it, so after a
+ * change to stored events it would be stale, and give the next turn a wrong number. DSH rebuilds a missing record from
+ * the log.
  */
 export async function forgetProjections(folder: string, options: HomeOptions & WriteOptions): Promise<void> {
   const { storage = diskStorage } = options

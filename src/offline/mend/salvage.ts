@@ -11,7 +11,9 @@ interface Salvage extends Pick<LoadedLog, 'header' | 'eventCount' | 'nodes'> {
   readonly visibility: Visibility
 }
 
-/** The model's history just after event `at`. It gets what there is to get, and reports what was wrong. */
+/**
+ * The model's history just after event `at`. From a damaged log it reads as much as it can, and reports what was wrong.
+ */
 export async function salvageLog(
   name: string | LocatedLog,
   { at = Infinity, ...where }: HomeOptions & { readonly at?: number },
@@ -29,12 +31,13 @@ export async function salvageLog(
     },
   })
   const reading = { log, ok, problems }
-  // Where a summary's row is lost, what it replaced is still on the surface, out of the range of any later tombstone.
+  // If the row of a summary is lost, the messages that it replaced stay on the surface, and a later tombstone's range
+  // does not cover them. Recalled ones must still be left out.
   const kept = isIncomplete(reading) ? nodes.filter((node) => belongs(node, visibility)) : nodes
   return { header, eventCount, nodes: kept, visibility, reading }
 }
 
-/** A copy stands with its tombstone, or with its original. */
+/** Whether the node is part of the current conversation. A copy is if its tombstone or its original is. */
 function belongs({ seq, type, message }: SurfaceNode, visibility: Visibility): boolean {
   if (type === 'system/message' || isOurs(message)) return true
   return visibility.stands(seq) || visibility.stands(visibility.originalOf(seq))

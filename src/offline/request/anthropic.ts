@@ -22,7 +22,7 @@ export function anthropicBody(
 ): JsonObject {
   const { messages: sent, tools } = headers.declare(history, headers.takesUpdates)
   const messages: WireMessage[] = []
-  // An update waits until the user's side has had its say.
+  // An update of the system prompt is held back until the user's messages before it have been added.
   const updates: WireMessage[] = []
   let system = earlySystem
   for (const message of sent) {

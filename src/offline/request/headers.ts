@@ -36,7 +36,10 @@ export class RequestHeaders {
     this.header = header
   }
 
-  /** For a model that is told of each new tool. Without `isTold`, or if an announcement is gone, it gets a plain list. */
+  /**
+   * The messages and tools of a request. `isTold` says that the model learns of new tools through developer messages.
+   * If it does not, or if such a message has left the surface, it gets a plain list of the current tools.
+   */
   declare(messages: readonly Message[], isTold: boolean): { messages: Message[]; tools: Tool[] | undefined } {
     const current = this.header?.tools
     const active = new Set(current?.map(({ name }) => name))

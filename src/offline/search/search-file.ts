@@ -81,7 +81,7 @@ function snippetIn({ parts }: Said, pattern: RegExp): string | undefined {
     const wordStart = /\w*$/.exec(text.slice(Math.max(0, earliest - SNIPPET.word), earliest))?.[0] ?? ''
     const start = earliest - wordStart.length
     const end = start + SNIPPET.length
-    // Taken apart and joined, the piece no longer keeps the whole text in memory.
+    // V8 keeps the whole text in memory for as long as a slice of it lives. Splitting and joining makes a real copy.
     const characters = Array.from(text.slice(start, end)).filter((character) => character.isWellFormed())
     return `${start > 0 ? '…' : ''}${characters.join('')}${end < text.length ? '…' : ''}`
   }

@@ -74,7 +74,10 @@ export class RootProblems {
   }
 }
 
-/** What is no session that we can read must not go unmentioned. */
+/**
+ * A verdict for each thing under the root that is not a readable session: a misplaced log, or a folder that cannot be
+ * listed.
+ */
 export function verifyRest(root: string): Verdict[] {
   if (!existsSync(root)) return []
   const listing = listRoot(root)

@@ -31,7 +31,7 @@ export async function verifyContent(
     observe: harms.observe,
   })
   const ofPlace = checkPlace(log, loaded)
-  // Harms are judged at the end of a log, so most of those that a part of it shows do not hold.
+  // A harm is judged by how the log ends. If only a part was read, keep just the ones that make DSH refuse it.
   const found = harms.finish().filter((harm) => !loaded.isPartial || isRefusal(harm))
   const isShutOut = ofPlace.length > 0 || found.some(isRefusal)
   const problems = [...ofPlace, ...loaded.problems, ...found]

@@ -37,7 +37,7 @@ export class Articles {
       if (part.type === 'tool-call') this.#tools.set(part.id, part.name)
   }
 
-  /** Without the script, the page is the conversation of now. */
+  /** Articles outside the current conversation start hidden, so the page also reads rightly with scripts off. */
   of(passage: Passage): Markup {
     const { seq, time, visible } = passage
     const isEnd = passage.kind === 'end'

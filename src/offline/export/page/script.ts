@@ -49,7 +49,7 @@ export function runPage(
     show()
   })
 
-  /** The arrows of the other attempt take the place of the ones that were clicked. */
+  /** Switches attempts, and scrolls so that the new attempt's arrows are where the clicked ones were. */
   const switchAttempt = (link: HTMLAnchorElement, from: HTMLElement): void => {
     const { top } = from.getBoundingClientRect()
     link.closest('details')?.removeAttribute('open')
@@ -86,7 +86,8 @@ export function runPage(
   addEventListener('scrollend', keepPlace)
   addEventListener('popstate', resume)
 
-  // Steps replace the address, so Back leaves the timeline at once. Browsers refuse to do so at the pace of a drag.
+  // Moving on the timeline replaces the address and adds no history entry, so Back leaves the timeline at once.
+  // Browsers limit how often that may be done, so during a drag it waits for the end.
   const moment = (): string => `#at=${data.moments[slider.valueAsNumber]}`
   slider.addEventListener('input', () => arrive(moment()))
   slider.addEventListener('change', () => history.replaceState(null, '', moment()))
