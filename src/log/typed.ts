@@ -118,6 +118,7 @@ const DATA = {
   ),
   'schedule/change': object({ operation: string }, { id: string, schedule: object({ id: string }) }),
   'working-directory/change': object({ cwd: string }),
+  'workspace-root/change': object({ cwd: string }),
   'workspace/changes': object({ turn: number }),
   'sandbox/mode': object({ mode: string }),
   'approval/policy': object({ policy: string }),

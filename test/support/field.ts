@@ -56,7 +56,11 @@ const KINDS: Record<string, Kind> = {
     harm: add(note({ kind: 'plugin', plugin: 'notes' })),
   },
   "a plugin's own source kind": { versions: [0], harm: add(note({ kind: 'notes' })) },
-  "a plugin's own event type": { harm: add({ type: 'fallbacks/switch', data: { to: 'other' } }) },
+  // On v4 the type may be a later DSH's, so a repair has to be told of it.
+  "a plugin's own event type": {
+    versions: [0, 3],
+    harm: add({ type: 'fallbacks/switch', data: { to: 'other' } }),
+  },
   'an unknown key': {
     versions: [0],
     harm: add({ type: 'permission/preset', data: { preset: 'workspace-write', origin: 'default' } }),

@@ -22,7 +22,7 @@ describe.for([4, 3, 0] as const)('on v%i', (version) => {
     const told = withLists().recall('two')
     expect(await shown(told)).toMatchObject(todos('first'))
     expect(await shown(told.turn('three').undo())).toMatchObject(todos('second'))
-    expect(await shown(told.recall('one'))).toMatchObject({ todos: null })
+    expect(await shown(told.recall('one'))).toMatchObject({ todos: [] })
     expect(await shown(withLists().recall('two', { betweenTurns: true }))).toMatchObject(todos('first'))
   })
 
