@@ -16,6 +16,13 @@ export function spansAt(history: History, seq: number): readonly SeqSpan[] | und
   return event && isRecallable(event) ? visibility.spansOf(event.seq) : undefined
 }
 
+/** The turn of the prompt at `seq`, as far as it was dropped. Undefined if that turn is not dropped. */
+export function spansOfDroppedTurn({ visibility }: History, seq: number): readonly SeqSpan[] | undefined {
+  const drop = visibility.turnDropOf(seq)
+  const attempt = visibility.attemptsAt(seq).find((other) => other.seq === seq)
+  return drop && attempt && visibility.pathBefore(attempt.leftBy ?? Infinity).spansOfTurn(seq, drop.by)
+}
+
 /** The attempt that holds the prompt at `seq`, from the point where it parts from the one that holds `otherSeq`. */
 export function spansApart({ visibility }: History, seq: number, otherSeq: number): readonly SeqSpan[] {
   const endOf = (prompt: number): number =>

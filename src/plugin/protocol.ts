@@ -40,10 +40,12 @@ export type WriteBody = PreviewBody & {
 
 /**
  * An attempt by the message that begins it, or what the tombstone at `boundary` removed. With `against`, the id of a
- * prompt of another attempt, it is this message's attempt from the point where the two part.
+ * prompt of another attempt, it is this message's attempt from the point where the two part. With `dropped`, it is only
+ * what was dropped of that message: its turn, or the whole message if an output or an attachment was.
  */
 export type ReadBody = { readonly sessionId: string } & (
-  { readonly messageId: string; readonly against?: string } | { readonly boundary: number }
+  | { readonly messageId: string; readonly against?: string; readonly dropped?: boolean }
+  | { readonly boundary: number }
 )
 
 export interface Written {
@@ -138,7 +140,8 @@ export interface ListedAttempt {
 
 /** What a person or the model said in an attempt. */
 export interface ReadMessage extends ListedPrompt {
-  readonly role: 'user' | 'assistant'
+  /** `tool` only for a dropped output that was asked for. */
+  readonly role: 'user' | 'assistant' | 'tool'
   readonly time: number
   /** Of a reply that called tools. A call that was never answered has none. */
   readonly results?: readonly ReadResult[]

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { attemptsOf } from '../../src/conversation/attempts.ts'
 import { transcriptOf } from '../../src/conversation/transcript.ts'
 import { exportLog, historyOf, searchLogs } from '../../src/offline/index.ts'
+import { listPrompts, readMessages } from '../../src/plugin/host/reading.ts'
 import { Story, story } from '../../src/testing/index.ts'
 import { dshRecall } from '../support/cli.ts'
 import { scratchHome } from '../support/home.ts'
@@ -59,6 +60,25 @@ describe.for([4, 3, 0])('on v%i', (version) => {
     expect(await wordsShown(dropped)).toEqual(WORDS.filter((word) => !gone.includes(word)))
     expect(await wordsShown(dropped, true)).toEqual(WORDS)
     expect(await wordsShown(after(dropped, { putBack: [parts[kind]] }))).toEqual(WORDS)
+  })
+
+  test.for([
+    ['turn', ['second', 'answer'], ['user', 'assistant']],
+    ['output', ['bulky'], ['tool']],
+    ['attachment', ['photo.png'], ['user']],
+  ])('the routes give a dropped %s only to a reader who asks for it', ([kind, gone, roles]) => {
+    const { told, parts } = start()
+    const read = ({ history }, seq, dropped?) =>
+      readMessages(history, { sessionId: '', messageId: history.messageAt(seq).id, dropped })
+    const goneIn = (value) => gone.filter((word) => JSON.stringify(value).includes(word))
+    expect(read(told, parts[kind].seq, true).error.code).toBe('message-not-found')
+
+    const dropped = after(told, { drop: [parts[kind]] })
+    expect(goneIn([read(dropped, told.seqOf('first')).value, listPrompts(dropped.history).value])).toEqual([])
+    for (const log of [dropped, dropped.copy().recall('first')]) {
+      const { value } = read(log, parts[kind].seq, true)
+      expect([goneIn(value), value.map(({ role }) => role)]).toEqual([gone, roles])
+    }
   })
 
   test('history has one row for each write, and an export marks the place of a dropped turn', async () => {

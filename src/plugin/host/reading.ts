@@ -3,10 +3,11 @@ import { Readable } from 'node:stream'
 import { attemptsOf } from '../../conversation/attempts.ts'
 import type { Entry } from '../../conversation/conversation.ts'
 import { gistOf } from '../../conversation/parts.ts'
-import { spansApart, spansAt } from '../../conversation/subject.ts'
-import { transcriptOf } from '../../conversation/transcript.ts'
+import { spansApart, spansAt, spansOfDroppedTurn } from '../../conversation/subject.ts'
+import { shownContentOf, transcriptOf } from '../../conversation/transcript.ts'
 import { textOf } from '../../log/messages.ts'
 import { show } from '../../log/problem.ts'
+import { bodyOf } from '../../recall/format/dropped-content.ts'
 import type { History } from '../../recall/tree/history.ts'
 import { isPrompt, isRecallable } from '../../recall/tree/prompts.ts'
 import { type SeqSpan, countBelow } from '../../recall/tree/spans.ts'
@@ -18,7 +19,9 @@ import { fail, succeed } from './http/replies.ts'
 /** Every human message that can be recalled, newest first. */
 export function listPrompts(history: History): Reply<ListedPrompt[]> {
   return succeed(
-    history.visibility.prompts.toReversed().map(({ seq, id }) => ({ id, content: history.contentOf(seq) })),
+    history.visibility.prompts
+      .toReversed()
+      .map(({ seq, id }) => ({ id, content: shownContentOf(history, seq) })),
   )
 }
 
@@ -37,11 +40,12 @@ export function listAttempts(history: History, { messageId }: { messageId: strin
   )
 }
 
-/** What was said in an attempt, or in the turns that a tombstone removed. */
+/** What was said in an attempt, in the turns that a tombstone removed, or in what was dropped. */
 export function readMessages(history: History, body: ReadBody): Reply<ReadMessage[]> {
+  const includeDropped = 'messageId' in body && body.dropped === true
   const spans = spansOf(history, body)
-  if (!spans.ok) return spans
-  const { entries, turns } = transcriptOf(history, spans.value)
+  if (!spans.ok) return includeDropped ? readDroppedMessage(history, body.messageId) : spans
+  const { entries, turns } = transcriptOf(history, spans.value, { includeDropped })
   const spoken = entries.filter(({ seq }) => {
     const event = history.eventAt(seq)
     return event && isRecallable(event)
@@ -61,13 +65,28 @@ export function readMessages(history: History, body: ReadBody): Reply<ReadMessag
       return {
         id,
         role: role === 'assistant' ? role : 'user',
-        content: history.contentOf(seq),
+        content: includeDropped ? history.contentOf(seq) : shownContentOf(history, seq),
         time,
         results: results.get(entry)?.map(resultOf),
         ending: ending && { reason: ending.reason, error: ending.error },
       }
     }),
   )
+}
+
+/** A message of which an output or an attachment is dropped, as it was before. */
+function readDroppedMessage(history: History, messageId: string): Reply<ReadMessage[]> {
+  const { visibility } = history
+  const event = history.eventAt(history.seqOfMessage(messageId) ?? -1)
+  const message = event && history.messageAt(event.seq)
+  if (!event || !message || !visibility.drops.ofMessage(event.seq) || visibility.isCut(event.seq))
+    return nothingDropped(messageId)
+  const content = bodyOf({ ...message, content: history.contentOf(event.seq) })
+  return succeed([{ id: message.id, role: isPrompt(event) ? 'user' : 'tool', content, time: event.time }])
+}
+
+function nothingDropped(messageId: string): Reply<never> {
+  return fail('message-not-found', `Nothing is dropped of a message with the id ${show(messageId)}.`)
 }
 
 function resultOf({ said }: Entry): ReadResult {
@@ -101,6 +120,10 @@ export function spansOf(history: History, body: ReadBody): Reply<readonly SeqSpa
     return spans
       ? succeed(spans)
       : fail('message-not-found', `There is no tombstone at seq ${body.boundary}.`)
+  }
+  if (body.dropped) {
+    const spans = spansOfDroppedTurn(history, history.seqOfMessage(body.messageId) ?? -1)
+    return spans ? succeed(spans) : nothingDropped(body.messageId)
   }
   if (body.against === undefined) {
     const spans = spansAt(history, history.seqOfMessage(body.messageId) ?? -1)

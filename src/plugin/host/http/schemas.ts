@@ -63,11 +63,12 @@ export const MESSAGE = body({ messageId: id })
 export const FILE = body({ attachmentId: id })
 
 export const READ: v.GenericSchema<unknown, ReadBody> = v.pipe(
-  body({ ...TARGET, against: v.optional(id) }),
-  whole(({ sessionId, against, ...named }) => {
+  body({ ...TARGET, against: v.optional(id), dropped: flag }),
+  whole(({ sessionId, against, dropped, ...named }) => {
     const target = targetOf(named)
     if (against !== undefined && !named.messageId) return '`against` needs a `messageId`'
-    return typeof target === 'string' ? target : { sessionId, against, ...target }
+    if (dropped && (against !== undefined || !named.messageId)) return '`dropped` takes a `messageId` alone'
+    return typeof target === 'string' ? target : { sessionId, against, dropped, ...target }
   }),
 )
 
