@@ -42,7 +42,10 @@ export function isUntouched(session: Session): boolean {
   }
 }
 
-/** Spares `liveHistory` from catching up, for which DSH 0.1.0 copies its whole log. */
+/**
+ * Adds each new event to its session's history as it happens. Otherwise `liveHistory` would have to fetch the missed
+ * events, and for that DSH 0.1.0 copies its whole log.
+ */
 export function followHistories(ctx: Context): void {
   dsh.onEvent(ctx, (session, event) => {
     const history = histories.get(session)

@@ -23,7 +23,7 @@ export function backfill(session: Session, sieved: Observable<Sieved>): Dispose 
   }
   const disposers = [
     v.parse(v.function(), session.subscribe(check)),
-    // The feed speaks in the middle of DSH's own update of the window.
+    // The feed notifies us while DSH is still updating the window, so check once that is done.
     sieved.subscribe(() => queueMicrotask(check)),
   ]
   check()

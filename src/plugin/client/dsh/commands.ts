@@ -52,7 +52,8 @@ interface InputTriggers {
 export function offerCommand(root: Context, command: Command, describe: () => string): void {
   root.inject(['commandUi', 'inputTriggers'], (ctx) => {
     const ui = ctx.get('commandUi') as CommandUi
-    // A namesake on the host would make DSH drop its whole slash menu, so this one stands back.
+    // If the host has a command of the same name, offering ours too would make DSH drop its whole slash menu. So ours
+    // is left out then.
     const available = (session: Addressee): boolean =>
       trySeam(
         'slashMenu',
@@ -74,7 +75,8 @@ function addToMenu(ui: CommandUi, command: Command, describe: () => string): Dis
     )
   return ui.register({
     ...command,
-    // 0.1 prints the description and 0.2 calls it. DSH's own commands show which is wanted.
+    // DSH 0.1 wants the description as a string, and DSH 0.2 as a function. DSH's own commands show which this one
+    // wants.
     get description() {
       return othersUseStrings() ? describe() : describe
     },

@@ -123,7 +123,8 @@ export class Feed {
   #append(entry: FeedEntry): Publication {
     const { event } = entry
     if (this.#isUnanswered(event)) return this.#waitFor(event)
-    // A prompt may be a further attempt, and it ends a notice. A notice that was ending stays if its prompt is lost.
+    // Ask for a new view after each prompt, since it may add an attempt or end a notice. Also ask when a prompt on its
+    // way may have been lost, since the notice that it was about to end then stays.
     const isOpenEnded = !this.#sieve || this.#view.getSnapshot()?.notices.some(({ isEnding }) => isEnding)
     if (isPrompt(event) || (isOpenEnded && MAY_LOSE_A_PROMPT.has(event.type))) this.#view.refresh(event.seq)
     this.#noteContinuation(event)

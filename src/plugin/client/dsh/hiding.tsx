@@ -34,7 +34,8 @@ export function hideRecalled(root: Context, views: Views): void {
       'views',
       (Shipped) =>
         function FedView(props): ReactNode {
-          // DSH announces no new session. This comes before the first paint of one.
+          // DSH has no event for opening a session. This effect runs before the session is first painted, so it starts
+          // the feed.
           useLayoutEffect(() => {
             if (!fed.has(props.sessionId)) trySeam('assembler', () => startFeed(props.sessionId))
           }, [props.sessionId])

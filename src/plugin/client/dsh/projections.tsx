@@ -47,8 +47,9 @@ export function trimProjections(ctx: Context, views: Views): void {
 }
 
 /**
- * DSH adds the turns that are loaded, with previews made from their rows, which covers those that the view does not
- * know of yet. Either preview of a shortened turn may be of its hidden part: a goal's round has no prompt until steered.
+ * The turns for the rail. Those that the view does not cover yet are left out, since DSH itself adds every loaded turn,
+ * with a preview made from its rows. A turn whose later part is hidden loses both previews, because either may come
+ * from that part: even the prompt, if the user steered a goal's round.
  */
 function visibleTurns(outline: readonly OutlinedTurn[], view: View): OutlinedTurn[] {
   return outline

@@ -36,7 +36,8 @@ export class Sieve {
     const isShown = !isHidden(this.#view, event.seq)
     const { turn, step } = members(event.data)
     const isInShownTurn = turn === this.#place.turn
-    // What DSH told the model ahead of a recalled prompt still stands, and would leave an empty turn behind.
+    // Context that DSH added just before a recalled prompt still stands. If it kept its turn's number, the page would
+    // draw an empty turn for it.
     const outlivesTurn = turn === this.#hiddenTurn
     switch (event.type) {
       case 'turn/start':
@@ -61,7 +62,8 @@ export class Sieve {
       case 'system/message':
       case 'request/header':
         return isShown && !outlivesTurn ? event : amended(event, { turn: null })
-      // It has no row, and each one counts on the positions that the one before it left.
+      // A change to the inbox always passes. It draws no row, and it names positions in the queue that are right only
+      // if DSH has seen every earlier change.
       case 'agent/inbox/spliced':
         return event
       default:

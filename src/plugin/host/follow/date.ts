@@ -1,6 +1,7 @@
 /**
- * DSH tells the model the time after a prompt, but at most every ten minutes, and counts a reading that was recalled.
- * The model would then have no reading, or one from another day. So the recalled one follows the next prompt.
+ * DSH tells the model the time after a prompt, but at most every ten minutes. It counts such a message even if it has
+ * been recalled, so the model could be left with no time, or with one from another day. To prevent that, the recalled
+ * message is sent again after the next prompt.
  */
 import { randomUUID } from 'node:crypto'
 import type { Message } from '../../../log/content.ts'

@@ -2,8 +2,9 @@ import { dsh } from '../dsh/seams.ts'
 import type { Agent, Context } from '../dsh/types.ts'
 
 /**
- * An approved plan turns plan mode off only at the next step. If the turn was stopped before that, the change still
- * waits, and would let the model write files although the approval is gone.
+ * When the user approves a plan, DSH turns plan mode off only at the next step. If the turn is stopped and recalled
+ * before that, the change is still pending, and would let the model write files although the approval is gone. This
+ * cancels it.
  */
 export function keepPlanMode(ctx: Context, agent: Agent): void {
   const planMode = dsh.planMode(ctx, agent)

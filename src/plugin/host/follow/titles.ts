@@ -1,4 +1,4 @@
-/** What `src/recall/title.ts` cannot do in a plan, because it happens after the recall. */
+/** The part of retitling that happens after a recall, and so cannot be in the plan that recall/plan/title.ts makes. */
 import { isHumanMessage } from '../../../log/messages.ts'
 import { retitle } from '../../../recall/plan/title.ts'
 import { isCopy } from '../../../recall/format/tombstone.ts'

@@ -102,7 +102,7 @@ export function serve(ctx: Context): () => void {
 function handlerFor(ctx: Context): Handler {
   return async (request, response) => {
     const reply = await answer(ctx, request).catch(failure)
-    // A caller that is still sending would never get to read the reply.
+    // Discard the rest of the body. A caller that is blocked on sending it would never read the reply.
     request.resume()
     const bytes = reply.ok && reply.value instanceof Readable && reply.value
     response.writeHead(statusOf(reply), {
