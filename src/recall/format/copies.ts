@@ -8,7 +8,10 @@ import { PLUGIN_NAME, copyId, isCopyId } from './tombstone.ts'
 
 type Wanted = Pick<SurfaceNode, 'type' | 'message' | 'data'>
 
-/** The sources whose owners bear a repeat. Any other may be a command to its owner: a second `goal` round breaks `/goal`. */
+/**
+ * The sources that are safe to repeat in a copy. DSH may act on a message of any other source: a second `goal` round,
+ * for example, breaks `/goal`. A copy of such a message gets our source instead.
+ */
 const REPEATABLE_SOURCES = new Set([
   'user',
   'compact-checkpoint',
@@ -96,7 +99,10 @@ function copyOf(
   return keepsSource ? copy : { ...copy, source: pluginSource(format, PLUGIN_NAME) }
 }
 
-/** Each copied call takes up at least one seq, so no other write gives out the same serial number. */
+/**
+ * Gives the message's tool calls new ids, or its result the new id of its call. The ids are numbered from `seq`. Each
+ * copied call uses up at least one seq, so no later write can reach the same numbers.
+ */
 function withNewCallIds(message: Message, seq: number, newIds: NewCallIds): Message {
   const { id, source } = message
   const callId = source.kind === 'tool' && newIds.findLast(({ old }) => old === source.callId)?.id

@@ -58,7 +58,10 @@ function tombstoneId({ id, copyCount }: TombstoneParts): string {
   return copyCount === undefined ? `recall-${id}` : `recall:${encodeURIComponent(id)}:${copyCount}`
 }
 
-/** An upgrade renumbers seqs only where it knows of them, so the target rides in `sourceEventSeqs`. */
+/**
+ * The target is stored as the first of `sourceEventSeqs`. DSH's upgrade renumbers that list, and would not know to
+ * renumber a key of our own.
+ */
 function replacing(format: Format, { target, shadowed }: TombstoneParts): Omit<EventDraft, 'type' | 'data'> {
   return {
     surfaceOp: replaceOp(format, rangeOf(shadowed)),

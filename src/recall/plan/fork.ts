@@ -14,12 +14,15 @@ import { visibility } from '../tree/visibility.ts'
 export interface Fork {
   /** How many events it copied from its parent. */
   readonly seedLength: number
-  /** Epoch milliseconds. What the parent recalls later is the parent's own affair. */
+  /**
+   * When the fork was made, in epoch milliseconds. A recall that the parent makes after this does not apply to the
+   * fork.
+   */
   readonly createdAt: number
 }
 
 /**
- * The request, if one is needed, that makes a new fork show of its seed just what its parent showed.
+ * The request, if one is needed, that hides in a new fork whatever its parent had hidden when the fork was made.
  * `parentTail` is the parent's events from `seedLength` on.
  */
 export function missedRecall(

@@ -43,7 +43,7 @@ export class History {
     this.#events.push(event)
     this.#latest.set(event.type, event)
     const replacement = this.visibility.add(event)
-    this.settings.add(event)
+    this.settings.add(event, replacement)
     if (change) this.lineage.add(change, replacement)
     if (event.type === 'session/title') this.titles.push(event)
     if (event.type === 'agent/inbox/spliced')

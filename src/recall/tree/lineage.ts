@@ -1,11 +1,12 @@
 import type { Message } from '../../log/events.ts'
 import { members } from '../../log/json.ts'
 import type { TypedEvent } from '../../log/typed.ts'
+import type { Fold } from '../../surface-fold/fold.ts'
 import type { SurfaceChange, SurfaceNode } from '../../surface-fold/surface.ts'
 import { isDropMark } from '../format/drop-record.ts'
 import { bodyOf, omissionsOf, withAttachmentsBack, withBody } from '../format/dropped-content.ts'
 import { hasTranscript, isCopy, isCopyId, isFilesLine, isWake, originalId } from '../format/tombstone.ts'
-import type { History } from './history.ts'
+import type { Visibility } from './visibility.ts'
 import { type Replacement, isOfDrop, isTombstone } from './replacements.ts'
 
 /** The same for a message and all of its copies and versions. The lines that recalls leave about files are one message. */
@@ -14,16 +15,23 @@ export function identityOf({ message }: Pick<SurfaceNode, 'message'>): string {
   return isDropMark(message) ? 'the line of a dropped turn' : 'the line of a recall'
 }
 
+/** What a `Lineage` needs of the `History` that owns it. */
+interface IndexedLog {
+  readonly visibility: Visibility
+  readonly fold: Fold
+  messageAt(seq: number): Message | undefined
+}
+
 /** Keeps the nodes that each replacement removed, so that the surface of any earlier moment can be worked out. */
 export class Lineage {
   /** Every summary and carry of the log, oldest first. */
   readonly digests: SurfaceNode[] = []
-  readonly #history: Pick<History, 'visibility' | 'fold' | 'messageAt'>
+  readonly #history: IndexedLog
   readonly #shadowed = new Map<number, readonly SurfaceNode[]>()
   /** By identity: the pruned, offloaded or edited version of a message, or the mark of the cut that took it out. */
   readonly #successors = new Map<string, SurfaceNode>()
 
-  constructor(history: Pick<History, 'visibility' | 'fold' | 'messageAt'>) {
+  constructor(history: IndexedLog) {
     this.#history = history
   }
 

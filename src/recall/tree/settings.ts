@@ -1,7 +1,7 @@
 import { sameJson } from '../../log/json.ts'
 import type { EventData, TypedDraft, TypedEvent } from '../../log/typed.ts'
 import type { Drops } from './drops.ts'
-import { isTombstone } from './replacements.ts'
+import { type Replacement, isTombstone } from './replacements.ts'
 import { countBelow } from './spans.ts'
 import type { Visibility } from './visibility.ts'
 
@@ -48,8 +48,8 @@ export class Settings {
     return this.#shownTodos.length > 0 && !sameJson(this.#shownTodos, this.now.todos)
   }
 
-  /** Takes the next event, once `visibility` has seen it. */
-  add(event: TypedEvent): void {
+  /** Takes the next event, with its meaning if it is a replacement. */
+  add(event: TypedEvent, replacement: Replacement | undefined): void {
     const set = (change: Partial<State>): void =>
       void this.#states.push({ ...this.now, ...change, seq: event.seq })
     switch (event.type) {
@@ -72,7 +72,6 @@ export class Settings {
         if (!this.#isInCall) this.#movesOutsideCalls.push(event.seq)
         return set({ root: event.data.cwd, cwd: event.data.cwd })
       default: {
-        const replacement = this.#visibility.replacementAt(event.seq)
         if (!replacement || !(isTombstone(replacement) || replacement.kind === 'drop')) return
         const { todos, todosSeq } = this.before(
           replacement.kind === 'drop' ? this.#turnStart : replacement.target,

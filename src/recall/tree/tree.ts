@@ -52,7 +52,7 @@ export class Tree {
     this.#points.push({ seq, parent, depth: parent.depth + 1, promptSeq: isPrompt ? seq : parent.promptSeq })
   }
 
-  /** Lets the newest point, which is a tombstone, grow from another one. */
+  /** Changes the parent of the newest point, which must be a tombstone. */
   moveHead(parent: Point): void {
     const { seq } = this.#points.pop() ?? this.#root
     if (this.#jumps.at(-1) === seq) this.#jumps.pop()

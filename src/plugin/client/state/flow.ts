@@ -1,4 +1,7 @@
-/** Preview, ask, write, hand back. It outlives the row that starts it, which vanishes halfway. */
+/**
+ * Carries a request through: it fetches the preview, asks the user, writes, and hands the prompt back to the composer.
+ * This state cannot live in the row that was clicked, because the write makes that row vanish.
+ */
 import { flushSync } from 'react-dom'
 import { sameJson } from '../../../log/json.ts'
 import type { LivePreview, Written } from '../../protocol.ts'
@@ -161,7 +164,10 @@ function isUnanswered(answer: Answer<Written>): boolean {
   return !answer.ok && answer.error.code === 'unreachable'
 }
 
-/** A new preview would show the cause, and confirming that one would deal with it. */
+/**
+ * Whether the request was refused only because the session had moved on. A new preview then shows the user what
+ * changed, and they can confirm that.
+ */
 function isStale(problem: ApiFailure): boolean {
   if (problem.code !== 'agent-busy') return problem.code === 'history-changed'
   return problem.details.reason === 'running' || problem.details.reason === 'queued'

@@ -44,7 +44,10 @@ export function asksAlways({ action }: Intent): boolean {
   return action === 'recall' || action === 'undo'
 }
 
-/** Another model is no reason to ask: one picks it in order to try again. */
+/**
+ * Whether the request touches more than the conversation, so that the user must be asked. A change of model does not
+ * count, since people switch models in order to try again.
+ */
 export function reachesOutside(preview: LivePreview): boolean {
   const { running, queued, schedules, changedFiles, stays } = preview
   const rest = { ...preview, stays: { ...stays, model: null } }

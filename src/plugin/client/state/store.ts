@@ -1,3 +1,4 @@
+import { type Draft, produce } from 'immer'
 import { useSyncExternalStore } from 'react'
 
 export interface Observable<Value> {
@@ -7,20 +8,29 @@ export interface Observable<Value> {
 
 export interface Store<Value> extends Observable<Value> {
   readonly set: (value: Value) => void
+  /** Changes a draft of the value. Listeners hear of it only if something really changed. */
+  readonly update: (change: (draft: Draft<Value>) => void) => void
 }
 
 export function createStore<Value>(initial: Value): Store<Value> {
   const listeners = new Set<() => void>()
   let current = initial
+  const set = (value: Value): void => {
+    current = value
+    for (const listener of listeners) listener()
+  }
   return {
     getSnapshot: () => current,
     subscribe(listener) {
       listeners.add(listener)
       return () => listeners.delete(listener)
     },
-    set(value) {
-      current = value
-      for (const listener of listeners) listener()
+    set,
+    update(change) {
+      const next = produce(current, (draft) => {
+        change(draft)
+      })
+      if (next !== current) set(next)
     },
   }
 }

@@ -71,7 +71,8 @@ export class SessionView implements Observable<View | undefined> {
       const sessionId = this.#sessionId
       this.#warnings.remove((it) => it.sessionId === sessionId && it.phrase[0] === 'missing.view')
       if (!view) this.#warnings.add(sessionId, 'missing.view')
-      // A page that waited for a silent host would stay empty for good. It goes on, and asks again at the next event.
+      // If the host does not answer, carry on with the last view, or the page would stay empty for good. The next event
+      // asks again.
       const last = this.getSnapshot() ?? NOTHING_HIDDEN
       const eventCount = Math.max(last.eventCount, seq + 1, (this.#wanted ?? -1) + 1)
       this.#store.set(view ?? { ...last, eventCount })

@@ -1,3 +1,4 @@
+import { castDraft } from 'immer'
 import { brokenSeams, seamStates } from '../dsh/seams.ts'
 import type { Dispose } from '../dsh/types.ts'
 import type { Phrase, Word } from '../locale/words.ts'
@@ -14,7 +15,7 @@ export class Warnings {
   readonly store: Store<readonly Warning[]> = createStore<readonly Warning[]>([])
 
   add(sessionId: string | undefined, ...phrase: Phrase): void {
-    this.store.set([...this.store.getSnapshot(), { sessionId, phrase }])
+    this.store.update((warnings) => warnings.push(castDraft({ sessionId, phrase })))
   }
 
   remove(test: (warning: Warning) => boolean): void {

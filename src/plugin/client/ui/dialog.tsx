@@ -71,7 +71,7 @@ function OpenDialog({ kit, question }: { kit: Kit; question: Question }): ReactN
   )
 }
 
-/** A long dialog may have been scrolled past it. */
+/** An error line that scrolls itself into view, since in a long dialog it could be off the screen. */
 function Alert({ children }: { children: string }): ReactNode {
   const line = useRef<HTMLParagraphElement>(null)
   useLayoutEffect(() => {

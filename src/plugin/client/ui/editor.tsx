@@ -15,7 +15,10 @@ import type { Kit } from '../state/kit.ts'
 import { KeptAttachments } from './kept-attachments.tsx'
 import { dropRepeatClicks } from './repeat-clicks.ts'
 
-/** Safari ends a composition just before the key that ended it, which only this code gives away. */
+/**
+ * Safari reports the end of an input method's composition just before the key that ended it. Only this key code shows
+ * that the key belonged to the input method.
+ */
 const INPUT_METHOD_KEY = 229
 
 export function useIsEditing({ edits }: Kit, sessionId: string, messageId: string): boolean {
