@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { compressFrame } from '../src/log/codec/zstd.ts'
-import { encodeHeader } from '../src/log/index.ts'
+import { encodeHeader } from '../src/log/codec/header.ts'
 import { story } from '../src/testing/index.ts'
 import { cost, heading, table } from './report.ts'
 import type { Workbench } from './workbench.ts'

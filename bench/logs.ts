@@ -1,16 +1,11 @@
 /** Seeded logs, framed as DSH frames them. */
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
-import {
-  type SessionEvent,
-  type SessionHeader,
-  encodeHeader,
-  encodeRows,
-  formatOf,
-  isHumanMessage,
-  readHeader,
-  replacedRange,
-} from '../src/log/index.ts'
+import { type SessionEvent, type SessionHeader, formatOf, isHumanMessage } from '../src/log/index.ts'
+import { encodeHeader } from '../src/log/codec/header.ts'
+import { encodeRows } from '../src/log/codec/rows.ts'
+import { readHeader } from '../src/log/codec/read.ts'
+import { replacedRange } from '../src/log/formats.ts'
 import { logName, sessionPath } from '../src/log/store/names.ts'
 import { scanFrame } from '../src/log/codec/frames.ts'
 import { compressFrame } from '../src/log/codec/zstd.ts'

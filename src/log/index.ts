@@ -2,11 +2,9 @@ export type { ByteStream } from './codec/byte-window.ts'
 export type { Encoding } from './codec/container.ts'
 export { encodeBatch, encodeLog } from './codec/encode.ts'
 export type { Block, BlockOf, Message, MessageSource, OtherName } from './content.ts'
-export { type EventDraft, type SessionEvent, type SessionHeader, type SurfaceOp, stamp } from './events.ts'
-export { type Format, type NodeRange, formatOf, pluginSource, replaceOp, replacedRange } from './formats.ts'
-export { decodeHeader, encodeHeader } from './codec/header.ts'
+export type { EventDraft, SessionEvent, SessionHeader, SurfaceOp } from './events.ts'
+export { type Format, type NodeRange, formatOf, pluginSource, replaceOp } from './formats.ts'
 export type { JsonObject } from './json.ts'
-export { LIMITS } from './limits.ts'
 export {
   type ToolCall,
   type ToolResult,
@@ -18,13 +16,10 @@ export {
   toolResultOf,
 } from './messages.ts'
 export { LogError, type Place, type Problem, describeProblem } from './problem.ts'
-export { type LogSource, type ReadOptions, type ReadResult, readHeader, readLog } from './codec/read.ts'
+export { type LogSource, type ReadOptions, type ReadResult, readLog } from './codec/read.ts'
 export { type SeqMap, renumber } from './renumber.ts'
 export type { Result } from './result.ts'
-export { decodeRow, encodeRows, parseRow } from './codec/rows.ts'
 export { checkUpgrade } from './rules/log-rules.ts'
-export { decodeSeqs, encodeSeqs } from './codec/seq-ranges.ts'
-export { type Storage, type StorageFile, diskStorage } from './store/storage.ts'
 export { WriteError, type WriteErrorCode } from './store/write-error.ts'
 export {
   type EventData,

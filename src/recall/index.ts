@@ -3,8 +3,8 @@ export { type Fork, missedRecall } from './plan/fork.ts'
 export { History } from './tree/history.ts'
 export { type Plan, type PlanOptions, planRecall } from './plan/plan.ts'
 export { type Preview, previewRecall } from './plan/preview.ts'
-export { type Prompt, type PromptSource, isPrompt } from './tree/prompts.ts'
-export { type Replacement, type ReplacementKind, isTombstone } from './tree/replacements.ts'
+export type { Prompt, PromptSource } from './tree/prompts.ts'
+export type { Replacement, ReplacementKind } from './tree/replacements.ts'
 export type {
   BusyReason,
   Catchup,
@@ -19,8 +19,7 @@ export type {
   UndoRequest,
 } from './plan/request.ts'
 export type { SeqSpan } from './tree/spans.ts'
-export { PLUGIN_NAME, isCopy, originalId } from './format/tombstone.ts'
-export { type Effect, type Notice, Visibility, visibility } from './tree/visibility.ts'
+export { type Effect, type Notice, type Visibility, visibility } from './tree/visibility.ts'
 
 // Planning a repair needs no I/O either, so it shares this entry.
 export type { Fix, Surroundings, WholeLog } from '../repair/harm.ts'

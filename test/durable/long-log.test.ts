@@ -1,7 +1,8 @@
 /** A log that takes many reads and many calls to zlib, where the other tests' logs fit in one. */
 import { hash } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { encodeBatch, encodeLog } from '../../src/log/index.ts'
+import { encodeBatch } from '../../src/log/codec/encode.ts'
+import { encodeLog } from '../../src/log/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { story } from '../../src/testing/index.ts'
 import { store } from './offline-session.ts'

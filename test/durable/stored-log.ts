@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
-import { encodeBatch } from '../../src/log/index.ts'
+import { encodeBatch } from '../../src/log/codec/encode.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { Story } from '../../src/testing/index.ts'
 import { opened } from '../support/dsh/judge.ts'

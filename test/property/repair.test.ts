@@ -1,6 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { encodeLog, messageOf, replacedRange } from '../../src/log/index.ts'
+import { encodeLog, messageOf } from '../../src/log/index.ts'
+import { replacedRange } from '../../src/log/formats.ts'
 import { compressFrame } from '../../src/log/codec/zstd.ts'
 import { History, type WholeLog, planRepair } from '../../src/recall/index.ts'
 import { isOurs } from '../../src/recall/format/tombstone.ts'

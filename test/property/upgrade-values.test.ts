@@ -1,6 +1,6 @@
 /** Every single fault in a sample of each event, through DSH 0.2's own steps from v0 and v2 to v4, and through our rules. */
 import { expect, test } from 'vitest'
-import { stamp } from '../../src/log/index.ts'
+import { stamp } from '../../src/log/events.ts'
 import { checkUpgrade } from '../../src/log/rules/log-rules.ts'
 import { Fold } from '../../src/surface-fold/fold.ts'
 import { JUNK, membersOf } from '../support/differential/mutants.ts'

@@ -1,5 +1,7 @@
 import * as fc from 'fast-check'
-import { encodeHeader, encodeRows, formatOf } from '../../src/log/index.ts'
+import { encodeHeader } from '../../src/log/codec/header.ts'
+import { encodeRows } from '../../src/log/codec/rows.ts'
+import { formatOf } from '../../src/log/index.ts'
 
 const TELLING = [
   undefined,

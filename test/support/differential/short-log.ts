@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { stamp } from '../../../src/log/index.ts'
+import { stamp } from '../../../src/log/events.ts'
 import { checkLog } from '../../../src/surface-fold/index.ts'
 import { judge } from '../dsh/judge.ts'
 import { textOf } from './logs.ts'

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { replaceOp, stamp } from '../../../src/log/index.ts'
+import { replaceOp } from '../../../src/log/index.ts'
+import { stamp } from '../../../src/log/events.ts'
 import { Fold, checkAppend } from '../../../src/surface-fold/index.ts'
 import { story } from '../../../src/testing/index.ts'
 import { event, say } from './rows.ts'

@@ -1,13 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import {
-  decodeHeader,
-  decodeSeqs,
-  encodeHeader,
-  encodeLog,
-  encodeRows,
-  encodeSeqs,
-  formatOf,
-} from '../../../src/log/index.ts'
+import { decodeHeader, encodeHeader } from '../../../src/log/codec/header.ts'
+import { decodeSeqs, encodeSeqs } from '../../../src/log/codec/seq-ranges.ts'
+import { encodeLog, formatOf } from '../../../src/log/index.ts'
+import { encodeRows } from '../../../src/log/codec/rows.ts'
 import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { deriveMessages, loadLog, rebuild } from '../../../src/surface-fold/index.ts'
 import { story } from '../../../src/testing/index.ts'

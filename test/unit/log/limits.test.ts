@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { afterAll, expect, test } from 'vitest'
-import { LIMITS } from '../../../src/log/index.ts'
+import { LIMITS } from '../../../src/log/limits.ts'
 import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { event, headerLine, lines, read, say } from './rows.ts'
 

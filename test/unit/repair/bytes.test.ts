@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { encodeBatch, encodeLog } from '../../../src/log/index.ts'
+import { encodeBatch } from '../../../src/log/codec/encode.ts'
+import { encodeLog } from '../../../src/log/index.ts'
 import { compressFrame } from '../../../src/log/codec/zstd.ts'
 import { readEveryRow } from '../../../src/log/codec/read.ts'
 import { story } from '../../../src/testing/index.ts'

@@ -1,4 +1,4 @@
-import { stamp } from '../../../src/log/index.ts'
+import { stamp } from '../../../src/log/events.ts'
 import { Fold } from '../../../src/surface-fold/fold.ts'
 import { story } from '../../../src/testing/index.ts'
 
