@@ -53,13 +53,29 @@ export function problemLines(problems: readonly VerifiedProblem[]): string[] {
   )
 }
 
-/** For the harms that no repair fixes. The earliest recall ends them all. */
-export function recallAdvice(
+/** For the harms that no repair fixes. A drop keeps the later turns, so it comes before a recall. The earliest recall ends them all. */
+export function cureAdvice(
   file: string,
   problems: readonly VerifiedProblem[],
   command: (...words: string[]) => string,
 ): string[] {
-  const seqs = problems.flatMap(({ recall, repairable }) => (repairable ? [] : (recall ?? [])))
+  const left = problems.filter(({ repairable }) => !repairable)
+  if (left.some(({ cause }) => cause === 'lost-folder'))
+    return [
+      `if it has moved, stop DSH and say where it is now: ${command('relocate', file, '--to', 'FOLDER', '--write', '--dsh-stopped')}`,
+    ]
+  const drops = left.flatMap(({ drop = [] }) => drop)
+  if (drops.length > 0) {
+    return drops.map(({ kind, seq, attachment }, index) => {
+      const flags = [
+        '--seq',
+        String(seq),
+        ...(attachment === undefined ? [] : ['--attachment', String(attachment)]),
+      ]
+      return `${index > 0 ? 'and ' : ''}to drop the ${kind} at seq ${seq}: ${command('drop', file, ...flags)}`
+    })
+  }
+  const seqs = left.flatMap(({ recall }) => recall ?? [])
   if (seqs.length === 0) return []
   return [
     `to take back the turns from there on: ${command('recall', file, '--seq', String(Math.min(...seqs)))}`,

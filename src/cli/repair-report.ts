@@ -2,7 +2,7 @@
 import { LogError, describeProblem } from '../log/problem.ts'
 import type { Repair } from '../offline/mend/repair.ts'
 import { opens } from '../offline/verify/verdict.ts'
-import { commandLine, firstOfEach, problemLines, recallAdvice, unknownTypeAdvice } from './advice.ts'
+import { commandLine, firstOfEach, problemLines, unknownTypeAdvice } from './advice.ts'
 import { failureOf } from './failure.ts'
 import type { Shell } from './shell.ts'
 import { oneLine } from './text.ts'
@@ -51,7 +51,9 @@ export function whatIsLeft(shell: Shell, repair: Repair, name: string, options: 
     ...(obstacle
       ? [`${fixes.length > 0 ? 'only for DSH 0.1' : 'left untouched'}: ${oneLine(obstacle)}`]
       : []),
-    ...(opens(repair) ? recallAdvice(name, problems, command).map((line) => when + line) : []),
+    ...(opens(repair) && problems.length > 0
+      ? [`${when}to see what else would help: ${command('verify', name)}`]
+      : []),
     ...(unknownTypes ? unknownTypeAdvice(name, unknownTypes, command) : []),
     ...(obstacle && !opens(repair) ? [`to save what can be read: ${command('export', name)}`] : []),
   ]

@@ -25,6 +25,10 @@ export interface ForeignTypes {
 export interface Surroundings extends ForeignTypes {
   /** Whether the home declares this agent preset, keeps it only where DSH 0.1 looks, or knows nothing of it. */
   readonly preset?: (id: string) => 'declared' | 'legacy' | 'absent'
+  /** Whether the home's store holds this image, whole. */
+  readonly hasImage?: (attachmentId: string | undefined) => boolean
+  /** Whether this is a path of the system that holds the home, and nothing is there. */
+  readonly isGone?: (path: string) => boolean
   /** The descriptors of the session's subagents, by id. */
   readonly subagents?: ReadonlyMap<string, JsonObject>
   /** For a fork that has lost events: those of its parent, in the fork's format. */

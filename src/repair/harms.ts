@@ -13,6 +13,8 @@ import { failingTurns } from './harms/failing-turns.ts'
 import { forgottenSubagent } from './harms/forgotten-subagent.ts'
 import { idleRewrite } from './harms/idle-rewrite.ts'
 import { inbox } from './harms/inbox.ts'
+import { lostFolder } from './harms/lost-folder.ts'
+import { lostImage } from './harms/lost-image.ts'
 import { lostPreset } from './harms/lost-preset.ts'
 import { lostSeed } from './harms/lost-seed.ts'
 import { malformed } from './harms/malformed.ts'
@@ -68,6 +70,8 @@ export const HARMS: readonly Harm[] = [
   emptyReasoning,
   stream,
   partedCall,
+  lostImage,
+  lostFolder,
   failingTurns,
   lostPreset,
   forgottenSubagent,

@@ -43,7 +43,9 @@ export async function follow(output: string) {
   const results = []
   for (const [, line] of output.matchAll(/: dsh-recall (.+)$/gm)) {
     const words = line.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'|'$/g, ''))
-    results.push(await dshRecall(words[0] === 'recall' ? [...words, '--write'] : words))
+    results.push(
+      await dshRecall(['recall', 'drop'].includes(words[0]) ? [...words, '--write', '--dsh-stopped'] : words),
+    )
   }
   return results
 }

@@ -7,9 +7,9 @@ import { type Verdict, isOfPlace } from '../../offline/verify/verdict.ts'
 import { count } from '../../offline/words.ts'
 import {
   commandLine,
+  cureAdvice,
   foreignTypeFlags,
   problemLines,
-  recallAdvice,
   relocateAdvice,
   unknownTypeAdvice,
   writeFlagsFor,
@@ -118,7 +118,7 @@ function adviceBeyondRepair(verdict: Verdict, name: string, command: CommandLine
   const isLost =
     healthOf(verdict) === 'refused' && repairable === false && !unknownTypes && !problems.some(isOfPlace)
   return [
-    ...(ok && !problems.some((problem) => problem.repairable) ? recallAdvice(name, problems, command) : []),
+    ...(ok && !problems.some((problem) => problem.repairable) ? cureAdvice(name, problems, command) : []),
     ...(isLost ? [`no repair opens it; to save what can be read: ${command('export', name)}`] : []),
   ]
 }

@@ -136,6 +136,7 @@ export const Rule = {
   knownSubagent: 'H12',
   newCallIds: 'H13',
   namedCalls: 'H14',
+  storedImages: 'H15',
 
   /** What `Session.append` demands of a live value. */
   losslessJson: 'L1',

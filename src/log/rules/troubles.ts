@@ -17,6 +17,7 @@ export const TROUBLES = {
   subagent: 'A subagent is described in a way that DSH no longer reads.',
   preset: 'The session’s agent preset is not installed.',
   request: 'The model is sent something that strict providers refuse.',
+  image: 'An image of the conversation is gone from DSH’s store, or damaged there.',
   failing: 'The latest turns failed.',
   shape: 'An event holds a value that DSH does not accept.',
 } as const
@@ -80,6 +81,7 @@ const RULES: Record<Exclude<Trouble, 'shape'>, readonly string[]> = {
   subagent: [Rule.descriptorVersion, Rule.subagentEntry, Rule.knownSubagent],
   preset: [Rule.knownPreset],
   request: [Rule.blankPrompt, Rule.loneSurrogate, Rule.emptyReasoning],
+  image: [Rule.storedImages],
   failing: [Rule.turnsSucceed],
 }
 

@@ -1,7 +1,7 @@
 /** What the rest of a home says about one of its logs. */
 import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { type WholeLimits, readEveryRow, readLog } from '../../log/codec/read.ts'
 import type { SessionEvent } from '../../log/events.ts'
 import { type JsonObject, members } from '../../log/json.ts'
@@ -10,6 +10,7 @@ import { folderOfId } from '../../log/store/names.ts'
 import type { Surroundings, WholeLog } from '../../repair/harm.ts'
 import { forgottenIn } from '../../repair/harms/forgotten-subagent.ts'
 import { mayHaveLostSeed, withSeed } from '../../repair/harms/lost-seed.ts'
+import { hasImage } from './images.ts'
 import type { LocatedLog } from './locate.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
 
@@ -20,6 +21,8 @@ export function surroundingsOf({ session }: LocatedLog): Surroundings {
   let state: ReturnType<Required<Surroundings>['preset']>
   let asked: string | undefined
   return {
+    hasImage: (attachmentId) => hasImage(home, attachmentId),
+    isGone: (path) => isAbsolute(path) && !existsSync(path),
     preset(id) {
       if (id !== asked) state = declares(home, id) ? 'declared' : isLegacy(id) ? 'legacy' : 'absent'
       asked = id

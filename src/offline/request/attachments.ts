@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Block, BlockOf } from '../../log/content.ts'
 import { asNumber } from '../../log/json.ts'
+import { attachmentPath, attachmentStore } from '../home/images.ts'
 
 type Reference = BlockOf<'image'>['attachment']
 
@@ -17,10 +18,10 @@ const UNSCALED = { pixels: 640_000, bytes: 2 ** 20 }
 export class Attachments {
   /** Where a request may differ from DSH's. */
   readonly caveats = new Set<string>()
-  readonly #folder: string
+  readonly #home: string
 
   constructor(home: string) {
-    this.#folder = join(home, 'attachments', 'v1')
+    this.#home = home
   }
 
   inputsOf(blocks: readonly Block[]): Input[] {
@@ -34,7 +35,7 @@ export class Attachments {
   #image({ attachment, offloaded }: BlockOf<'image'>): Input {
     const { attachmentId = '', name, mediaType = '', bytes = 0 } = attachment
     const [width, height] = [asNumber(attachment.width), asNumber(attachment.height)]
-    const path = this.#pathOf('objects', attachment)
+    const path = attachmentPath(this.#home, 'objects', attachmentId)
     const title = name === undefined ? attachmentId : `${JSON.stringify(name)} (${attachmentId})`
     const suffix = mediaType.replace('image/', '').replace('jpeg', 'jpg')
     const copy =
@@ -45,7 +46,9 @@ export class Attachments {
 
     const caption = `Image ${title}; request preview ${width}x${height}px. ${copy}`
     if (!existsSync(path)) {
-      this.caveats.add(`the image ${title} is not in ${this.#folder}, so only its caption is in the request`)
+      this.caveats.add(
+        `the image ${title} is not in ${attachmentStore(this.#home)}, so only its caption is in the request`,
+      )
       return { type: 'text', text: caption }
     }
     if (width * height > UNSCALED.pixels || bytes > UNSCALED.bytes)
@@ -55,17 +58,11 @@ export class Attachments {
 
   #file(reference: Reference): string {
     const { name = '', bytes, attachmentId = '' } = reference
-    const path = join(this.#pathOf('files', reference), name)
+    const path = join(attachmentPath(this.#home, 'files', attachmentId), name)
     return (
       `[File ${JSON.stringify(name)} (${bytes} bytes, ${attachmentId.slice(0, 15)}): verbatim read-only copy saved at ${JSON.stringify(path)}. ` +
       'Read that path with your file tools when its contents are needed; copy it to a writable location before modifying it. ' +
       'When delegating file work, include this saved path in the delegation prompt; only subagents sharing this execution environment can read it.]'
     )
-  }
-
-  /** The id comes from a log, and must not lead out of the store. */
-  #pathOf(store: string, { attachmentId = '' }: Reference): string {
-    const hash = /^sha256:([\da-f]{64})$/.exec(attachmentId)?.[1] ?? 'unknown'
-    return join(this.#folder, store, hash.slice(0, 2), hash)
   }
 }

@@ -1,3 +1,5 @@
+import type { ContextItem } from '../../conversation/context.ts'
+import type { Cause } from '../../conversation/diagnosis.ts'
 import { type Problem, toProblem } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
 import type { FoundHarm } from '../../repair/harms.ts'
@@ -5,6 +7,10 @@ import type { FoundHarm } from '../../repair/harms.ts'
 export interface VerifiedProblem extends FoundHarm {
   /** Whether a repair leaves no problem of this rule. Absent if the log is too large to try, or comes from a pipe. */
   readonly repairable?: boolean
+  /** Why the session's turns fail, or will. */
+  readonly cause?: Cause
+  /** A drop of all these parts ends the harm. */
+  readonly drop?: readonly Pick<ContextItem, 'kind' | 'seq' | 'attachment'>[]
 }
 
 export interface Opening {

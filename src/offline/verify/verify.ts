@@ -36,7 +36,10 @@ async function lookFurther(
   found: ContentVerdict,
 ): Promise<Pick<Verdict, 'problems' | 'repairable'>> {
   const { tryRepair } = await import('../mend/repair-in-memory.ts')
-  if (found.ok) return tryRepair(log, found)
+  if (found.ok) {
+    const { withDiagnosis } = await import('./stuck.ts')
+    return tryRepair(log, { ...found, problems: await withDiagnosis(log, found.problems) })
+  }
   const whole = await verifyContent(log, await openLog(log), true).catch(() => found)
   const said = new Set(found.problems.map(({ rule, line }) => `${rule} ${line}`))
   const further = whole.problems.filter(({ rule, line }) => !said.has(`${rule} ${line}`))

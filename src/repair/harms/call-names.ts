@@ -3,16 +3,18 @@ import { asString, isText, members } from '../../log/json.ts'
 import { toolCallsOf } from '../../log/messages.ts'
 import { show } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 import { REFUSED, watchRequest } from '../request.ts'
 import { callsIn, setCallValues, streamedValues } from '../streamed-calls.ts'
 
+export function hasNamelessCall({ type, message }: SurfaceNode): boolean {
+  return type === 'assistant/message' && toolCallsOf(message).some(({ name }) => name === '')
+}
+
 const watch = watchRequest(Rule.namedCalls, {
-  node: ({ type, message }) =>
-    type === 'assistant/message' &&
-    toolCallsOf(message).some(({ name }) => name === '') &&
-    `the model gets a tool call with no name, ${REFUSED}`,
+  node: (node) => hasNamelessCall(node) && `the model gets a tool call with no name, ${REFUSED}`,
 })
 
 const remedy: Remedy = ({ events }, note) => {

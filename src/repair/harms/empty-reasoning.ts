@@ -3,6 +3,7 @@ import type { Block, Message, SessionEvent } from '../../log/events.ts'
 import { items, members } from '../../log/json.ts'
 import { isReply, messageOf } from '../../log/messages.ts'
 import { Rule } from '../../log/rules/ids.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { withValue } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
 import { REFUSED, watchRequest } from '../request.ts'
@@ -20,8 +21,12 @@ function emptyBlockIn({ content, source }: Message): number {
   return index < 0 || content.some(({ type }) => type === 'tool-call') ? -1 : index
 }
 
+export function hasEmptyReasoning({ message }: SurfaceNode): boolean {
+  return emptyBlockIn(message) >= 0
+}
+
 const watch = watchRequest(Rule.emptyReasoning, {
-  node: ({ message }) => emptyBlockIn(message) >= 0 && `the model gets an empty reasoning block, ${REFUSED}`,
+  node: (node) => hasEmptyReasoning(node) && `the model gets an empty reasoning block, ${REFUSED}`,
 })
 
 const remedy: Remedy = ({ events }, note) =>

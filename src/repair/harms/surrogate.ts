@@ -1,6 +1,7 @@
 /** Half of a surrogate pair survives JSON, but cannot be sent as UTF-8, so a provider refuses every request. */
 import { isList, isObject, members } from '../../log/json.ts'
 import { Rule } from '../../log/rules/ids.ts'
+import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { REFUSED, watchRequest } from '../request.ts'
 import { editStream, withData } from '../edits.ts'
 import type { Harm, Remedy } from '../harm.ts'
@@ -13,8 +14,12 @@ const HALF = `holds half of a surrogate pair, ${REFUSED}`
 
 type Rewrite = (delta: string, blockIndex: unknown) => string
 
+export function hasLoneSurrogate({ message }: SurfaceNode): boolean {
+  return !isWellFormed(message.content)
+}
+
 const watch = watchRequest(Rule.loneSurrogate, {
-  node: ({ message }) => !isWellFormed(message.content) && `a message ${HALF}`,
+  node: (node) => hasLoneSurrogate(node) && `a message ${HALF}`,
   header: (data) => !isWellFormed(data) && `the system prompt or a tool ${HALF}`,
 })
 

@@ -8,7 +8,8 @@ import { WIRES } from './wire.ts'
 export interface Answer {
   readonly text?: string
   readonly reasoning?: string
-  readonly calls?: readonly { name: string; args: object }[]
+  /** DSH 0.1 gets arguments that are a string as they are, so they need not be JSON. */
+  readonly calls?: readonly { name: string; args: object | string }[]
   /** Fail with this HTTP status. DSH gives up on a 400 and retries a 500. */
   readonly status?: number
   /** Keep the stream open, after any text, until this settles. */

@@ -31,7 +31,7 @@ const chatCompletions: Wire = {
     for (const content of pieces(text)) yield chunk({ content })
     await until
     for (const [index, { name, args }] of calls.entries()) {
-      const called = { name, arguments: JSON.stringify(args) }
+      const called = { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) }
       yield chunk({ tool_calls: [{ index, id: callId(), type: 'function', function: called }] })
     }
     const usage = { prompt_tokens: promptTokens, completion_tokens: tokensOf(text) }

@@ -101,14 +101,6 @@ test('a recall in a log that DSH refuses points the way to a repair, and works a
   expect(await recall()).toMatchObject({ status: 0, stderr: '' })
 })
 
-test('turns that all fail are reported with their error and the last good turn', async () => {
-  const { stdout, status } = await dshRecall(['verify', file(FIELD_LOGS['every-turn-400-v4'])])
-  expect(status).toBe(0)
-  expect(stdout).toMatch(
-    /the last 3 turns all failed with "Content Exists Risk"; the last good turn is turn 2/,
-  )
-})
-
 test('an event that older releases refuse is a note, and no warning', async () => {
   const { problems, notes } = await verifyLog(file(FIELD_LOGS['newer-event-on-old-dsh-v0']))
   expect([problems, notes]).toEqual([[], [expect.stringContaining('model/selection')]])

@@ -72,7 +72,7 @@ test('a home with many sessions is told in a few lines, by titles, the newest fi
     '  and 25 more',
   ]
   const linesOf = async (command) => (await run(command)).stdout.split('\n')
-  expect((await linesOf('verify')).slice(3, -3)).toEqual([
+  expect((await linesOf('verify')).slice(3, -4)).toEqual([
     '',
     'Refused, and a repair helps: 30 sessions. An event holds a value that DSH does not accept.',
     ...titles,
@@ -92,7 +92,11 @@ test('a home with many sessions is told in a few lines, by titles, the newest fi
     '',
   ])
   expect(await dates()).toEqual(before)
-  expect(await linesOf('verify')).toEqual(['DSH 0.2 opens 60 of 60 sessions.', ''])
+  expect(await linesOf('verify')).toEqual([
+    'DSH 0.2 opens 60 of 60 sessions.',
+    expect.stringMatching(/^A note on 60 sessions: the folder "\/project" is gone/),
+    '',
+  ])
 })
 
 test.for(['repair a --write', 'repair --all --write', 'repair --all --write --verbose'])(
