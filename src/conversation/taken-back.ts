@@ -1,7 +1,7 @@
 /** Which events of a log must not leave the machine. */
 import type { Message } from '../log/events.ts'
 import { members } from '../log/json.ts'
-import type { TypedEvent } from '../log/typed.ts'
+import type { EventOf, TypedEvent } from '../log/typed.ts'
 import type { History } from '../recall/tree/history.ts'
 import { countBelow } from '../recall/tree/spans.ts'
 
@@ -12,7 +12,7 @@ const LASTING_WORK = [
 ]
 
 /**
- * Whether the event is out of the conversation, is a copy or other bookkeeping of ours, or repeats words that were
+ * Whether the event is out of the conversation, holds something dropped, is a copy or other bookkeeping of ours, or repeats words that were
  * taken back. The answer can change: an undo puts events back, and a queued message may yet be withdrawn.
  */
 export function isTakenBack(history: History, seq: number): boolean {
@@ -26,9 +26,33 @@ export function isTakenBack(history: History, seq: number): boolean {
     case 'session/title':
     case 'session/title-llm-request':
       return event.data.messageSeqs.some(isHidden)
+    case 'user/message':
+    case 'tool/result':
+      return holdsDropped(history, seq)
+    case 'tool/ptc-dispatch':
+    case 'tool/code-dispatch':
+      return !history.visibility.drops.isUnused && holdsDropped(history, resultOver(history, event) ?? seq)
     default:
       return isHidden(startOfWork(history, event) ?? seq)
   }
+}
+
+/** Whether an output or an attachment is dropped from this message, or from the one that it is a version of. */
+function holdsDropped({ visibility }: History, seq: number): boolean {
+  return visibility.drops.ofMessage(visibility.extentOf(seq).first) !== undefined
+}
+
+/** The output of `run_code` is made of what the calls in its code returned. */
+function resultOver(
+  { events }: History,
+  { seq, data }: EventOf<'tool/ptc-dispatch' | 'tool/code-dispatch'>,
+): number | undefined {
+  for (let index = countBelow(events, seq); index < events.length; index++) {
+    const later = events[index]
+    if (later?.type === 'tool/result' && later.data.message.source.callId === data.rootCallId)
+      return later.seq
+  }
+  return undefined
 }
 
 /** Whether a person's queued message is neither in the conversation nor still waiting to join it. */

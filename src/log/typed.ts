@@ -119,6 +119,7 @@ const DATA = {
   'schedule/change': object({ operation: string }, { id: string, schedule: object({ id: string }) }),
   'working-directory/change': object({ cwd: string }),
   'workspace-root/change': object({ cwd: string }),
+  'session-log-deepseek/delivery-accepted': object({}),
   'workspace/changes': object({ turn: number }),
   'sandbox/mode': object({ mode: string }),
   'approval/policy': object({ policy: string }),

@@ -91,6 +91,7 @@ export type Topic =
   | 'title'
   | 'meter'
   | 'cache'
+  | 'upload'
   | 'resend'
   | 'other'
 

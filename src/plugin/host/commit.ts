@@ -1,6 +1,7 @@
 /** The one place where a plan meets a live session. Nothing here yields: much else writes to an idle session's log. */
 import { randomUUID } from 'node:crypto'
 import type { SessionEvent } from '../../log/events.ts'
+import { replacedRange } from '../../log/formats.ts'
 import { type Plan, type PlanOptions, planRecall } from '../../recall/plan/plan.ts'
 import type { Catchup, Outcome, Request } from '../../recall/plan/request.ts'
 import { estimateMessage } from '../../recall/format/tokens.ts'
@@ -26,14 +27,14 @@ export function commitTurn(
   borrowTurn(ctx, agent, wakeMessage(liveHistory(session).format, randomUUID()))
   const plan = planFor(ctx, session, request, 'open')
   if (!plan.ok) return undefined
-  append(ctx, session, plan.value.events)
+  append(ctx, agent, plan.value.events)
   return plan
 }
 
 /** Writes the request as one line between turns, which cannot bring messages back. The caller keeps turns out. */
-export function commitLine(ctx: Context, session: Session, request: Request | Catchup): Outcome<Plan> {
-  const plan = planFor(ctx, session, request, undefined)
-  if (plan.ok) append(ctx, session, plan.value.events)
+export function commitLine(ctx: Context, agent: Agent, request: Request | Catchup): Outcome<Plan> {
+  const plan = planFor(ctx, agent.session, request, undefined)
+  if (plan.ok) append(ctx, agent, plan.value.events)
   return plan
 }
 
@@ -51,7 +52,8 @@ function planFor(
 }
 
 /** Throws only if the model's history is not yet what the plan says. */
-function append(ctx: Context, session: Session, events: readonly SessionEvent[]): void {
+function append(ctx: Context, agent: Agent, events: readonly SessionEvent[]): void {
+  const { session } = agent
   const changes = events.slice(0, events.findLastIndex(({ surfaceOp }) => surfaceOp !== undefined) + 1)
   try {
     appendAll(session, changes)
@@ -62,6 +64,7 @@ function append(ctx: Context, session: Session, events: readonly SessionEvent[])
       if (closer.type !== 'turn/end') spare('other', () => dsh.append(session, closer))
     }
   }
+  dsh.continueSeries(agent, events.filter(replacedRange).length)
   if (events.some(({ type }) => type === 'session/title')) cancelTitleRequest(ctx, session)
 }
 

@@ -9,7 +9,9 @@ import { followDate } from './follow/date.ts'
 import { followForks } from './follow/forks.ts'
 import { followReads } from './follow/reads.ts'
 import { followReports } from './follow/reports.ts'
+import { followSkills } from './follow/skills.ts'
 import { followTitles } from './follow/titles.ts'
+import { followUploads } from './follow/uploads.ts'
 import { followHistories } from './histories.ts'
 import { serve } from './http/route.ts'
 
@@ -22,7 +24,9 @@ export function apply(ctx: Context): void {
   followReports(ctx)
   followReads(ctx)
   followDate(ctx)
+  followSkills(ctx)
   followTitles(ctx)
+  followUploads(ctx)
   // Going last makes a clash over the route ours to report. The other plugin would throw, and stop the boot.
   ctx.inject(['webServer'], (web) => afterBoot(web, () => web.effect(() => serve(web))))
 }

@@ -8,6 +8,7 @@ import { noting, spare } from './dsh/seam.ts'
 import { noteMissing } from './dsh/status.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { changedSince, liveWork } from './files.ts'
+import { checkUploadIsScreened } from './follow/uploads.ts'
 import { liveHistory } from './histories.ts'
 import { succeed } from './http/replies.ts'
 import { activeSchedules, runningWork } from './work.ts'
@@ -20,6 +21,7 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
   const { leaving, returning } = effect
   const [live, unchecked] = await noting(async () => {
     noteMissing(ctx, agent)
+    checkUploadIsScreened(ctx, history)
     const work = spare('jobs', () => runningWork(ctx, agent, leaving)) ?? []
     const [left, back] = [await liveWork(ctx, history, leaving), await liveWork(ctx, history, returning)]
     return {

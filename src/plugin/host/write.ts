@@ -99,7 +99,7 @@ async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promis
   await turnEnded(ctx, agent)
   return whileIdle(
     agent,
-    () => commitWith(ctx, agent, change, () => commitLine(ctx, agent.session, change)) ?? busy('running'),
+    () => commitWith(ctx, agent, change, () => commitLine(ctx, agent, change)) ?? busy('running'),
   )
 }
 

@@ -16,6 +16,10 @@ export const unchecked = {
   'unchecked.title': ['Whether the title goes back too', '标题是否一并恢复'],
   'unchecked.meter': ['Whether the context meter is right', '上下文用量是否准确'],
   'unchecked.cache': ['Whether the provider’s cache is kept', '服务商的缓存是否保留'],
+  'unchecked.upload': [
+    'Whether DSH’s log upload leaves out what you take back',
+    'DSH 上传日志时是否略去你撤回的内容',
+  ],
   'unchecked.resend': ['Whether DSH can send the message', 'DSH 能否发送这条消息'],
   'unchecked.other': ['Whether all else keeps in step', '其余状态是否保持一致'],
 } as const

@@ -139,10 +139,10 @@ export function event<Args extends unknown[]>(
   topic: Topic,
   name: string,
   shape: v.GenericSchema,
-): Seam & ((ctx: Context, listener: (...args: Args) => unknown) => () => void) {
+): Seam & ((ctx: Context, listener: (...args: Args) => unknown, options?: { prepend: true }) => () => void) {
   const { seam, hear } = defineEvent<Args>(topic, name, shape)
-  const listen = (ctx: Context, listener: (...args: Args) => unknown) =>
-    (ctx as Cordis).on(name, (...args) => hear(listener, args))
+  const listen = (ctx: Context, listener: (...args: Args) => unknown, options?: { prepend: true }) =>
+    (ctx as Cordis).on(name, (...args) => hear(listener, args), options)
   return Object.assign(listen, seam)
 }
 
@@ -165,6 +165,29 @@ export function waterfall<Args extends [decision: unknown, ...unknown[]]>(
         return hear(amend, [decision, ...args]) ?? decision
       },
       options,
+    )
+  return Object.assign(listen, seam)
+}
+
+/**
+ * An event through which DSH passes what it is about to send out. It sends nothing if a listener throws, and ours does
+ * unless `allows` says yes. So what cannot be judged stays on the machine.
+ */
+export function gate<Args extends unknown[]>(
+  topic: Topic,
+  name: string,
+  shape: v.GenericSchema,
+): Seam & ((ctx: Context, allows: (...args: Args) => boolean) => () => void) {
+  const { seam, hear } = defineEvent<Args>(topic, name, shape)
+  const listen = (ctx: Context, allows: (...args: Args) => boolean) =>
+    (ctx as Cordis).on(
+      name,
+      (...args) => {
+        if (hear(allows, args) !== true)
+          throw new Error('dsh-recall-kit withholds this, since it may have been taken back')
+        return (args.at(-1) as () => unknown)()
+      },
+      { prepend: true },
     )
   return Object.assign(listen, seam)
 }

@@ -6,10 +6,10 @@
 import type { IncomingMessage } from 'node:http'
 import * as v from 'valibot'
 import type { BlockOf, Message } from '../../../log/content.ts'
-import type { EventDraft, SessionEvent } from '../../../log/events.ts'
+import type { EventDraft, SessionEvent, SessionHeader } from '../../../log/events.ts'
 import { members } from '../../../log/json.ts'
 import { reasonOf } from '../warn.ts'
-import { event, helpful, needed, via, waterfall } from './seam.ts'
+import { event, gate, helpful, needed, via, waterfall } from './seam.ts'
 import * as shape from './shapes.ts'
 import type {
   Actor,
@@ -23,6 +23,7 @@ import type {
   Queue,
   Session,
   StepDecision,
+  TelemetryRecord,
 } from './types.ts'
 
 /** The resolver's refusals, by their codes in DSH 0.1 and in 0.2. Its `agent-busy` means a subagent. */
@@ -266,6 +267,18 @@ const state = {
     { gives: v.pipe(v.number(), v.safeInteger(), v.minValue(0)) },
     via('tokenMeter.estimateMessage', (meter, message: Message) => meter.estimateMessage(message)),
   ),
+  /**
+   * After any replacement, DSH starts a new series of requests: it folds the updates of its system prompt and tools
+   * into the request's head, which costs the provider's cache and makes thinking signatures stale. This has it pass
+   * over ours, as it would after a restart. A compaction that it has yet to act on still counts.
+   */
+  continueSeries: helpful(
+    'cache',
+    { optional: true },
+    via('agent.requestSurfaceGeneration', (agent, replacements: number) => {
+      agent.requestSurfaceGeneration = v.parse(v.number(), agent.requestSurfaceGeneration) + replacements
+    }),
+  ),
   /** A preset keeps this service to itself. */
   planMode: helpful(
     'plan-mode',
@@ -338,6 +351,25 @@ const resending = {
   ),
 }
 
+/** The ways in which a session's events leave the machine. */
+const uploading = {
+  requestExtensions: helpful(
+    'upload',
+    { gives: v.object({ prepare: v.function() }), expected: true },
+    via('deepseekLlmApiExtensions.prepare', (registry) => registry),
+  ),
+  onStoredFeedback: event<[{ meta: SessionHeader; events: readonly SessionEvent[] }]>(
+    'upload',
+    'feedback/committed',
+    v.tuple([shape.STORED_LOG]),
+  ),
+  allowRecord: gate<[TelemetryRecord]>(
+    'upload',
+    'session-telemetry/record',
+    v.tuple([shape.TELEMETRY_RECORD]),
+  ),
+}
+
 const events = {
   onEvent: event<[Session, SessionEvent]>('other', 'session/event', v.tuple([shape.SESSION, shape.EVENT])),
   onAgent: event<[{ agent: Agent }]>('other', 'agent/created', v.tuple([shape.WITH_AGENT])),
@@ -356,4 +388,13 @@ const events = {
   beforeEdit: waterfall<[unknown, FileTarget, Actor]>('files', 'fs/edit-intent', shape.INTENT),
 }
 
-export const dsh = { ...serving, ...reading, ...writing, ...work, ...state, ...resending, ...events }
+export const dsh = {
+  ...serving,
+  ...reading,
+  ...writing,
+  ...work,
+  ...state,
+  ...resending,
+  ...uploading,
+  ...events,
+}

@@ -45,3 +45,9 @@ export const FILE_TARGET = v.object({ targetKey: v.string() })
 export const OBSERVATION = v.object({ kind: v.string(), version: v.optional(v.string()) })
 export const ACTOR = v.optional(v.object({ agent: v.optional(AGENT) }))
 export const INTENT = v.tuple([v.unknown(), FILE_TARGET, ACTOR])
+
+export const STORED_LOG = v.object({ meta: HEADER, events: EVENTS })
+export const TELEMETRY_RECORD = v.object({
+  channel: v.string(),
+  attributes: v.object({ 'session.id': v.string(), 'event.seq': v.optional(v.number()) }),
+})

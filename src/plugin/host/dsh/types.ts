@@ -59,6 +59,8 @@ export interface Holders {
       remove(messageId: string): unknown
     }
     readonly model: { current(): Model | undefined }
+    /** From DSH 0.1.2, and private: how often the surface had been rewritten when the last request was made. */
+    requestSurfaceGeneration: number
     /** Every message for the agent comes through here. */
     send: (this: Agent, message: Message, ...rest: unknown[]) => unknown
     cancel(cause: Cause, options?: { keepInbox: true }): unknown
@@ -89,6 +91,14 @@ export interface Holders {
     requestRejection(request: IncomingMessage): number | undefined
     /** From DSH 0.1.2 */
     readonly fetch?: unknown
+  }
+  /** From DSH 0.1.2. It gathers the fields that ride along with a request to DeepSeek's own API. */
+  deepseekLlmApiExtensions: {
+    prepare: (
+      this: unknown,
+      request: { readonly sessionId?: string },
+      ...rest: unknown[]
+    ) => Promise<{ readonly fields: Readonly<Record<string, unknown>>; accept(): Promise<unknown> }>
   }
   jobs: {
     list(owner: Agent | string): readonly Readonly<Record<'id' | 'kind' | 'label' | 'status', string>>[]
@@ -169,6 +179,11 @@ export type Observation = { readonly kind: 'present'; readonly version: string }
 
 /** A tool's execution. */
 export type Actor = { readonly agent?: Agent } | undefined
+
+export interface TelemetryRecord {
+  readonly channel: string
+  readonly attributes: { readonly 'session.id': string; readonly 'event.seq'?: number }
+}
 
 export type StepDecision =
   { readonly kind: 'reject' } | { readonly kind: 'enter'; readonly messages: readonly Message[] }

@@ -47,7 +47,7 @@ function follow(ctx: Context, agent: Agent, parentTail: readonly SessionEvent[])
   const { session } = agent
   const fork = forkOf(session)
   const request = missedRecall(liveHistory(session), fork, parentTail)
-  const plan = request && commitLine(ctx, session, request)
+  const plan = request && commitLine(ctx, agent, request)
   discardQueued(agent, () => [parentTail])
   const drops = missedDrops(liveHistory(session), fork, [parentTail])
   followInTurns(ctx, agent, [plan?.ok ? undefined : request, drops])
