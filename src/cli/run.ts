@@ -10,6 +10,7 @@ import { addRelocate } from './commands/relocate.ts'
 import { addRepair } from './commands/repair.ts'
 import { addReplay } from './commands/replay.ts'
 import { addRestore } from './commands/restore.ts'
+import { addScan } from './commands/scan.ts'
 import { addSearch } from './commands/search.ts'
 import { addUndo } from './commands/undo.ts'
 import { addDiff } from './commands/diff.ts'
@@ -32,6 +33,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addUndo,
   addDrop,
   addPutBack,
+  addScan,
   addErase,
   addRepair,
   addRelocate,

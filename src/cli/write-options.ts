@@ -20,8 +20,7 @@ export function addWriteFlags(command: Command): Command {
 
 /** At a terminal, the user is asked instead of having to pass `--dsh-stopped`; once, however many logs there are. */
 export function writeOptions(shell: Shell, { dshStopped }: WriteFlags, progress?: Progress): WriteOptions {
-  const { stdin, stderr } = shell.host
-  if (dshStopped || !stdin.isTTY || !stderr.isTTY) return { dshStopped }
+  if (dshStopped || !canAsk(shell)) return { dshStopped }
   let answer: Promise<boolean> | undefined
   const ask = (): Promise<boolean> => {
     progress?.end()
@@ -30,8 +29,13 @@ export function writeOptions(shell: Shell, { dshStopped }: WriteFlags, progress?
   return { dshStopped: () => (answer ??= ask()) }
 }
 
-async function confirm(shell: Shell, question: string): Promise<boolean> {
+export function canAsk({ host: { stdin, stderr } }: Shell): boolean {
+  return stdin.isTTY === true && stderr.isTTY === true
+}
+
+export async function confirm(shell: Shell, question: string): Promise<boolean> {
   await shell.err.write(`${question} [y/N] `)
+  if (shell.host.stdin.readableEnded) return false
   const lines = createInterface({ input: shell.host.stdin })
   const { value = '' } = await lines[Symbol.asyncIterator]().next()
   lines.close()

@@ -1,12 +1,13 @@
 /** The model of an erased log is the log of the same history, in which the filler was typed instead of the secret. */
-import { rmSync } from 'node:fs'
+import { readFileSync, rmSync, statSync } from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { eraseSecret } from '../../src/offline/index.ts'
-import { histories } from '../../src/testing/index.ts'
+import { histories, story } from '../../src/testing/index.ts'
 import { Script } from '../../src/testing/script.ts'
 import { judge } from '../support/dsh/judge.ts'
 import { plainText, scratchHome } from '../support/home.ts'
+import { madeUp } from '../support/made-up-keys.ts'
 import { runs } from '../support/property.ts'
 import { filesHolding, storedText } from '../support/stored-text.ts'
 
@@ -80,5 +81,48 @@ test('a secret that has to be escaped goes too, and DSH 0.2 opens the log with t
       })
     }),
     runs(30),
+  )
+})
+
+/** Ways in which people hand over a credential, each with text that is no secret around it. */
+const wrappings = fc.constantFrom(
+  (token) => `sk-ant-api03-${token}`,
+  (token) => `postgres://app:${token}@db.internal:5432/shop`,
+  (token) => `{\n  "type": "module",\n  "commit": "3f786850e387550fdab8",\n  "token": "${token}"\n}`,
+  (token) => `NODE_ENV=production\nAPI_KEY=${token}\nLOG_LEVEL=information`,
+  (token) => `curl -H "Authorization: Bearer ${token}" https://api.example.com/v1/orders`,
+  (token) => `eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJzdWIiOiIxMjM0NTY3ODkwIn0.${token}`,
+)
+
+test('text that only shares a line or a piece with the secret never changes, and a log without it is not written', async () => {
+  const cuts = fc.array(fc.tuple(fc.nat(100), fc.constantFrom('', '…', '...', ' and so on', '\n\n[cut]')), {
+    maxLength: 6,
+  })
+  await fc.assert(
+    fc.asyncProperty(wrappings, fc.nat(), cuts, fc.constantFrom(0, 4), async (wrap, seed, cuts, version) => {
+      const token = `q7${madeUp(32, String(seed))}4Z`
+      const [head, tail] = wrap(token).split(token)
+      const lookalikes = [
+        wrap(`x${madeUp(32, `${seed}'`)}x`),
+        wrap(`${token.slice(0, 20)}-another`),
+        wrap(`another-${token.slice(-20)}`),
+        ...(head + tail).split('\n'),
+        ...cuts.flatMap(([length, mark]) => [head.slice(0, length) + mark, mark + tail.slice(-length)]),
+      ]
+      const telling = (id, last) =>
+        [...lookalikes.filter((text) => text.trim()), `last: ${last}`].reduce(
+          (session, text) => session.turn(text, { reply: text }),
+          story(version, { id }),
+        )
+      const { home, store } = scratchHome()
+      const [holding, other] = [store(telling('holding', wrap(token))), store(telling('other', 'nothing'))]
+      const untouched = [readFileSync(other), statSync(other).ino]
+
+      await eraseSecret(wrap(token), 'all', { home, tempFolder: home, write: true, dshStopped: true })
+      expect([readFileSync(other), statSync(other).ino]).toEqual(untouched)
+      expect(storedText(holding)).toBe(plainText(telling('holding', '*'.repeat(wrap(token).length))))
+      rmSync(home, { recursive: true })
+    }),
+    runs(40),
   )
 })

@@ -1,7 +1,7 @@
 /** What lies in a DSH home: `<home>/sessions/<project>/<session>/<log>`. Only names are read here. */
-import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, join, resolve } from 'node:path'
+import { basename, join, resolve, sep } from 'node:path'
 import { type LogName, idOfFolder, isBackupName, isDraftName, parseLogName } from './names.ts'
 
 /** One file of a session. An upgrade leaves the older ones behind, and DSH reads only the highest. */
@@ -78,12 +78,18 @@ export function listRoot(root: string): RootListing {
       return undefined
     }
   }
+  // DSH lists no folder that is a link, but it opens a linked session by its id. A link within the root is a second name.
+  const isFolder = (entry: Dirent, path: string): boolean => {
+    const target = entry.isSymbolicLink() && attempt(path, (link) => realpathSync(link))
+    if (!target) return entry.isDirectory()
+    return statSync(target).isDirectory() && !target.startsWith(realpathSync(root) + sep)
+  }
   for (const project of entriesOf(root)) {
-    if (!project.isDirectory() || NO_PROJECTS.has(project.name)) continue
+    if (NO_PROJECTS.has(project.name) || !isFolder(project, join(root, project.name))) continue
     for (const entry of attempt(join(root, project.name), entriesOf) ?? []) {
       const path = join(root, project.name, entry.name)
       if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) misplaced.push(path)
-      const files = entry.isDirectory() ? attempt(path, filesIn) : undefined
+      const files = isFolder(entry, path) ? attempt(path, filesIn) : undefined
       const [highest, ...older] = files?.generations.filter(({ file }) => attempt(file, needFile)) ?? []
       // DSH never falls back to an older generation.
       if (highest && highest === files?.generations[0])

@@ -1,4 +1,4 @@
-/** A file's bytes with the secret masked. */
+/** Taking a file through a walker of its rows. */
 import { isUtf8 } from 'node:buffer'
 import { readFile, stat } from 'node:fs/promises'
 import { readContainer } from '../../log/codec/container.ts'
@@ -6,58 +6,89 @@ import { LineSplitter } from '../../log/codec/lines.ts'
 import { openSource } from '../../log/codec/read.ts'
 import { compressFrame } from '../../log/codec/zstd.ts'
 import { overLimit } from '../../log/limits.ts'
-import type { Eraser } from '../../repair/erase-rows.ts'
+import { LogError } from '../../log/problem.ts'
+import { type Row, type RowWalker, encodeRow } from '../../repair/secrets/rows.ts'
 import { openLog } from '../home/locate.ts'
+import { isSystemError } from '../verify/verdict.ts'
 import type { ErasePlace } from './places.ts'
 
 /** A file that is no log is held in memory. */
 const MOST_FILE_BYTES = 256 * 2 ** 20
 
-/** Reading `bytes` takes the file through the eraser. Afterwards, the rest says what could not be read. */
-export class Content {
-  /** Compressed bytes could not be read. They may hold the secret, and are not in `bytes`. */
-  unread: 'none' | 'torn-tail' | 'damage' = 'none'
-  readonly bytes: AsyncIterable<Uint8Array>
+/** Compressed bytes that could not be read. They may hold a secret, and a rewritten file does not have them. */
+export type Gap = 'torn-tail' | 'damage'
 
-  /** Bytes that are only read, and never stored, need not be compressed again. */
-  constructor(place: ErasePlace, eraser: Eraser, use: 'read' | 'store') {
-    this.bytes =
-      place.kind === 'log' || place.kind === 'copy' ? this.#ofLog(place, eraser, use) : ofFile(place, eraser)
+export interface Walk {
+  readonly gap?: Gap
+  /** Why the file could not be searched in full. */
+  readonly unread?: string
+}
+
+/** Rows that are done, and how the file stores them. */
+interface Batch {
+  readonly rows: readonly Row[]
+  readonly encode: (text: string) => Buffer
+}
+
+/** Shows the walker every row, and stores nothing. */
+export async function walk(place: ErasePlace, walker: RowWalker): Promise<Walk> {
+  let gap: Gap | undefined
+  try {
+    for await (const _ of batchesOf(place, walker, (found) => (gap ??= found)));
+  } catch (error) {
+    if (!(error instanceof LogError || isSystemError(error))) throw error
+    return { unread: error.message }
   }
+  return gap ? { gap, unread: 'part of it is damaged; run "dsh-recall repair" first' } : {}
+}
 
-  async *#ofLog(
-    { file, within }: ErasePlace,
-    eraser: Eraser,
-    use: 'read' | 'store',
-  ): AsyncGenerator<Uint8Array> {
-    const lines = new LineSplitter()
-    let encode = (text: string): Buffer => Buffer.from(text)
-    let isTorn = false
-    let header: string | undefined
-    for await (const piece of readContainer(openSource(within ? await openLog(within) : file))) {
-      const rows: string[] = []
-      if (piece.kind === 'encoding' && piece.encoding === 'zstd' && use === 'store') encode = compressFrame
-      if (piece.kind === 'text') lines.write(piece.bytes, (line) => rows.push(eraser.row(`${line}\n`)))
-      if (piece.kind === 'damage' && lines.isMidLine) rows.push(eraser.row(`${lines.takeRest()}\n`))
-      if (piece.kind === 'torn-frame') isTorn = true
-      if ('problem' in piece && piece.problem.lost) this.unread = 'damage'
-      // DSH wants the header in a frame of its own.
-      if (header === undefined && (header = rows.shift())) yield encode(header)
-      if (rows.some(Boolean)) yield encode(rows.join(''))
-    }
-    if (isTorn && this.unread === 'none') this.unread = 'torn-tail'
-    const [waiting, unended] = [eraser.finish(), eraser.row(lines.takeRest()) + eraser.finish()]
-    // DSH drops the unfinished row of a torn frame, but refuses one in a whole frame.
-    const rest = isTorn ? waiting : waiting + unended
-    if (rest) yield encode(rest)
+/** The file's bytes, with the changes that the walker makes. */
+export async function* rewritten(place: ErasePlace, walker: RowWalker): AsyncGenerator<Uint8Array> {
+  for await (const { rows, encode } of batchesOf(place, walker, () => {})) {
+    const text = rows.map(encodeRow).join('')
+    if (text) yield encode(text)
   }
 }
 
-async function* ofFile({ file, kind }: ErasePlace, eraser: Eraser): AsyncGenerator<Uint8Array> {
+function batchesOf(place: ErasePlace, walker: RowWalker, onGap: (gap: Gap) => void): AsyncGenerator<Batch> {
+  return place.kind === 'log' || place.kind === 'copy' ? ofLog(place, walker, onGap) : ofFile(place, walker)
+}
+
+async function* ofLog(
+  { file, within }: ErasePlace,
+  walker: RowWalker,
+  onGap: (gap: Gap) => void,
+): AsyncGenerator<Batch> {
+  const lines = new LineSplitter()
+  let encode = (text: string): Buffer => Buffer.from(text)
+  let isTorn = false
+  let header: Row | undefined
+  for await (const piece of readContainer(openSource(within ? await openLog(within) : file))) {
+    const rows: Row[] = []
+    const take = (line: string): void => {
+      for (const row of walker.row(line, '\n')) rows.push(row)
+    }
+    if (piece.kind === 'encoding' && piece.encoding === 'zstd') encode = compressFrame
+    if (piece.kind === 'text') lines.write(piece.bytes, take)
+    if (piece.kind === 'damage' && lines.isMidLine) take(lines.takeRest())
+    if ('problem' in piece && piece.problem.lost) onGap('damage')
+    if (piece.kind === 'torn-frame') isTorn = true
+    // DSH wants the header in a frame of its own.
+    if (header === undefined && (header = rows.shift())) yield { rows: [header], encode }
+    yield { rows, encode }
+  }
+  if (isTorn) onGap('torn-tail')
+  const [waiting, unended] = [walker.finish(), [...walker.row(lines.takeRest()), ...walker.finish()]]
+  // DSH drops the unfinished row of a torn frame, but refuses one in a whole frame.
+  yield { rows: isTorn ? waiting : [...waiting, ...unended], encode }
+}
+
+async function* ofFile({ file, kind }: ErasePlace, walker: RowWalker): AsyncGenerator<Batch> {
   if ((await stat(file)).size > MOST_FILE_BYTES) overLimit('the file', MOST_FILE_BYTES, 'bytes')
   const bytes = await readFile(file)
   // Latin-1 gives any bytes back as they were.
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1'
   const text = bytes.toString(encoding)
-  yield Buffer.from((kind === 'cache' ? eraser.row(text) : eraser.plain(text)) + eraser.finish(), encoding)
+  const rows = [...(kind === 'cache' ? walker.row(text) : walker.plain(text)), ...walker.finish()]
+  yield { rows, encode: (changed) => Buffer.from(changed, encoding) }
 }

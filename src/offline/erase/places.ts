@@ -1,7 +1,7 @@
 /** The files in which DSH, or a command of ours, may have stored what was said in a session. */
-import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs'
+import { type Stats, existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { readHeader } from '../../log/codec/read.ts'
 import { type StoredSession, filesIn, listRoot, rootOf } from '../../log/store/home.ts'
 import { idOfFolder, parseLogName } from '../../log/store/names.ts'
@@ -16,6 +16,8 @@ export type PlaceKind = 'log' | 'copy' | 'cache' | 'output' | 'other'
 export interface ErasePlace {
   readonly file: string
   readonly kind: PlaceKind
+  /** Its size as it is stored. */
+  readonly bytes: number
   /** The session whose lock guards it, with the version of its highest generation. */
   readonly session?: { readonly folder: string; readonly version: number }
   /** Set for a log that is no file of its own. */
@@ -37,26 +39,43 @@ export async function placesOf(
   options: PlaceOptions,
 ): Promise<ErasePlace[]> {
   const folders = logs?.flatMap(({ session }) => session?.folder ?? []) ?? []
-  const roots = logs
-    ? logs.flatMap(({ session }) => (session ? rootAbove(session.folder, session.root) : []))
-    : [rootFrom(options)]
-  const places: ErasePlace[] = []
-  for (const root of new Set(roots)) {
-    const relatives = logs ? await descendantsOf(folders, listRoot(root).sessions) : [root]
-    places.push(...aroundRoot(root, options))
-    folders.push(...relatives)
+  const roots = new Set(logs ? logs.flatMap((log) => rootAbove(log, options)) : [rootFrom(options)])
+  const around: ErasePlace[][] = []
+  for (const root of roots) {
+    around.push(aroundRoot(root, options))
+    folders.push(...(logs ? await descendantsOf(folders, listRoot(root).sessions) : [root]))
   }
-  if (roots.length > 0) places.push(...toolOutput(options.tempFolder ?? tmpdir()))
-  for (const folder of new Set(folders)) places.push(...inSessions(folder))
-  for (const log of logs?.filter(({ session }) => !session) ?? [])
-    places.push({ file: log.file, kind: 'log', ...(!log.isFile && { within: log }) })
-  return [...new Map(places.map((place) => [place.file, place])).values()]
+  return distinct([
+    ...around.flat(),
+    ...(roots.size > 0 ? toolOutput(options.tempFolder ?? tmpdir()) : []),
+    ...[...new Set(folders)].flatMap(inSessions),
+    ...(logs?.filter(({ session }) => !session).map(placeOfLog) ?? []),
+  ])
+}
+
+/** These logs alone; without logs, every log of every session, with its backups and older generations. */
+export function placesOfLogs(logs: readonly LocatedLog[] | undefined, options: HomeOptions): ErasePlace[] {
+  const isLog = ({ file, kind }: ErasePlace): boolean => kind !== 'other' || !statOf(file)?.isFile()
+  return distinct(logs?.map(placeOfLog) ?? inSessions(rootFrom(options)).filter(isLog))
+}
+
+function placeOfLog(log: LocatedLog): ErasePlace {
+  const { file, bytes, session, isFile } = log
+  return { file, kind: 'log', bytes, session, ...(!isFile && { within: log }) }
+}
+
+/** Links may give a file several names. It counts once, as what its last name makes it. */
+function distinct(places: readonly ErasePlace[]): ErasePlace[] {
+  return [...new Map(places.map((place) => [realOf(place.file), place])).values()]
 }
 
 /** A session's folder may have been copied anywhere, and what lies around it is then none of our business. */
-function rootAbove(folder: string, ownRoot: string | undefined): string[] {
-  const above = dirname(dirname(folder))
-  return ownRoot !== undefined || basename(above) === 'sessions' ? [above] : []
+function rootAbove({ session }: LocatedLog, options: HomeOptions): string[] {
+  if (!session) return []
+  // The home's own root goes by its name in the home, since it may be a link to some other disk.
+  if (session.root !== undefined) return [rootFrom(options)]
+  const above = dirname(dirname(session.folder))
+  return basename(above) === 'sessions' ? [above] : []
 }
 
 async function descendantsOf(
@@ -80,48 +99,91 @@ function aroundRoot(root: string, options: HomeOptions): ErasePlace[] {
     ...(options.root === undefined ? [] : [dirname(rootOf(options.home))]),
   ])
   return [...homes].flatMap((home) => [
-    ...filesBelow(home, root).map((file): ErasePlace => {
-      const isCache = file.startsWith(join(home, 'storages', '/')) && /\.json(?:\.|$)/.test(basename(file))
-      return { file, kind: isCache ? 'cache' : 'other' }
-    }),
-    ...filesBelow(join(root, '.segments')).map((file): ErasePlace => ({ file, kind: 'other' })),
+    ...filesBelow(home, [root]),
+    ...filesBelow(join(root, '.segments')),
+    // Through a link, the walk above may have met these under another name.
+    ...filesBelow(join(home, 'storages'), [root]).map((place): ErasePlace =>
+      /\.json(?:\.|$)/.test(basename(place.file)) ? { ...place, kind: 'cache' } : place,
+    ),
   ])
 }
 
 function toolOutput(tempFolder: string): ErasePlace[] {
   const user = process.getuid?.() ?? 0
-  return (existsSync(tempFolder) ? readdirSync(tempFolder) : [])
+  // DSH makes no links here, and a file that one leads to is not ours to change.
+  const isOwn = (path: string): boolean => {
+    const stats = lstatSync(path, { throwIfNoEntry: false })
+    return stats?.uid === user && !stats.isSymbolicLink()
+  }
+  return namesIn(tempFolder)
     .filter((name) => OUTPUT_FOLDER.test(name))
     .map((name) => join(tempFolder, name))
-    .filter((folder) => {
-      const stats = lstatSync(folder, { throwIfNoEntry: false })
-      return stats?.isDirectory() && stats.uid === user
-    })
-    .flatMap((folder) => filesBelow(folder).map((file) => ({ file, kind: 'output' })))
+    .filter(isOwn)
+    .flatMap((folder) => filesBelow(folder, [], isOwn))
+    .map((place) => ({ ...place, kind: 'output' }))
 }
 
 function inSessions(top: string): ErasePlace[] {
-  return [...Map.groupBy(filesBelow(top), (file) => dirname(file))].flatMap(([folder, files]) => {
+  return [...Map.groupBy(filesBelow(top), ({ file }) => dirname(file))].flatMap(([folder, places]) => {
     const [highest] = filesIn(folder).generations
     const session = highest && { folder, version: highest.version }
-    return files.map((file): ErasePlace => {
-      const isLog = parseLogName(basename(file))?.version === (highest?.version ?? -1)
-      return { file, kind: isLog ? 'log' : /\.jsonl/.test(basename(file)) ? 'copy' : 'other', session }
+    return places.map((place): ErasePlace => {
+      const name = basename(place.file)
+      const isLog = parseLogName(name)?.version === (highest?.version ?? -1)
+      const isCopy = name.includes('.jsonl') && (session !== undefined || name.startsWith('session'))
+      return { ...place, kind: isLog ? 'log' : isCopy ? 'copy' : 'other', session }
     })
   })
 }
 
-/** Only a link that has a log's name is followed. A folder that cannot be listed is given as a file, which then fails to be read. */
-function filesBelow(folder: string, except?: string): string[] {
-  let entries: Dirent[]
-  try {
-    entries = folder === except ? [] : readdirSync(folder, { withFileTypes: true })
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? [] : [folder]
+/**
+ * Links are followed as DSH follows them, but no folder is entered twice, nor one that holds `top` itself. What cannot
+ * be listed or reached is given as a file, which then fails to be read.
+ */
+function filesBelow(
+  top: string,
+  except: readonly string[] = [],
+  admits = (_path: string) => true,
+): ErasePlace[] {
+  const entered = new Set(except.map(realOf))
+  const realTop = realOf(top)
+  const visit = (path: string): ErasePlace[] => {
+    const stats = statOf(path)
+    const asFile: ErasePlace[] = [{ file: path, kind: 'other', bytes: stats?.size ?? 0 }]
+    // Opening a named pipe would wait for ever.
+    if (!stats?.isDirectory()) return !stats || stats.isFile() ? asFile : []
+    const real = realOf(path)
+    if (entered.has(real) || (real !== realTop && realTop.startsWith(join(real, sep)))) return []
+    entered.add(real)
+    try {
+      const inner = readdirSync(path).filter((name) => !SKIPPED.has(name))
+      return inner
+        .map((name) => join(path, name))
+        .filter(admits)
+        .flatMap(visit)
+    } catch {
+      return asFile
+    }
   }
-  return entries.flatMap((entry) => {
-    const path = join(folder, entry.name)
-    if (entry.isDirectory()) return SKIPPED.has(entry.name) ? [] : filesBelow(path, except)
-    return entry.isFile() || (entry.isSymbolicLink() && parseLogName(entry.name)) ? [path] : []
-  })
+  return existsSync(top) ? visit(top) : []
+}
+
+function namesIn(folder: string): string[] {
+  return unlessFailing(() => readdirSync(folder)) ?? []
+}
+
+function statOf(path: string): Stats | undefined {
+  return unlessFailing(() => statSync(path))
+}
+
+function realOf(path: string): string {
+  return unlessFailing(() => realpathSync.native(path)) ?? path
+}
+
+function unlessFailing<Value>(look: () => Value): Value | undefined {
+  try {
+    return look()
+  } catch {
+    return undefined
+  }
 }

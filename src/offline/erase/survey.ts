@@ -1,96 +1,104 @@
-/** What erasing would do to one file. Nothing is written here. */
+/** What erasing would do to each file. Nothing is written here. */
 import { realpath } from 'node:fs/promises'
-import { LogError } from '../../log/problem.ts'
 import { type ExpectedFile, expectFile } from '../../log/store/write.ts'
-import { Eraser, type Trace } from '../../repair/erase-rows.ts'
-import type { Secret } from '../../repair/erase-secret.ts'
-import { type CheckedLog, checkLog } from '../../surface-fold/load.ts'
-import { isSystemError } from '../verify/verdict.ts'
-import { Content } from './content.ts'
+import type { SecretPart } from '../../repair/secrets/parts.ts'
+import { type ThreadOptions, inThreads } from '../pool/pool.ts'
+import type { Sought, Traced } from './jobs.ts'
 import type { ErasePlace } from './places.ts'
 
-export interface Survey {
+export interface Survey extends Pick<Traced, 'traces' | 'openings' | 'unread'> {
   readonly place: ErasePlace
-  readonly traces: readonly Trace[]
+  readonly sought: Sought
   /** Set if the file can be rewritten, and has to be. */
   readonly expected?: ExpectedFile
   /** Why the secret stays in it. */
   readonly stays?: string
-  /** Why it could not be searched in full. */
-  readonly unread?: string
 }
 
 /** Surveys files, and each again only once it has changed. */
 export class Surveyor {
-  readonly #secret: Secret
+  readonly #parts: readonly SecretPart[]
+  readonly #options: ThreadOptions
   readonly #known = new Map<string, Survey>()
 
-  constructor(secret: Secret) {
-    this.#secret = secret
+  constructor(parts: readonly SecretPart[], options: ThreadOptions) {
+    this.#parts = parts
+    this.#options = options
   }
 
-  /** `isSuspect` says that a log holds the secret, so that a short piece of it in a cache is no accident. */
-  async survey(place: ErasePlace, isSuspect: boolean): Promise<Survey> {
-    try {
-      const expected = place.within ? undefined : await expectFile(await realpath(place.file))
-      if (expected?.stats.isFile() === false) return { place, traces: [], unread: 'it cannot be opened' }
-      const key = [place.file, place.kind, isSuspect, expected?.stats.size, expected?.stats.ctimeNs].join(
-        '\0',
-      )
-      const survey = this.#known.get(key) ?? (await this.#surveyAnew(place, expected, isSuspect))
-      this.#known.set(key, survey)
-      return survey
-    } catch (error) {
-      if (!(error instanceof LogError || isSystemError(error))) throw error
-      return { place, traces: [], unread: error.message }
+  /** The files that hold the secret or could not be searched, in the order of `places`. */
+  async survey(places: readonly ErasePlace[]): Promise<Survey[]> {
+    const parts = this.#parts
+    const isCache = ({ kind }: ErasePlace): boolean => kind === 'cache'
+    // The logs come first, since they say what to look for in the caches that are made from them.
+    const surveys = await this.#surveyEach(
+      places.filter((place) => !isCache(place)),
+      { parts },
+      this.#options,
+    )
+    const logs = surveys.filter(
+      ({ traces, place: { kind } }) => traces.length > 0 && (kind === 'log' || kind === 'copy'),
+    )
+    const openings = logs.length > 0 ? logs.flatMap((log) => log.openings) : undefined
+    const caches = await this.#surveyEach(
+      places.filter(isCache),
+      { parts, openings },
+      { threads: this.#options.threads },
+    )
+    const byPlace = new Map([...surveys, ...caches].map((survey) => [survey.place.file, survey]))
+    return places
+      .map(({ file }) => byPlace.get(file) as Survey)
+      .filter(({ traces, stays, unread }) => traces.length > 0 || stays || unread)
+  }
+
+  async #surveyEach(
+    places: readonly ErasePlace[],
+    sought: Sought,
+    options: ThreadOptions,
+  ): Promise<Survey[]> {
+    const files = await Promise.all(
+      places.map(async (place) => {
+        // Through a link, a swap would replace the link and leave the file. The search says why a file is out of reach.
+        const expected = await realpath(place.file)
+          .then(expectFile)
+          .catch(() => undefined)
+        const state = [
+          place.file,
+          place.kind,
+          sought.openings?.length,
+          expected?.stats.size,
+          expected?.stats.ctimeNs,
+        ]
+        return { place, expected, key: state.join('\0') }
+      }),
+    )
+    const unknown = files.filter(({ key }) => !this.#known.has(key))
+    const waiting = unknown.values()
+    for await (const traced of inThreads(
+      'traceFile',
+      unknown.map(({ place }) => place),
+      sought,
+      options,
+    )) {
+      const { place, expected, key } = waiting.next().value as (typeof files)[number]
+      this.#known.set(key, { place, sought, ...judge(place, traced, expected) })
     }
-  }
-
-  async #surveyAnew(
-    place: ErasePlace,
-    expected: ExpectedFile | undefined,
-    isSuspect: boolean,
-  ): Promise<Survey> {
-    let found = await this.#search(place, isSuspect ? 'short' : 'long')
-    if (found.traces.length > 0 && !isSuspect) found = await this.#search(place, 'short')
-    const { traces, isInStructure, unread } = found
-    const inStructure = isInStructure && { stays: 'it is part of an id, a path or a name that DSH goes by' }
-    if (traces.length === 0)
-      return { place, traces, ...inStructure, ...(unread !== 'none' && { unread: 'part of it is damaged' }) }
-    const obstacle = await this.#obstacleTo(place, unread)
-    return obstacle ? { place, traces, stays: obstacle } : { place, traces, expected, ...inStructure }
-  }
-
-  async #search(
-    place: ErasePlace,
-    reach: 'long' | 'short',
-  ): Promise<Pick<Eraser, 'traces' | 'isInStructure'> & Pick<Content, 'unread'>> {
-    const eraser = new Eraser(this.#secret, reach)
-    const content = new Content(place, eraser, 'read')
-    for await (const _ of content.bytes);
-    return { traces: eraser.traces, isInStructure: eraser.isInStructure, unread: content.unread }
-  }
-
-  async #obstacleTo(place: ErasePlace, unread: Content['unread']): Promise<string | undefined> {
-    if (place.within) return 'it is no file of its own; delete what holds it'
-    if (place.kind === 'other') return 'it is not ours to change; edit or delete it yourself'
-    if (place.kind !== 'log') return undefined
-    if (unread === 'damage')
-      return 'its damaged part would be lost; run "dsh-recall repair" first, or delete it'
-    const before = await verdictOn(place.file)
-    const after = before?.ok ? await verdictOn(erased(place, this.#secret)) : before
-    return after?.ok === before?.ok && after?.eventCount === before?.eventCount
-      ? undefined
-      : 'DSH would not open the log without it'
+    return files.map(({ key }) => this.#known.get(key) as Survey)
   }
 }
 
-export function erased(place: ErasePlace, secret: Secret): AsyncIterable<Uint8Array> {
-  return new Content(place, new Eraser(secret, 'short'), 'store').bytes
+function judge(place: ErasePlace, traced: Traced, expected?: ExpectedFile): Omit<Survey, 'place' | 'sought'> {
+  const { traces, openings, isInStructure, unread } = traced
+  const stays = isInStructure ? 'it is part of an id, a path or a name that DSH goes by' : undefined
+  if (traces.length === 0) return { traces, openings, stays, unread }
+  const obstacle = obstacleTo(place, traced)
+  return obstacle ? { traces, openings, stays: obstacle } : { traces, openings, stays, expected }
 }
 
-function verdictOn(source: string | AsyncIterable<Uint8Array>): Promise<CheckedLog | undefined> {
-  return checkLog(source).catch((error: unknown) =>
-    error instanceof LogError ? undefined : Promise.reject(error),
-  )
+function obstacleTo({ kind, within }: ErasePlace, { gap, unread }: Traced): string | undefined {
+  if (within) return 'it is no file of its own; delete what holds it'
+  if (kind === 'other') return 'it is not ours to change; edit or delete it yourself'
+  if (kind === 'log' && gap === 'damage')
+    return 'its damaged part would be lost; run "dsh-recall repair" first, or delete it'
+  return gap ? undefined : unread
 }

@@ -145,7 +145,7 @@ function atFile(file: string, options: HomeOptions): LocatedLog {
   const named = parseLogName(basename(real))
   const log = { file, isFile: true, bytes: fileBytesOf(real) }
   if (!named) return log
-  const folder = dirname(real)
+  const folder = linkInRoot(dirname(real), root) ?? dirname(real)
   const above = dirname(dirname(folder))
   const [highest = { file: real, ...named }] = filesIn(folder).generations
   const session = {
@@ -154,9 +154,16 @@ function atFile(file: string, options: HomeOptions): LocatedLog {
     highest: highest.file,
     isHighest: highest.version === named.version,
     besideSqlite: hasSqliteStore(above),
-    ...(existsSync(root) && realpathSync.native(root) === above && { root: above, home: homeFrom(options) }),
+    ...(existsSync(root) &&
+      [root, realpathSync.native(root)].includes(above) && { root: above, home: homeFrom(options) }),
   }
   return { ...log, session }
+}
+
+/** A session's folder may lie on another disk. DSH then knows it by a link in the root, and keeps its cache in that home. */
+function linkInRoot(realFolder: string, root: string): string | undefined {
+  if (!existsSync(root) || realFolder.startsWith(realpathSync.native(root) + sep)) return undefined
+  return listRoot(root).sessions.find(({ folder }) => realpathSync.native(folder) === realFolder)?.folder
 }
 
 function byId(prefix: string, options: HomeOptions): LocatedLog {

@@ -2,8 +2,7 @@
 import { availableParallelism } from 'node:os'
 import { extname } from 'node:path'
 import { Tinypool } from 'tinypool'
-import type { LocatedLog } from '../home/locate.ts'
-import work, { type JobInput, type JobName, type JobResult } from './worker.ts'
+import work, { type JobFile, type JobInput, type JobName, type JobResult } from './worker.ts'
 
 export interface ThreadOptions {
   /** How many threads may work. The default suits the cores and the size of the logs. */
@@ -20,7 +19,7 @@ const BYTES_WORTH_A_THREAD = 2 ** 20
 /** Each log's result, in the order of `logs`. With one thread, the caller's does the work. */
 export async function* inThreads<Name extends JobName>(
   name: Name,
-  logs: readonly LocatedLog[],
+  logs: readonly JobFile<Name>[],
   input: JobInput<Name>,
   { threads = threadsFor(logs), onProgress }: ThreadOptions,
 ): AsyncGenerator<JobResult<Name>> {
@@ -39,7 +38,7 @@ export async function* inThreads<Name extends JobName>(
   }
 }
 
-function threadsFor(logs: readonly LocatedLog[]): number {
+function threadsFor(logs: readonly { readonly bytes: number }[]): number {
   const bytes = logs.reduce((sum, log) => sum + log.bytes, 0)
   return Math.min(availableParallelism(), MOST_THREADS, 1 + Math.floor(bytes / BYTES_WORTH_A_THREAD))
 }

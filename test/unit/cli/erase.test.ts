@@ -1,7 +1,19 @@
-import { appendFileSync, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { PassThrough } from 'node:stream'
 import { zipSync } from 'fflate'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
+import { run } from '../../../src/cli/run.ts'
 import { encodeBatch, encodeLog } from '../../../src/log/index.ts'
 import { tryLock } from '../../../src/log/store/lock.ts'
 import { backupPath } from '../../../src/log/store/names.ts'
@@ -9,6 +21,7 @@ import { verifyLog } from '../../../src/offline/index.ts'
 import { story } from '../../../src/testing/index.ts'
 import { dshRecall, jsonLines } from '../../support/cli.ts'
 import { plainText, scratchHome } from '../../support/home.ts'
+import { madeUp, privateKey } from '../../support/made-up-keys.ts'
 import { filesHolding, storedText, textsBelow } from '../../support/stored-text.ts'
 
 const KEY = 'sk-live-4Fq9Zr7Lm2Xc8Vb1Nd6Hs3Tj5Wp0'
@@ -33,7 +46,10 @@ test('a dry run shows what would change, and --write cleans every place of a ses
   store(leaky().fork())
   copyFileSync(file, backupPath(file))
   const other = store(leaky(4, 'other'))
-  write('storages/session_projcache/sessions/leaky.json', JSON.stringify({ title: KEY.slice(0, 9) }))
+  write(
+    'storages/session_projcache/sessions/leaky.json',
+    JSON.stringify({ title: `Please deploy it with ${KEY.slice(0, 9)}` }),
+  )
   const schedule = write('storages/schedule.json', `${JSON.stringify({ prompt: KEY, n: 1 }, null, 2)}\n`)
   write('.git/dsh-spill-abc123/session-1/out.txt', Buffer.concat([Buffer.from([0xff]), Buffer.from(KEY)]))
   const before = textsBelow(home)
@@ -98,14 +114,150 @@ test.for([
   expect(textsBelow(home)).toEqual(before)
 })
 
-test.for([
-  ['a file from Windows', { input: `\uFEFF${KEY}\r\n` }],
-  ['a prompt at a terminal', { input: `${KEY}\r`, columns: 80 }],
-])('the secret may come from %s', async ([, options]) => {
+test('the secret may come from a file of Windows', async () => {
   const { home, store, erase } = setUp()
   store(leaky())
-  await erase(['--all', '--write'], options)
+  await erase(['--all', '--write'], { input: `\uFEFF${KEY}\r\n` })
   expect(filesHolding(KEY, home)).toEqual([])
+})
+
+test('a file of settings whose token is nowhere is not found, whatever lines it shares with the logs', async () => {
+  const { home, store, erase } = setUp()
+  const settings = (token) => `{\n  "type": "module",\n  "token": "${token}"\n}\n`
+  store(story().turn('read it', { reply: settings(madeUp(32, 'other')) }))
+  const before = textsBelow(home)
+  const { status, stdout } = await erase(['--all', '--write'], { input: settings(madeUp(32)) })
+  expect([status, stdout]).toEqual([0, expect.stringContaining('was not found')])
+  expect(textsBelow(home)).toEqual(before)
+})
+
+describe('at a terminal', () => {
+  /** Starts `erase --all --write`, and gives a way to type once the screen shows some words. */
+  function start(secret) {
+    const { home, store } = setUp()
+    const file = store(story().turn(`use ${secret} now`))
+    const [stdin, screen] = [0, 1].map(() => Object.assign(new PassThrough(), { isTTY: true, columns: 80 }))
+    let shown = ''
+    screen.on('data', (text) => (shown += text))
+    const env = { DSH_HOME: home, TMPDIR: join(home, '.git'), NO_COLOR: '1' }
+    const status = run(['erase', '--all', '--write'], { stdin, stdout: screen, stderr: screen, env })
+    const type = async (after, keys) => {
+      await expect.poll(() => shown, { interval: 10 }).toContain(after)
+      stdin.write(keys)
+    }
+    return {
+      type,
+      status,
+      isErased: () => !storedText(file).includes(secret.slice(-50, -40)),
+      shown: () => shown,
+    }
+  }
+  const pem = privateKey('a')
+  const pasted = `${pem.replaceAll('\n', '\r')}\r`
+
+  test.for([
+    ['marks it', `\u001B[200~${pasted}\u001B[201~`],
+    ['does not mark it', pasted],
+    ['sends CRLF', pasted.replaceAll('\r', '\r\n')],
+  ])('a paste of several lines waits for Enter, where the terminal %s', async ([, paste]) => {
+    const { type, status, isErased, shown } = start(pem)
+    await type('it is not shown', paste)
+    await type('[7 lines; press Enter]', '\r')
+    await type('Erase it from 1 file?', '')
+    expect([isErased(), shown()]).toEqual([false, expect.stringContaining('use [secret] now')])
+    await type('', 'y\n')
+    expect([await status, isErased()]).toEqual([0, true])
+    expect(shown()).not.toContain(pem.slice(-50, -40))
+  })
+
+  test('typing can be corrected, and anything but a yes changes nothing', async () => {
+    const secret = madeUp(50)
+    const { type, status, isErased } = start(secret)
+    await type('it is not shown', `wrong\u0015${secret}x\u007F\r`)
+    await type('Erase it from 1 file?', '\n')
+    expect([await status, isErased()]).toEqual([1, false])
+  })
+
+  test('Ctrl-C gives up', async () => {
+    const { type, status, isErased } = start(pem)
+    await type('it is not shown', `${pasted}\u0003`)
+    expect([await status, isErased()]).toEqual([2, false])
+  })
+})
+
+describe('links', () => {
+  /** Moves a folder out of the home, and leaves a link in its place. */
+  function moveAway(folder) {
+    const target = join(scratchHome().home, 'elsewhere')
+    renameSync(folder, target)
+    symlinkSync(target, folder, 'junction')
+    return target
+  }
+
+  test.for([
+    ['storages', (home) => join(home, 'storages')],
+    ['sessions', (home) => join(home, 'sessions')],
+    ["a project's folder", (_, file) => dirname(dirname(file))],
+    ["a session's folder", (_, file) => dirname(file)],
+  ])('%s may be a link, however the session is named', async ([, folderOf]) => {
+    for (const nameOf of [() => '--all', () => 'leaky', (file) => file]) {
+      const { home, store, write, erase } = setUp()
+      const file = store(leaky())
+      const record = write('storages/session_projcache/sessions/leaky.json', '{}')
+      const schedule = write('storages/schedule.json', JSON.stringify({ prompt: KEY }))
+      symlinkSync(home, join(home, 'storages', 'loop'), 'junction')
+      moveAway(folderOf(home, file))
+      const { status, stdout } = await erase([nameOf(file), '--write', '--json'])
+      expect([status, jsonLines(stdout).map(({ file }) => basename(file))]).toEqual([
+        0,
+        ['schedule.json', basename(file)],
+      ])
+      expect(storedText(file) + storedText(schedule)).not.toContain(KEY.slice(8, 16))
+      expect(existsSync(record)).toBe(false)
+    }
+  })
+
+  test('a key in linked attachments is named, and so is a link that leads nowhere', async () => {
+    const { home, store, write, erase } = setUp()
+    store(story().turn('hello'))
+    write('attachments/v1/files/ab/notes.txt', KEY)
+    const target = moveAway(join(home, 'attachments'))
+    expect(await erase(['--all', '--write'])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('It stays in 1 file'),
+    })
+    renameSync(target, `${target}-unmounted`)
+    expect(await erase(['--all', '--write'])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('could not be searched'),
+    })
+  })
+
+  test('repair --all and verify see a linked session, and a second name for a project is no second session', async () => {
+    const { home, store } = setUp()
+    const file = store(leaky(), { encoding: 'plain' })
+    writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8')}`)
+    moveAway(dirname(file))
+    symlinkSync(dirname(dirname(file)), join(home, 'sessions', '--old-name--'), 'junction')
+    const command = (...args) => dshRecall([...args, '--home', home, '--json'])
+    expect(jsonLines((await command('verify')).stdout)).toMatchObject([{ file, ok: false }])
+    await command('repair', '--all', '--write')
+    expect(jsonLines((await command('verify')).stdout)).toMatchObject([{ file, ok: true }])
+  })
+})
+
+test('a folder whose lock cannot be made is named, and the other sessions are cleaned', async () => {
+  const { store, erase } = setUp()
+  const [first, stuck, last] = ['a', 'b', 'c'].map((id) => store(leaky(4, id)))
+  // Rights would not stop the root user, as whom the tests may run.
+  mkdirSync(join(dirname(stuck), 'session.lock'))
+  const { status, stdout } = await erase(['--all', '--write', '--json'])
+  expect(status).toBe(1)
+  expect(jsonLines(stdout)).toMatchObject([
+    { file: first, erased: true },
+    { file: stuck, erased: false, stays: expect.stringContaining('its folder cannot be written to') },
+    { file: last, erased: true },
+  ])
 })
 
 test('an accent is found however it is stored', async () => {
@@ -151,7 +303,7 @@ test('a torn tail and a damaged backup are cleaned, but a damaged log loses noth
   expect([status, stdout]).toEqual([1, expect.stringContaining('run "dsh-recall repair" first')])
   expect(readFileSync(damaged)).toEqual(bytes)
   for (const file of [torn, cutOff, backup]) expect(storedText(file)).not.toMatch(/sk-li|4Fq9/)
-  expect(storedText(cutOff)).toMatch(/\["\*+$/)
+  expect(storedText(cutOff)).toMatch(/\["\*+","\*+$/)
 })
 
 test('a word of the log itself is not erased from its structure', async () => {
