@@ -69,6 +69,7 @@ function describe(
     ['Discards', discarded],
     ['Files stay', stays.files],
     ['Commands ran', stays.commands],
+    ['Other tools', stays.tools],
     ['Still on', stillOn(stays)],
   ]
   const quoted = action !== 'undo' && prompt ? safe(textOf(prompt)).split('\n') : []

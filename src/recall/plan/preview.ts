@@ -30,6 +30,8 @@ export interface Preview {
   readonly stays: {
     readonly files: readonly string[]
     readonly commands: readonly string[]
+    /** The tools that ran and are not DSH's own, such as an MCP server's. They may have changed anything. */
+    readonly tools: readonly string[]
     /** It stays on, although it was off then. */
     readonly planMode: boolean
     readonly goal: string | null

@@ -53,9 +53,13 @@ export interface Call {
 export function sideEffectsOf(
   events: readonly TypedEvent[],
   folder?: string,
-): { files: string[]; commands: string[] } {
+): { files: string[]; commands: string[]; tools: string[] } {
   const calls = callsIn(events)
-  return { files: distinctPaths(folder, calls.filter(writes).flatMap(pathsOf)), commands: commandsOf(calls) }
+  return {
+    files: distinctPaths(folder, calls.filter(writes).flatMap(pathsOf)),
+    commands: commandsOf(calls),
+    tools: unknownToolsOf(calls),
+  }
 }
 
 /** Each command that ran, once. */
@@ -65,6 +69,11 @@ export function commandsOf(calls: readonly Call[]): string[] {
     return ran && key && input[key]
   })
   return [...new Set(commands.filter(isText))]
+}
+
+/** The names of the tools that ran, and of which we cannot tell what they did. */
+export function unknownToolsOf(calls: readonly Call[]): string[] {
+  return [...new Set(calls.flatMap(({ name, ran }) => (ran && isUnknown(name) ? name : [])))]
 }
 
 export function mayChangeFiles(events: readonly TypedEvent[]): boolean {

@@ -19,7 +19,15 @@ describe.for([4, 0] as const)('on v%i', (version) => {
       promptSource: 'user',
       removedPrompt: [{ type: 'text', text: 'two' }, expect.objectContaining({ type: 'image' })],
       copies: 0,
-      stays: { files: [], commands: [], planMode: false, goal: null, accessMode: null, model: null },
+      stays: {
+        files: [],
+        commands: [],
+        tools: [],
+        planMode: false,
+        goal: null,
+        accessMode: null,
+        model: null,
+      },
     })
   })
 

@@ -66,6 +66,7 @@ export const dialog = {
   ],
   'dialog.stays': ['What stays', '以下内容保持不变'],
   'dialog.files': ['Files written or edited', '已写入或编辑的文件'],
+  'dialog.tools': ['What these tools did', '这些工具所做的操作'],
   'dialog.commands': ['Commands already run', '已执行的命令'],
   'dialog.accessMode': ['Access mode', '访问模式'],
   'dialog.model': ['Model', '模型'],
