@@ -1,11 +1,11 @@
 /** What a part of a conversation did outside it: its tool calls, its subagents', and what the live DSH recorded. */
-import { isText } from '../../log/json.ts'
 import { textOf } from '../../log/messages.ts'
 import { distinctPaths, pathIn } from '../../log/paths.ts'
 import type { TypedEvent } from '../../log/typed.ts'
 import { type Call, callsIn, commandsOf, isOpaque, pathsOf, writes } from '../../recall/plan/side-effects.ts'
 import type { History } from '../../recall/tree/history.ts'
 import { type SeqSpan, countBelow } from '../../recall/tree/spans.ts'
+import { recipientIn, resolveSubagent } from '../subagent-names.ts'
 import type { Hunk } from './splices.ts'
 
 /** What a shell can look up for the pure code. */
@@ -72,7 +72,7 @@ export async function workIn(
   const { id, cwd: folder } = history.header
   const events = history.eventsIn(spans)
   const seqs = new Set(events.map(({ seq }) => seq))
-  const logs = await logsFrom(history, events, sources, new Set([id]))
+  const logs = await logsFrom(history, history, events, sources, new Set([id]))
   const calls = logs.flatMap((log) => callsOf(log, log.own, folder)).sort((a, b) => a.time - b.time)
   const otherCalls = (): WorkCall[] =>
     logs.flatMap((log) => {
@@ -137,18 +137,19 @@ interface Log {
 
 /** This log, and those of the subagents that `own` started or gave more to do, at any depth. */
 async function logsFrom(
+  root: History,
   history: History,
   own: readonly TypedEvent[],
   sources: WorkSources,
   visited: Set<string>,
 ): Promise<Log[]> {
-  const ownTasks = tasksIn(own)
-  const allTasks = ownTasks.length === 0 ? [] : tasksIn(eventsOf(history))
+  const ownTasks = tasksIn(root, own)
+  const allTasks = ownTasks.length === 0 ? [] : tasksIn(root, eventsOf(history))
   const below: Log[] = []
   let followed = 0
   for (const [childId, tasks] of Map.groupBy(ownTasks, (task) => task.childId)) {
     // A subagent may also write to its parent.
-    const child = visited.has(childId) ? undefined : await sources.subagentLog(childId)
+    const child = visited.has(childId) ? undefined : await logAt(childId.split('/'), sources)
     visited.add(childId)
     if (!child) continue
     followed += tasks.length
@@ -158,10 +159,18 @@ async function logsFrom(
       const last = given.findLast((task) => task.time <= time) ?? given[0]
       return tasks.some(({ seq }) => seq === last?.seq)
     })
-    below.push(...(await logsFrom(child, ofChild, sources, visited)))
+    below.push(...(await logsFrom(root, child, ofChild, sources, visited)))
   }
   const delegated = callsIn(own).filter(({ ran, name }) => ran && DELEGATING.test(name))
   return [{ history, own, hasSubagents: followed >= delegated.length }, ...below]
+}
+
+async function logAt(
+  [id = '', ...below]: readonly string[],
+  sources: WorkSources,
+): Promise<History | undefined> {
+  const log = await sources.subagentLog(id)
+  return log && below.length > 0 ? logAt(resolveSubagent(log, below.join('/')), sources) : log
 }
 
 /** Without our own bookkeeping, and without the parent's events that a forked subagent's log begins with. */
@@ -180,20 +189,22 @@ function callsOf({ history, hasSubagents }: Log, events: readonly TypedEvent[], 
 }
 
 interface Task {
+  /** An id, or a path of names that starts from one. */
   readonly childId: string
   readonly seq: number
   readonly time: number
 }
 
 /** Each time that a subagent was started or given more to do. Before 0.2, only a tool's answer names a new one. */
-function tasksIn(events: readonly TypedEvent[]): Task[] {
+function tasksIn(root: History, events: readonly TypedEvent[]): Task[] {
   const started = events.flatMap(({ type, data, seq, time }) =>
     type === 'subagent/catalog' ? [{ childId: data.childId, seq, time }] : [],
   )
   const given = callsIn(events).flatMap(({ name, input, output, seq, time }) => {
     if (!output || !DELEGATING.test(name)) return []
     const answered = started.length > 0 ? undefined : /^started subagent (\S+)/.exec(textOf(output))?.[1]
-    const childId = name === 'send_message' ? [input.agent_id, input.subagent_id].find(isText) : answered
+    const spoken = name === 'send_message' ? recipientIn(input) : answered
+    const childId = spoken && resolveSubagent(root, spoken).join('/')
     // The subagent may begin before the call has its result.
     return childId === undefined
       ? []

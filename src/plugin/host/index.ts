@@ -14,12 +14,14 @@ import { followTitles } from './follow/titles.ts'
 import { followUploads } from './follow/uploads.ts'
 import { followHistories } from './histories.ts'
 import { serve } from './http/route.ts'
+import { followSubagents } from './origins.ts'
 
 export const name = 'dsh-recall-kit'
 
 export function apply(ctx: Context): void {
   // These keep earlier recalls in force, so a profile with no web server, such as `headless`, needs them too.
   followHistories(ctx)
+  followSubagents(ctx)
   followForks(ctx)
   followReports(ctx)
   followReads(ctx)

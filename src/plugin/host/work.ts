@@ -1,9 +1,12 @@
-/** The background work that some turns started, and that is still under way. */
+/**
+ * The background work that some turns started, and that is still under way. DSH is asked only about a kind of work
+ * that the log shows, so that a DSH without that kind is never found wanting.
+ */
 import type { SeqSpan } from '../../recall/tree/spans.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { liveHistory } from './histories.ts'
-import { workBegunIn } from './origins.ts'
+import { beganIn, isBelow, workIds } from './origins.ts'
 
 export interface Work {
   readonly isSubagent: boolean
@@ -11,25 +14,27 @@ export interface Work {
   stop(): void
 }
 
-/** DSH is asked only if the log shows a reason to, so that a DSH without some kind of work is never found wanting. */
 export function runningWork(ctx: Context, agent: Agent, spans: readonly SeqSpan[]): Work[] {
-  const begun = workBegunIn(liveHistory(agent.session), spans)
-  if ([...begun].every(isScheduleId)) return []
-  const jobs = (dsh.jobs(ctx, agent) ?? [])
-    .filter(({ id, status }) => begun.has(id) && status === 'running')
-    .map(({ id, kind, label }) => ({
-      isSubagent: kind === 'subagent',
-      label,
-      stop: () => void dsh.stopJob(ctx, agent, id),
-    }))
-  const subagents = childrenOf(ctx, agent)
-    .filter((child) => begun.has(child.id) && runningUnder(ctx, child).length > 0)
-    .map((child) => ({
-      isSubagent: true,
-      label: labelOf(child),
-      stop: () => runningUnder(ctx, child).forEach((running) => dsh.cancel(running, { kind: 'parent' })),
-    }))
-  return [...jobs, ...subagents]
+  const history = liveHistory(agent.session)
+  const isMeant = (id: unknown): boolean => beganIn(history, spans, id)
+  const jobs = (workIds(history, 'job').some(isMeant) && dsh.jobs(ctx, agent)) || []
+  const agents = (workIds(history, 'subagent').some(isMeant) && dsh.liveAgents(ctx)) || []
+  return [
+    ...jobs
+      .filter(({ id, status }) => status === 'running' && isMeant(id))
+      .map(({ id, kind, label }) => ({
+        isSubagent: kind === 'subagent',
+        label,
+        stop: () => void dsh.stopJob(ctx, agent, id),
+      })),
+    ...agents
+      .filter(({ id, status }) => status === 'running' && isBelow(id, agent.id) && isMeant(id))
+      .map((subagent) => ({
+        isSubagent: true,
+        label: labelOf(subagent),
+        stop: () => void dsh.cancel(subagent, { kind: 'parent' }),
+      })),
+  ]
 }
 
 /** The titles of the schedules that are still to run. */
@@ -38,26 +43,12 @@ export async function activeSchedules(
   agent: Agent,
   spans: readonly SeqSpan[],
 ): Promise<string[]> {
-  const begun = workBegunIn(liveHistory(agent.session), spans)
-  const schedules = [...begun].some(isScheduleId) ? await dsh.schedules(ctx) : undefined
-  return (
-    schedules?.filter(({ id, status }) => begun.has(id) && status === 'active').map(({ title }) => title) ??
-    []
-  )
-}
-
-const isScheduleId = (id: string): boolean => id.startsWith('schedule-')
-
-function childrenOf(ctx: Context, parent: Agent): Agent[] {
-  const isChild = ({ session: { header } }: Agent): boolean =>
-    header.origin === 'subagent' && header.parentSession === parent.id
-  return dsh.liveAgents(ctx)?.filter(isChild) ?? []
-}
-
-/** The agent and its subagents, at any depth, as far as they are in a turn. */
-function runningUnder(ctx: Context, agent: Agent): Agent[] {
-  const below = childrenOf(ctx, agent).flatMap((child) => runningUnder(ctx, child))
-  return agent.status === 'running' ? [agent, ...below] : below
+  const history = liveHistory(agent.session)
+  const ids = workIds(history, 'schedule').filter((id) => beganIn(history, spans, id))
+  const schedules = (ids.length > 0 && (await dsh.schedules(ctx))) || []
+  return schedules
+    .filter(({ id, status }) => status === 'active' && ids.includes(id))
+    .map(({ title }) => title)
 }
 
 function labelOf({ session }: Agent): string {

@@ -12,6 +12,7 @@ import { dsh } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
 import { keepPlanMode } from './follow/plan-mode.ts'
 import { holdReports, sortReports } from './follow/reports.ts'
+import { awaySchedules, followSchedules } from './follow/schedules.ts'
 import { liveHistory } from './histories.ts'
 import { busy, succeed } from './http/replies.ts'
 import { draftResend } from './resend.ts'
@@ -61,6 +62,7 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
     expectLast: preview.value.last,
     resent: resent?.value,
   }
+  const wasAway = awaySchedules(agent)
   const committed = await stopAndCommit(ctx, agent, change).finally(() =>
     spare('other', () => sortReports(agent)),
   )
@@ -69,6 +71,7 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
   // The write is in force, so from here on nothing may make it look as if it had failed.
   const { plan, sent } = committed.value
   await turnEnded(ctx, agent)
+  await spare('schedules', () => followSchedules(ctx, agent, wasAway))
   const saved = (await spare('other', () => dsh.flush(ctx, agent.session))) ?? false
   if (!saved) warn(`a recall in session ${agent.id} is in force, but not saved yet`)
   if (plan.events.some(({ type }) => type === 'session/title')) await dsh.saveListing(ctx, agent.session)

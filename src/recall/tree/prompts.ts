@@ -1,5 +1,5 @@
-import type { EventDraft, MessageSource } from '../../log/events.ts'
-import { isReply, messageOf, producerOf } from '../../log/messages.ts'
+import type { EventDraft, Message } from '../../log/events.ts'
+import { isReply, messageOf, producerOf, textOf } from '../../log/messages.ts'
 import { isCopy } from '../format/tombstone.ts'
 
 export type PromptSource = 'user' | 'goal' | 'schedule' | 'im'
@@ -12,13 +12,18 @@ export interface Prompt {
 
 export function promptSourceOf(event: EventDraft): PromptSource | undefined {
   const message = event.type === 'user/message' && event.surfaceOp === 'append' && messageOf(event)
-  return message && !isCopy(event) ? promptSourceFor(message.source) : undefined
+  return message && !isCopy(event) ? promptSourceFor(message) : undefined
 }
 
-export function promptSourceFor(source: MessageSource): PromptSource | undefined {
+export function promptSourceFor({
+  source,
+  content,
+}: Pick<Message, 'source' | 'content'>): PromptSource | undefined {
   if (source.kind === 'user') return 'user'
   const producer = producerOf({ source })
-  if (producer === 'schedule' || producer === 'im') return producer
+  if (producer === 'im') return producer
+  // From DSH 0.2.2 on, the same source also says that a schedule was edited. That asks for no turn.
+  if (producer === 'schedule') return textOf(content).startsWith('[SCHEDULE CHANGE]') ? undefined : producer
   // A goal's message of round 0 only reports that the goal has changed. It asks for no turn.
   return producer === 'goal' && source.round !== 0 ? producer : undefined
 }

@@ -1,6 +1,6 @@
 /** The row of a message that a person wrote, or that `/goal` or a schedule began a turn with. */
 import { useEffect, useRef, useState, type FunctionComponent, type ReactNode } from 'react'
-import type { MessageSource } from '../../../log/events.ts'
+import type { Message } from '../../../log/events.ts'
 import { promptSourceFor } from '../../../recall/tree/prompts.ts'
 import { Guard } from '../dsh/guard.tsx'
 import { EditIcon } from '../dsh/icons.ts'
@@ -15,7 +15,7 @@ import { RecallIcon } from './icons.tsx'
 import type { MessageProps, RowKit } from './row-kit.ts'
 import { RowMenu } from './row-menu.tsx'
 
-export type MessageRowProps = RowProps<{ readonly source: MessageSource }>
+export type MessageRowProps = RowProps<Pick<Message, 'source' | 'content'>>
 
 type Row = FunctionComponent<MessageRowProps>
 
@@ -41,7 +41,7 @@ export function humanRow(kit: RowKit, shipped: Row): Row {
 export function triggerRow(kit: RowKit, Shipped: Row): Row {
   const Trigger = withLineOfButtons(Shipped)
   return function TriggerRow(props): ReactNode {
-    if (promptSourceFor(props.node.data.source) === undefined) return <Shipped {...props} />
+    if (promptSourceFor(props.node.data) === undefined) return <Shipped {...props} />
     const message = { kit, sessionId: props.sessionId, messageId: props.node.id }
     return <PromptRow Row={Trigger} row={props} message={message} canEdit={false} />
   }

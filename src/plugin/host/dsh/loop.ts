@@ -39,11 +39,14 @@ export function borrowTurn(ctx: Context, agent: Agent, wake: Message): void {
   ]
   // Steered, so that a wake stranded by a crash rides along with the next prompt, and starts no turn of its own.
   dsh.send(agent, wake, 'next-step', true)
+  const removeWake = (): unknown => spare('other', () => dsh.unqueue(agent, wake.id))
   try {
     if (agent.status === 'running') stopBorrowedTurn(ctx, agent)
   } finally {
     putBack(agent, queues)
-    spare('other', () => dsh.unqueue(agent, wake.id))
+    removeWake()
+    // A DSH later than 0.2.2 queues again what a turn has claimed, if that turn ends without a step.
+    afterTurn(ctx, agent, removeWake)
   }
 }
 
@@ -55,7 +58,7 @@ function stopBorrowedTurn(ctx: Context, agent: Agent): void {
     (_, step) => (step.agent === agent && step.turn === turn ? { kind: 'reject' } : undefined),
     { prepend: true },
   )
-  void turnEnded(ctx, agent).then(stop)
+  afterTurn(ctx, agent, stop)
   dsh.cancel(agent, { kind: 'hook', reason: PLUGIN_NAME }, { keepInbox: true })
 }
 
@@ -75,14 +78,23 @@ function putBack(agent: Agent, queues: readonly [Queue, Message[]][]): void {
 }
 
 /** Settles once the running turn has ended, and never rejects. It does not wait for a turn that follows. */
-export async function turnEnded(ctx: Context, agent: Agent): Promise<void> {
-  if (agent.status !== 'running') return
-  const { promise: changed, resolve } = Promise.withResolvers<void>()
-  const stop = dsh.onStatus(ctx, (change) => change.agent === agent && resolve())
+export function turnEnded(ctx: Context, agent: Agent): Promise<void> {
+  return new Promise((resolve) => afterTurn(ctx, agent, resolve))
+}
+
+/** Calls `task` once, as the running turn ends and before another can claim a message. */
+function afterTurn(ctx: Context, agent: Agent, task: () => unknown): void {
+  if (agent.status !== 'running') return void task()
+  let isWaiting = true
+  const end = (): void => {
+    if (!isWaiting) return
+    isWaiting = false
+    stop()
+    task()
+  }
+  const stop = dsh.onStatus(ctx, (change) => change.agent === agent && end())
   // A DSH that no longer sends that event is waited for the slow way, until every turn has ended.
-  void spare('other', async () => dsh.whenIdle(agent).then(() => resolve()))
-  await changed
-  stop()
+  void spare('other', async () => dsh.whenIdle(agent).then(end))
 }
 
 export function waitingMessages(agent: Agent): Message[] {

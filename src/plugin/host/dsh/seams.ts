@@ -7,7 +7,7 @@ import type { IncomingMessage } from 'node:http'
 import * as v from 'valibot'
 import type { BlockOf, Message } from '../../../log/content.ts'
 import type { EventDraft, SessionEvent, SessionHeader } from '../../../log/events.ts'
-import { members } from '../../../log/json.ts'
+import { isText, members } from '../../../log/json.ts'
 import { reasonOf } from '../warn.ts'
 import { event, gate, helpful, needed, via, waterfall } from './seam.ts'
 import * as shape from './shapes.ts'
@@ -241,6 +241,15 @@ const work = {
     'schedules',
     { resolves: v.array(shape.SCHEDULE), expected: true },
     via('schedule.catalog', (schedule) => schedule.catalog()),
+  ),
+  /** Pauses or resumes a schedule. DSH tells each session of the change, except the one that is said to have made it. */
+  setScheduleActive: helpful(
+    'schedules',
+    { resolves: v.unknown(), optional: true },
+    via('schedule.edit', async (schedule, agent: Agent, id: string, active: boolean) => {
+      const { code } = members(await schedule.edit({ id, action: 'update', patch: { active } }, agent.id))
+      if (isText(code)) throw new Error(code)
+    }),
   ),
   /** The files that differed after a turn. DSH knows only the turns since it started. */
   workspaceChanges: helpful(

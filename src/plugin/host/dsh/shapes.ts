@@ -22,7 +22,13 @@ export const MESSAGES = v.array(
 )
 export const MODEL = v.object({ provider: v.string(), model: v.string() })
 export const JOB = v.object({ id: v.string(), kind: v.string(), label: v.string(), status: v.string() })
-export const SCHEDULE = v.object({ id: v.string(), title: v.string(), status: v.string() })
+export const SCHEDULE = v.object({
+  id: v.string(),
+  title: v.string(),
+  status: v.string(),
+  target: v.optional(v.object({ sessionId: v.optional(v.string()) })),
+  updatedAt: v.optional(v.string()),
+})
 export const CHANGES = v.object({
   cwd: v.optional(v.string()),
   files: v.array(v.object({ path: v.string() })),

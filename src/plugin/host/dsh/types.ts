@@ -30,6 +30,16 @@ export interface Model {
   readonly model: string
 }
 
+export interface Schedule {
+  readonly id: string
+  readonly title: string
+  readonly status: string
+  /** From DSH 0.2.2. Before, a schedule always delivers to the session that made it. */
+  readonly target?: { readonly sessionId?: string }
+  /** An ISO date. */
+  readonly updatedAt?: string
+}
+
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 
 export interface TitleProvider {
@@ -114,7 +124,14 @@ export interface Holders {
   }
   loader: { await(): Promise<void> }
   profileContext: { readonly installAnchor: string }
-  schedule: { catalog(): Promise<readonly Readonly<Record<'id' | 'title' | 'status', string>>[]> }
+  schedule: {
+    catalog(): Promise<readonly Schedule[]>
+    /** From DSH 0.2.2 */
+    edit(
+      request: { id: string; action: 'update'; patch: { active: boolean } },
+      actorSessionId: string,
+    ): Promise<unknown>
+  }
   /** DSH 0.1.0 */
   sessionPersistence: {
     inspect(

@@ -1,6 +1,9 @@
 /**
  * DSH lets a model write a file only as it last read it. A read or write in a removed turn is one that the model
  * knows nothing of, so the last one in a turn that stands counts instead.
+ *
+ * From DSH 0.2.2 on that rule is off by default. It then still holds for a file that a removed turn wrote, since the
+ * recall is why the model does not know what is in it.
  */
 import type { History } from '../../../recall/tree/history.ts'
 import { countBelow } from '../../../recall/tree/spans.ts'
@@ -8,13 +11,14 @@ import { dsh } from '../dsh/seams.ts'
 import type { Actor, Context, FileTarget, Observation, Session } from '../dsh/types.ts'
 import { liveHistory, isUntouched } from '../histories.ts'
 
-type Sighting = Observation & { readonly seq: number }
+type Sighting = Observation & { readonly seq: number; readonly wrote: boolean }
 
 /** No file has this version, so the edit fails, and the model is told to read the file. */
 const UNREAD = 'unread'
 
 export function followReads(ctx: Context): void {
   const sightings = new WeakMap<Session, Map<string, Sighting[]>>()
+  const writers = new WeakSet<object>()
   const sightingsOf = (session: Session, { targetKey }: FileTarget): Sighting[] => {
     const byFile = sightings.get(session) ?? new Map<string, Sighting[]>()
     const ofFile = byFile.get(targetKey) ?? []
@@ -23,18 +27,24 @@ export function followReads(ctx: Context): void {
   }
 
   dsh.onFileSeen(ctx, (target, observation, actor) => {
-    const session = actor?.agent?.session
-    if (session) sightingsOf(session, target).push({ ...observation, seq: session.seq - 1 })
+    if (!actor?.agent) return
+    const { session } = actor.agent
+    sightingsOf(session, target).push({ ...observation, seq: session.seq - 1, wrote: writers.has(actor) })
   })
 
   const guard =
     (intentFor: (version: string | undefined) => object) =>
     (intent: unknown, target: FileTarget, actor: Actor): unknown => {
-      const session = actor?.agent?.session
-      // Without an intent, this profile does not ask that a file be read first.
-      if (!intent || !session || isUntouched(session)) return intent
+      if (!actor?.agent) return intent
+      writers.add(actor)
+      const { session } = actor.agent
+      if (isUntouched(session)) return intent
       const history = liveHistory(session)
-      const known = sightingsOf(session, target).findLast(({ seq }) => isKnownToModel(history, seq))
+      const ofFile = sightingsOf(session, target)
+      const lastKnown = ofFile.findLastIndex(({ seq }) => isKnownToModel(history, seq))
+      // Without an intent, this profile does not ask that a file be read first.
+      if (!intent && !ofFile.slice(lastKnown + 1).some(({ wrote }) => wrote)) return intent
+      const known = ofFile[lastKnown]
       return intentFor(known?.kind === 'present' ? known.version : undefined)
     }
   const write = guard((version) =>

@@ -10,7 +10,7 @@ import { waitingMessages } from '../dsh/loop.ts'
 import { dsh } from '../dsh/seams.ts'
 import type { Agent, Context } from '../dsh/types.ts'
 import { liveHistory, isUntouched } from '../histories.ts'
-import { originOf } from '../origins.ts'
+import { isAway } from '../origins.ts'
 
 const JOB_ID = /^background job (\S+)/
 const SCHEDULE_ID = /^schedule_id_json: "(.+)"$/m
@@ -46,7 +46,7 @@ export function holdReports(agent: Agent): void {
 function screen(agent: Agent, message: Message): Message | undefined {
   if (producerOf(message) === 'schedule') return withoutAbsentSchedules(agent, message)
   const sender = workBehind(message)
-  if (sender === undefined || !(stopping.has(agent) || isAway(agent, sender))) return message
+  if (sender === undefined || !(stopping.has(agent) || isSilenced(agent, sender))) return message
   held.set(agent, [...(held.get(agent) ?? []), message])
   return undefined
 }
@@ -65,17 +65,14 @@ function workBehind(message: Message): unknown {
 function withoutAbsentSchedules(agent: Agent, message: Message): Message | undefined {
   const text = textOf(message.content)
   const batch = SCHEDULE_BATCH.exec(text)?.[0]
-  if (!batch) return isAway(agent, SCHEDULE_ID.exec(text)?.[1]) ? undefined : message
+  if (!batch) return isSilenced(agent, SCHEDULE_ID.exec(text)?.[1]) ? undefined : message
   const due = JSON.parse(batch) as { schedule_id: string }[]
-  const kept = due.filter(({ schedule_id }) => !isAway(agent, schedule_id))
+  const kept = due.filter(({ schedule_id }) => !isSilenced(agent, schedule_id))
   if (kept.length === due.length) return message
   const content = [{ type: 'text', text: text.replace(SCHEDULE_BATCH, () => JSON.stringify(kept)) } as const]
   return kept.length > 0 ? { ...message, content } : undefined
 }
 
-function isAway({ session }: Agent, workId: unknown): boolean {
-  if (isUntouched(session)) return false
-  const history = liveHistory(session)
-  const origin = originOf(history, workId)
-  return origin !== undefined && !history.visibility.stands(origin)
+function isSilenced({ session }: Agent, workId: unknown): boolean {
+  return !isUntouched(session) && isAway(liveHistory(session), workId)
 }
