@@ -2,6 +2,7 @@
 import { sameJson } from '../../log/json.ts'
 import type { Message } from '../../log/events.ts'
 import type { EventData, TypedEvent } from '../../log/typed.ts'
+import { isOurId } from '../../recall/format/tombstone.ts'
 
 export type RequestHeader = EventData['request/header']['header']
 export type Tool = NonNullable<RequestHeader['tools']>[number]
@@ -67,7 +68,8 @@ export class RequestHeaders {
   }
 
   #acceptUpdate({ id, content }: Message): void {
-    this.#updates.add(id)
+    // The plugin keeps its tombstones out of DSH's list of updates.
+    if (!isOurId(id)) this.#updates.add(id)
     for (const block of content) {
       if (block.type === 'tool-removal') this.#announced.delete(block.toolName)
       if (block.type !== 'tool-addition') continue

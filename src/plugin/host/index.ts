@@ -2,7 +2,7 @@
  * The plugin's host half. It declares no `inject` and throws nothing as it loads,
  * because DSH refuses to boot while any plugin has failed or is waiting for a service.
  */
-import { whileLoaded } from './dsh/hooks.ts'
+import { screenToolHistory, whileLoaded } from './dsh/hooks.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Context } from './dsh/types.ts'
 import { followDate } from './follow/date.ts'
@@ -27,6 +27,7 @@ export function apply(ctx: Context): void {
   followReads(ctx)
   followDate(ctx)
   followSkills(ctx)
+  screenToolHistory(ctx)
   followTitles(ctx)
   followUploads(ctx)
   // Going last makes a clash over the route ours to report. The other plugin would throw, and stop the boot.

@@ -108,6 +108,11 @@ export function isCopyId(id: string): boolean {
   return COPY_ID.test(id)
 }
 
+/** Every message that we write has such an id, in each format. */
+export function isOurId(id: string): boolean {
+  return /^recall[:-]/.test(id)
+}
+
 export function isOurs(message: Message): boolean {
   return producerOf(message) === PLUGIN_NAME
 }

@@ -1,8 +1,9 @@
-/** The two places where DSH offers no event, so that the host half wraps a method for as long as it is loaded. */
+/** The places where DSH offers no event, so that the host half wraps a method for as long as it is loaded. */
 import type { Message } from '../../../log/content.ts'
+import { isOurId } from '../../../recall/format/tombstone.ts'
 import { spare } from './seam.ts'
 import { dsh } from './seams.ts'
-import type { Agent, Context, Holders, Session, TitleProvider } from './types.ts'
+import type { Agent, Context, Holders, Session, TitleProvider, ToolHistory } from './types.ts'
 
 /**
  * Lets `screen` change or withhold each message for an agent. An event would come too late: once a message has
@@ -25,8 +26,30 @@ export function screenMessages(
       return passed && send.call(agent, passed, ...rest)
     }
   }
-  spare('other', () => dsh.liveAgents(ctx)?.forEach(wrap))
-  dsh.onAgent(ctx, ({ agent }) => wrap(agent))
+  forEveryAgent(ctx, wrap)
+}
+
+/**
+ * DSH takes every developer message for an announcement of tools. Our tombstones are developer messages that no request
+ * holds, so DSH would find an announcement missing and leave out all of them. This keeps ours off its list.
+ */
+export function screenToolHistory(ctx: Context): void {
+  const isLoaded = whileLoaded(ctx)
+  const withoutOurs = (history: ToolHistory): ToolHistory => ({
+    ...history,
+    updates: history.updates.filter(({ messageId }) => !isOurId(messageId)),
+  })
+  forEveryAgent(ctx, ({ session }) =>
+    dsh.amendToolHistory(
+      session,
+      (history) => (isLoaded() && spare('cache', () => withoutOurs(history))) || history,
+    ),
+  )
+}
+
+function forEveryAgent(ctx: Context, visit: (agent: Agent) => void): void {
+  spare('other', () => dsh.liveAgents(ctx)?.forEach(visit))
+  dsh.onAgent(ctx, ({ agent }) => visit(agent))
 }
 
 /** DSH gives its title provider every human message of the log. This leaves it those that `isShown`. */

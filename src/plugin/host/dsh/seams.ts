@@ -24,6 +24,7 @@ import type {
   Session,
   StepDecision,
   TelemetryRecord,
+  ToolHistory,
 } from './types.ts'
 
 /** The resolver's refusals, by their codes in DSH 0.1 and in 0.2. Its `agent-busy` means a subagent. */
@@ -286,6 +287,15 @@ const state = {
     { optional: true },
     via('agent.requestSurfaceGeneration', (agent, replacements: number) => {
       agent.requestSurfaceGeneration = v.parse(v.number(), agent.requestSurfaceGeneration) + replacements
+    }),
+  ),
+  /** Has `amend` change the tool history whenever DSH asks for it. */
+  amendToolHistory: helpful(
+    'cache',
+    { optional: true },
+    via('session.toolHistory', (session, amend: (history: ToolHistory) => ToolHistory) => {
+      const read = session.toolHistory.bind(session)
+      session.toolHistory = () => amend(read())
     }),
   ),
   /** A preset keeps this service to itself. */

@@ -84,6 +84,8 @@ export interface Holders {
     readonly events: readonly SessionEvent[]
     snapshotEvents(fromSeq: number): readonly SessionEvent[]
     readonly inheritedEventCount: number
+    /** DSH 0.2 */
+    toolHistory: () => ToolHistory
   }
   planMode: {
     get(agent: Agent): { readonly active: boolean; readonly pending?: boolean }
@@ -196,6 +198,11 @@ export type Observation = { readonly kind: 'present'; readonly version: string }
 
 /** A tool's execution. */
 export type Actor = { readonly agent?: Agent } | undefined
+
+/** The developer messages that a request has to hold, in order to announce the tools that came after its first ones. */
+export interface ToolHistory {
+  readonly updates: readonly { readonly messageId: string }[]
+}
 
 export interface TelemetryRecord {
   readonly channel: string
