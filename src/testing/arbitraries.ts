@@ -1,8 +1,9 @@
 /** fast-check generators of whole valid histories. */
 import * as fc from 'fast-check'
-import type { Tool, TurnOptions } from './loop.ts'
+import type { TurnOptions } from './loop.ts'
 import { type Move, Script } from './script.ts'
 import type { Version } from './story.ts'
+import { KNOWN_TOOLS, type Tool } from './tools.ts'
 
 export interface HistoryOptions {
   /** By default 4, 3 and 0. */
@@ -11,6 +12,8 @@ export interface HistoryOptions {
   readonly maxMoves?: number
   /** Also cuts and edits by other plugins. With these, a v0 log may not survive the upgrade. */
   readonly otherPlugins?: boolean
+  /** Also drops of turns, outputs and attachments, and putting them back. */
+  readonly drops?: boolean
   /** Also moves of the kind `plugin`. They do nothing, and mark places where a test can append. */
   readonly pluginMoves?: boolean
 }
@@ -39,7 +42,7 @@ export function histories(options: HistoryOptions = {}): fc.Arbitrary<Script> {
   })
 }
 
-function move({ otherPlugins, pluginMoves }: HistoryOptions): fc.Arbitrary<Move> {
+function move({ otherPlugins, drops, pluginMoves }: HistoryOptions): fc.Arbitrary<Move> {
   const pick = fc.nat(5)
   const kind = <const Kinds extends string[]>(...kinds: Kinds) => fc.constantFrom<Kinds[number][]>(...kinds)
   const crash = sometimes(fc.oneof(fc.constant(true), fc.nat(20)), 6)
@@ -52,9 +55,11 @@ function move({ otherPlugins, pluginMoves }: HistoryOptions): fc.Arbitrary<Move>
     [3, fc.record({ kind: kind('compact'), options: compaction() })],
     [1, fc.record({ kind: kind('recall-reply'), pick })],
     [2, fc.record({ kind: kind('offload'), pick })],
-    [1, fc.record({ kind: kind('fork'), pick })],
+    [1, fc.record({ kind: kind('fork', 'branch'), pick })],
     [1, fc.record({ kind: kind('restart', 'rename') })],
     [otherPlugins ? 4 : 0, fc.record({ kind: kind('rewind', 'delete-turn', 'edit'), pick })],
+    [drops ? 8 : 0, fc.record({ kind: kind('drop-turn', 'drop-output', 'drop-attachment'), pick, crash })],
+    [drops ? 4 : 0, fc.record({ kind: kind('put-back'), pick, crash })],
     [pluginMoves ? 6 : 0, fc.record({ kind: kind('plugin') })],
   ]
   return fc.oneof(...weighted.map(([weight, arbitrary]) => ({ weight, arbitrary })))
@@ -67,6 +72,10 @@ function turn(): fc.Arbitrary<Move> {
     images: sometimes(fc.integer({ min: 1, max: 2 }), 3),
     files: sometimes(fc.constant(1), 10),
     command: sometimes(fc.constant('plan'), 8),
+    from: sometimes(fc.constantFrom('goal', 'schedule'), 10),
+    planMode: sometimes(fc.boolean(), 8),
+    injected: sometimes(fc.constantFrom('time', 'report'), 5),
+    signed: sometimes(fc.constant(true), 5),
     promptUpdate: sometimes(fc.constantFrom('replace', 'append', 'tool'), 6),
     retries: sometimes(fc.integer({ min: 1, max: 2 }), 8),
     tools: sometimes(fc.array(step, { minLength: 1, maxLength: 2 }), 2),
@@ -80,6 +89,7 @@ function turn(): fc.Arbitrary<Move> {
 
 function tool(): fc.Arbitrary<Tool> {
   return fc.record({
+    name: sometimes(fc.constantFrom(...KNOWN_TOOLS), 2),
     output: sometimes(awkwardText(), 3),
     images: sometimes(fc.constant(1), 5),
     isError: sometimes(fc.constant(true), 6),

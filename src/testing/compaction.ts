@@ -60,7 +60,13 @@ function compactable(log: Writer, keep: number): SurfaceNode[] {
   const nodes = log.surface.toArray().slice(protectedHead(log.surface) ? 1 : 0)
   let end = Math.max(0, nodes.length - keep)
   while (nodes[end]?.type === 'tool/result') end--
-  return nodes.slice(0, end)
+  const covered = nodes.slice(0, end)
+  // A summary must be smaller than what it covers, so DSH never makes one of marks and notes alone.
+  return covered.some(
+    ({ message: { source } }) => source.kind === 'user' || source.kind === 'model' || source.compactionId,
+  )
+    ? covered
+    : []
 }
 
 /** Gives the seq of the `compaction/summary`. */

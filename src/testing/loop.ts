@@ -1,21 +1,13 @@
-import type { Block, Message } from '../log/events.ts'
-import type { JsonObject } from '../log/json.ts'
+import type { Block, Message, MessageSource } from '../log/events.ts'
 import { textOf } from '../log/messages.ts'
 import { type CompactOptions, compact, pruneResult } from './compaction.ts'
+import { type Injected, type Sender, inject, setPlanMode, sourceOfPrompt } from './injected.ts'
 import { FAILURE, ROUTE, type StepId, resultMessage, writeFailedAttempt, writeReply } from './replies.ts'
 import { type PromptUpdate, writeRequestHeader, writeRuntimeContext, writeSystemPrompt } from './requests.ts'
+import { type Tool, useOf } from './tools.ts'
 import { type Writer, textBlocks } from './writer.ts'
 
 const TITLE_LENGTH = 40
-
-export interface Tool {
-  /** The default is `bash`. */
-  readonly name?: string
-  readonly input?: JsonObject
-  readonly output?: string
-  readonly images?: number
-  readonly isError?: boolean
-}
 
 /** Text that is left out is a made-up word, such as `reply-12`. */
 export interface TurnOptions {
@@ -23,6 +15,14 @@ export interface TurnOptions {
   readonly files?: number
   /** The slash command that submits the prompt, such as `plan`. */
   readonly command?: string
+  /** Who sends the prompt, if no person does. Such a prompt has no attachments and no command. */
+  readonly from?: Sender
+  /** Plan mode is turned on or off before the turn. */
+  readonly planMode?: boolean
+  /** A message that DSH adds after the prompt. */
+  readonly injected?: Injected
+  /** The provider signs the reasoning of each reply, as Claude's does. */
+  readonly signed?: boolean
   readonly promptUpdate?: PromptUpdate
   /** Failed attempts before the first reply. */
   readonly retries?: number
@@ -87,6 +87,7 @@ export class Loop {
     if (log.fold.turns.turn !== undefined) throw new Error('A turn is still open. Call restart() first.')
     const { steer, tools = [], end = 'completed' } = options
     const stepCount = Math.max(tools.length + 1, steer === undefined ? 1 : 2)
+    if (options.planMode !== undefined) setPlanMode(log, options.planMode)
     const prompt = this.#submit(text, options)
     const turn = ++this.#lastTurn
     log.write('turn/start', { turn })
@@ -103,16 +104,18 @@ export class Loop {
       if (step === 1 && steer !== undefined) steering = this.#queue('next-step', textBlocks(steer))
 
       const calls = tools[step - 1]
-      if (calls) this.#useTools(at, [calls].flat(), end === 'open')
-      else this.#answer(at, isLast ? options : {})
+      if (calls) this.#useTools(at, [calls].flat(), options)
+      else this.#answer(at, isLast ? options : { signed: options.signed })
       if (end === 'open' && (calls || isLast)) return
       log.write('step/end', at)
     }
     if (end !== 'open') log.write('turn/end', { turn, reason: REASONS[end] })
   }
 
-  #submit(text: string, { command: name, images = 0, files = 0 }: TurnOptions): Message {
+  #submit(text: string, { command: name, images = 0, files = 0, from }: TurnOptions): Message {
     const log = this.#log
+    if (from)
+      return this.#queue('next-turn', textBlocks(text), sourceOfPrompt(log, from, log.word('objective')))
     const content = [...textBlocks(text), ...this.#attach('image', images), ...this.#attach('file', files)]
     if (name === undefined) return this.#queue('next-turn', content)
     const commandId = `cmd_${log.nextSeq}`
@@ -122,8 +125,8 @@ export class Loop {
     return message
   }
 
-  #queue(target: string, content: readonly Block[]): Message {
-    const message = this.#log.message('user', content, { kind: 'user' })
+  #queue(target: string, content: readonly Block[], source: MessageSource = { kind: 'user' }): Message {
+    const message = this.#log.message('user', content, source)
     this.#log.write('agent/inbox/spliced', { target, start: 0, inserted: [message] })
     return message
   }
@@ -137,13 +140,18 @@ export class Loop {
     if (options.compact) compact(this.#log, options.compact)
   }
 
-  #request(at: StepId, input: Message | undefined, { promptUpdate, retries = 0 }: TurnOptions): void {
+  #request(
+    at: StepId,
+    input: Message | undefined,
+    { promptUpdate, injected, retries = 0 }: TurnOptions,
+  ): void {
     const log = this.#log
     log.write('step/start', at)
     writeSystemPrompt(log, at, promptUpdate)
     const inputSeq = input && log.say('user/message', input)
     if (!log.surface.node(this.#contextSeq)) this.#contextSeq = writeRuntimeContext(log)
-    if (input && log.latestSeq('session/title') === -1) {
+    if (injected) inject(log, injected)
+    if (input?.source.kind === 'user' && log.latestSeq('session/title') === -1) {
       const title = textOf(input.content).slice(0, TITLE_LENGTH).toWellFormed()
       log.write('session/title', { title, messageSeqs: [inputSeq], source: { kind: 'fallback' } })
     }
@@ -160,7 +168,7 @@ export class Loop {
     }
   }
 
-  #answer(at: StepId, { reply, end = 'completed' }: TurnOptions): void {
+  #answer(at: StepId, { reply, signed, end = 'completed' }: TurnOptions): void {
     const log = this.#log
     if (end === 'failed') writeFailedAttempt(log, at)
     if (end !== 'completed' && end !== 'stopped') return
@@ -168,24 +176,31 @@ export class Loop {
       { type: 'reasoning' as const, text: log.word('thought') },
       ...textBlocks(reply ?? log.word('reply')),
     ]
-    writeReply(log, at, { content, deltaLength: this.#deltaLength, interrupted: end === 'stopped' })
+    writeReply(log, at, { content, deltaLength: this.#deltaLength, interrupted: end === 'stopped', signed })
   }
 
-  #useTools(at: StepId, tools: readonly Tool[], hangs: boolean): void {
+  #useTools(at: StepId, tools: readonly Tool[], { signed, end }: TurnOptions): void {
     const log = this.#log
     const calls = tools.map((tool, index) => {
-      const { name = 'bash', input = { command: log.word('command') } } = tool
-      return { tool, id: `call_${log.nextSeq}_${index}`, call: { name, arguments: JSON.stringify(input) } }
+      const { name, input, run } = useOf(log, tool)
+      return {
+        tool,
+        run,
+        id: `call_${log.nextSeq}_${index}`,
+        call: { name, arguments: JSON.stringify(input) },
+      }
     })
-    const content = calls.map(({ id, call }) => ({ type: 'tool-call' as const, id, ...call }))
-    writeReply(log, at, { content, deltaLength: this.#deltaLength })
-    for (const { tool, id: callId, call } of calls) {
+    const content: Block[] = calls.map(({ id, call }) => ({ type: 'tool-call', id, ...call }))
+    if (signed) content.unshift({ type: 'reasoning', text: log.word('thought') })
+    writeReply(log, at, { content, deltaLength: this.#deltaLength, signed })
+    for (const { tool, run, id: callId, call } of calls) {
       const callSeq = log.write('tool/call', { ...at, callId, ...call })
-      if (hangs) return
+      if (end === 'open') return
+      const meta = run?.()
       const { output = log.word('output'), images = 0, isError = false } = tool
       const result = { callId, isError, content: [...textBlocks(output), ...this.#attach('image', images)] }
       const message = resultMessage(log.format, `m${log.nextSeq}`, result)
-      this.#unprunedSeqs.push(log.say('tool/result', { ...at, message }, [callSeq]))
+      this.#unprunedSeqs.push(log.say('tool/result', { ...at, message, ...(meta && { meta }) }, [callSeq]))
     }
   }
 

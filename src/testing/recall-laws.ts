@@ -9,11 +9,11 @@ import type { Story } from './story.ts'
 import { madeUpWords } from './writer.ts'
 
 export const recallLaws = {
-  /** The model has no word of a message that was taken back, not even in a summary. */
+  /** The model has no word of a message that was taken back or dropped, not even in a summary. */
   leavesNoTrace({ events, history, messages }: Story): void {
     const isRecalled = (seq: number): boolean => {
       const remover = history.visibility.removerOf(seq)
-      return remover !== undefined && isTombstone(remover)
+      return remover !== undefined && (isTombstone(remover) || remover.kind === 'drop')
     }
     const recalled = events.filter((event) => isRecallable(event) && isRecalled(event.seq))
     const known = new Set(madeUpWords(messages))

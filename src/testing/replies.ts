@@ -19,19 +19,30 @@ export interface Reply {
   /** Characters to a stream delta. With 0, no stream is recorded. */
   readonly deltaLength: number
   readonly interrupted?: boolean
+  /** The reasoning has a signature, unless the reply is interrupted. */
+  readonly signed?: boolean
 }
 
-export function writeReply(log: Writer, at: StepId, { content, deltaLength, interrupted }: Reply): void {
+export function writeReply(
+  log: Writer,
+  at: StepId,
+  { content, deltaLength, interrupted, signed }: Reply,
+): void {
+  const blocks = content.map(({ type }) =>
+    type === 'reasoning' ? { type, signature: `signed_${log.nextSeq}` } : { type },
+  )
+  const response = { kind: 'deepseek-messages', version: 1, model: ROUTE.model }
+  const replay = signed && !interrupted && { replayState: { response, blocks } }
   const kind = content.some(({ type }) => type === 'tool-call') ? 'tool-calls' : 'stop'
   const ending = [
     { type: 'usage', usage: USAGE },
-    { type: 'finish', reason: { kind } },
+    { type: 'finish', reason: { kind }, ...replay },
   ]
   const chunks = deltaLength === 0 ? [] : [...chunksOf(content, deltaLength), ...(interrupted ? [] : ending)]
   const seqs = log.format.hasChunkEvents ? writeChunks(log, at, chunks) : undefined
   const data = {
     ...at,
-    message: log.message('assistant', content, { kind: 'model', ...ROUTE }),
+    message: log.message('assistant', content, { kind: 'model', ...ROUTE, ...replay }),
     ...(interrupted ? { interrupted } : { usage: USAGE }),
     ...(!seqs && { stream: streamOf(log, chunks) }),
   }

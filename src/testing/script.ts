@@ -1,3 +1,5 @@
+import { attachmentsOf, bodyOf } from '../recall/format/dropped-content.ts'
+import type { Part } from '../recall/tree/drops.ts'
 import { isPrompt, isRecallable } from '../recall/tree/prompts.ts'
 import type { CompactOptions } from './compaction.ts'
 import type { TurnOptions } from './loop.ts'
@@ -12,7 +14,14 @@ export type Move =
   | { readonly kind: 'compact'; readonly options: CompactOptions }
   | { readonly kind: 'restart' | 'rename' | 'plugin' }
   | ({ readonly kind: 'recall' | 'recall-reply' | 'undo' | 'switch'; readonly pick: number } & RecallOptions)
-  | { readonly kind: 'offload' | 'fork' | 'rewind' | 'delete-turn' | 'edit'; readonly pick: number }
+  | ({
+      readonly kind: 'drop-turn' | 'drop-output' | 'drop-attachment' | 'put-back'
+      readonly pick: number
+    } & Pick<RecallOptions, 'crash'>)
+  | {
+      readonly kind: 'offload' | 'fork' | 'branch' | 'rewind' | 'delete-turn' | 'edit'
+      readonly pick: number
+    }
 
 /** A generated history. It never changes, and it prints as the story that it plays. */
 export class Script {
@@ -55,9 +64,9 @@ export class Script {
 
 /** Each text begins with a word of its own, made from the move's number. */
 function make(story: Story, move: Move, number: number): Story {
-  const pick = (seqs: readonly number[], act: (seq: number) => Story): Story => {
-    const seq = 'pick' in move ? seqs.at(-1 - (move.pick % seqs.length)) : undefined
-    return seq === undefined ? story : act(seq)
+  const pick = <Choice>(choices: readonly Choice[], act: (choice: Choice) => Story): Story => {
+    const choice = 'pick' in move ? choices.at(-1 - (move.pick % choices.length)) : undefined
+    return choice === undefined ? story : act(choice)
   }
   switch (move.kind) {
     case 'turn': {
@@ -90,6 +99,18 @@ function make(story: Story, move: Move, number: number): Story {
       const seqs = story.history.visibility.allAttempts.flatMap(({ seq, current }) => (current ? [] : seq))
       return pick(seqs, (seq) => story.switchTo(seq, { crash: move.crash }))
     }
+    case 'drop-turn':
+    case 'drop-output':
+    case 'drop-attachment':
+      return pick(droppableParts(story, move.kind), ({ seq, attachment }) =>
+        story.drop(seq, { attachment, crash: move.crash }),
+      )
+    case 'put-back':
+      return pick(droppedParts(story), ({ seq, attachment }) =>
+        story.putBack(seq, { attachment, crash: move.crash }),
+      )
+    case 'branch':
+      return pick(forkPoints(story), (seq) => withBranchTitle(story.fork(seq)))
     case 'fork':
       return pick(forkPoints(story), (seq) => story.fork(seq))
     case 'rewind':
@@ -99,6 +120,35 @@ function make(story: Story, move: Move, number: number): Story {
     case 'edit':
       return pick(promptSeqs(story), (seq) => story.edit(seq, `edit-${number}`))
   }
+}
+
+/** What is part of the conversation and not dropped yet, also if only a summary still tells of it. */
+function droppableParts({ history }: Story, kind: Move['kind']): Part[] {
+  const { visibility } = history
+  const messages = history.events.filter(
+    (event) =>
+      (isPrompt(event) || event.type === 'tool/result') &&
+      event.surfaceOp === 'append' &&
+      visibility.isVisible(event.seq),
+  )
+  return messages
+    .flatMap(({ seq, type }): Part[] => {
+      if (kind !== 'drop-attachment')
+        return (kind === 'drop-output') === (type === 'tool/result') ? [{ seq }] : []
+      const message = history.messageAt(seq)
+      return attachmentsOf(message ? bodyOf(message) : []).map(({ index }) => ({ seq, attachment: index }))
+    })
+    .filter((part) => !visibility.drops.of(part))
+}
+
+function droppedParts({ history: { visibility } }: Story): Part[] {
+  return visibility.drops.inForce.filter(({ seq }) => !visibility.isCut(seq))
+}
+
+/** DSH's page names a branch after its parent, and stores that as if the user had typed it. */
+function withBranchTitle(fork: Story): Story {
+  const title = fork.history.titles.at(-1)?.data.title
+  return title === undefined ? fork : fork.rename(`${title} (1)`)
 }
 
 /** An edited message goes by the seq of the original. */
@@ -120,7 +170,7 @@ function forkPoints({ events, history }: Story): number[] {
       ({ type, seq }) =>
         type === 'turn/end' ||
         seq === events.length - 1 ||
-        (type === 'tool/call' && history.format.marksSeed),
+        (type === 'tool/call' && history.format.marksSeed && !history.visibility.isOwn(seq)),
     )
     .map(({ seq }) => seq)
 }

@@ -1,10 +1,12 @@
 import { type EventDraft, type Message, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
 import { messageOf, textOf } from '../log/messages.ts'
+import { bodyOf } from '../recall/format/dropped-content.ts'
+import { isCopy } from '../recall/format/tombstone.ts'
 import { History } from '../recall/tree/history.ts'
 import { type Plan, type PlanOptions, planRecall } from '../recall/plan/plan.ts'
 import { isRecallable } from '../recall/tree/prompts.ts'
-import type { Catchup, Outcome, Request } from '../recall/plan/request.ts'
+import type { Catchup, DropTarget, Outcome, Request } from '../recall/plan/request.ts'
 import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import { type CompactOptions, compact, offload } from './compaction.ts'
 import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
@@ -14,7 +16,7 @@ import { Writer } from './writer.ts'
 /** The formats that DSH's releases write and that we know every rule of. */
 export type Version = 0 | 3 | 4
 
-/** A human or assistant message, by its text or by its seq. Of several with one text, the newest is meant. */
+/** A prompt, a reply or a tool's result, by its text or by its seq. Of several with one text, the newest is meant. */
 export type Target = string | number
 
 export interface StoryOptions extends LoopOptions {
@@ -28,6 +30,11 @@ export interface RecallOptions {
   readonly crash?: boolean | number
   /** The tombstone gets no turn of its own, as where a live agent opens none. A request that needs copies then fails. */
   readonly betweenTurns?: boolean
+}
+
+export interface DropOptions extends Pick<RecallOptions, 'crash'> {
+  /** Only the message's nth image or file, counted from 0. */
+  readonly attachment?: number
 }
 
 /** A new session. The same calls always give the same events. */
@@ -87,9 +94,12 @@ export class Story {
 
   seqOf(target: Target): number {
     if (typeof target === 'number') return target
-    const found = this.events.findLast(
-      (event) => isRecallable(event) && textOf(messageOf(event)?.content) === target,
-    )
+    const found = this.events.findLast((event) => {
+      const message = event.surfaceOp === 'append' && !isCopy(event) && messageOf(event)
+      return (
+        message && (isRecallable(event) || event.type === 'tool/result') && textOf(bodyOf(message)) === target
+      )
+    })
     if (!found) throw new RangeError(`No message has the text ${JSON.stringify(target)}.`)
     return found.seq
   }
@@ -146,6 +156,18 @@ export class Story {
     const event = this.events[this.seqOf(target)]
     const messageId = (event && messageOf(event)?.id) ?? ''
     return this.#tell('switchTo', target, options).#apply({ switch: true, messageId }, options)
+  }
+
+  /** Drops a prompt's turn or a tool's output, or one attachment of either. */
+  drop(target: Target, options: DropOptions = {}): this {
+    return this.#tell('drop', target, options).#apply({ drop: [this.#partOf(target, options)] }, options)
+  }
+
+  putBack(target: Target, options: DropOptions = {}): this {
+    return this.#tell('putBack', target, options).#apply(
+      { putBack: [this.#partOf(target, options)] },
+      options,
+    )
   }
 
   /** Another plugin, dsh-rewind, cuts from this prompt to the end. */
@@ -218,6 +240,10 @@ export class Story {
   #tell(method: string, ...args: unknown[]): this {
     this.#calls.push([method, ...args])
     return this
+  }
+
+  #partOf(target: Target, { attachment }: DropOptions): DropTarget {
+    return { seq: this.seqOf(target), attachment }
   }
 
   #apply(request: Request, { crash = false, betweenTurns }: RecallOptions): this {

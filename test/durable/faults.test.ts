@@ -1,5 +1,5 @@
 /**
- * Offline recall, undo, repair and restore over storage that fails. Whatever happens, the conversation is the old one,
+ * Offline recall, undo, drop, repair and restore over storage that fails. Whatever happens, the conversation is the old one,
  * the new one or a start of it, what was acknowledged is there, and damage is reported.
  */
 import {
@@ -19,7 +19,8 @@ import { encodeBatch } from '../../src/log/codec/encode.ts'
 import { stamp } from '../../src/log/events.ts'
 import { projectionRecord } from '../../src/log/store/home.ts'
 import { tryLock } from '../../src/log/store/lock.ts'
-import { recallInLog, repairHome, repairLog, restoreLog } from '../../src/offline/index.ts'
+import { readLog } from '../../src/log/codec/read.ts'
+import { historyOf, recallInLog, repairHome, repairLog, restoreLog } from '../../src/offline/index.ts'
 import { deriveMessages, loadLog } from '../../src/surface-fold/index.ts'
 import { histories } from '../../src/testing/index.ts'
 import { SEED } from '../support/property.ts'
@@ -28,7 +29,7 @@ import { FailingDisk } from './failing-disk.ts'
 import { store } from './offline-session.ts'
 
 const NO_FAULT = { kind: 'none' }
-const WRITE = { write: true, dshStopped: true, discardQueued: true }
+const WRITE = { write: true, dshStopped: true, discardQueued: true, foreignTypes: ['other/note'] }
 const NO_TIME_LIMIT = 0
 /** For all tests together, each of which takes its share. */
 const HISTORIES = Number(process.env.HISTORIES ?? 400)
@@ -41,6 +42,14 @@ const OPERATIONS = {
   undo: {
     prepare: (story) => story.turn('the last').recall('the last'),
     run: async (file, options) => (await recallInLog(file, { undo: true }, options)).value.saved,
+  },
+  drop: {
+    prepare: (story) => story.turn('the first', { tools: [{}] }).turn('the last'),
+    async run(file, options) {
+      const { entries } = await historyOf(file)
+      const { seq } = entries.findLast(({ text }) => text === 'the first')
+      return (await recallInLog(file, { drop: [{ seq }] }, options)).value.saved
+    },
   },
   repair: {
     prepare: (story) => story.turn('the last').append({ type: 'other/note', data: {} }),
@@ -57,9 +66,19 @@ const scenarios = (encodings = ['zstd', 'plain']) =>
     seed: fc.nat(),
   })
 
-async function conversationIn(file) {
-  const { ok, surface } = await loadLog(readFileSync(file))
+const conversationIn = (file) => conversationOf(readFileSync(file))
+
+async function conversationOf(bytes) {
+  const { ok, surface } = await loadLog(bytes)
   return JSON.stringify([ok, deriveMessages(surface).map(({ role, content }) => [role, content])])
+}
+
+/** The conversation after each event of a log, from the seq `from` on. */
+async function conversationsAfter(from, bytes) {
+  const events = []
+  const { header } = await readLog(bytes, () => (event) => void events.push(event), { unpack: true })
+  const logs = events.slice(from).map(({ seq }) => encodeLog(header, events.slice(0, seq + 1), 'plain'))
+  return Promise.all(logs.map(conversationOf))
 }
 
 /** Stores the scenario's log, and runs its operation once with no fault to learn what should come of it. */
@@ -109,6 +128,8 @@ async function rehearse({ script, operation, encoding, isTorn, seed }) {
     later,
     before,
     after,
+    // A drop changes the surface in several steps. `test/property/drop.test.ts` shows that each of them is harmless.
+    steps: operation === 'drop' ? await conversationsAfter(events.length, written) : [],
     calls,
     random,
     attempt,
@@ -155,7 +176,9 @@ async function expectOldOrNew(stage, fault) {
   const starts = stage.calls.includes('rename')
     ? []
     : messages.map((_, end) => JSON.stringify([ok, messages.slice(0, end)]))
-  expect(outcome === true ? [after] : [before, after, ...starts], says).toContain(await conversationIn(file))
+  expect(outcome === true ? [after] : [before, after, ...starts, ...stage.steps], says).toContain(
+    await conversationIn(file),
+  )
 }
 
 test('a crash at every boundary', { timeout: NO_TIME_LIMIT }, () =>

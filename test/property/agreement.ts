@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict'
 import { visibility } from '../../src/recall/index.ts'
 import { deriveMessages, rebuild } from '../../src/surface-fold/index.ts'
-import { PlainModel } from './plain-model.ts'
-import { isCopy, isFiller, isFilesLine, messageIn, transcriptOf } from './transcript.ts'
+import { PlainModel, ROWS } from './plain-model.ts'
+import { isCopy, isDropMark, isFiller, isFilesLine, messageIn, transcriptOf, writerOf } from './transcript.ts'
 
 export const wordsIn = (value): string[] => JSON.stringify(value).match(/\b[a-z]+-\d+\b/g) ?? []
 
@@ -12,8 +12,10 @@ export function assertAgreesWithModel({ header, events }) {
   const messages = deriveMessages(rebuild(header, events))
   assert.deepEqual(transcriptOf(messages), model.transcript, "the model's history")
   const isLine = (message) => message !== undefined && (isFiller(message) || isFilesLine(message))
+  // Before v4 each drop has to leave a line of its own.
+  const hasDrops = events.some((event) => event.surfaceOp && isDropMark(messageIn(event)))
   assert.ok(
-    !messages.some((message, index) => isLine(message) && isLine(messages[index + 1])),
+    hasDrops || !messages.some((message, index) => isLine(message) && isLine(messages[index + 1])),
     'two lines in one place',
   )
   assertRows(events, model)
@@ -22,7 +24,7 @@ export function assertAgreesWithModel({ header, events }) {
 
 function assertRows(events, model) {
   const page = visibility(events)
-  const isRow = (event) => event.surfaceOp && ['user', 'model'].includes(messageIn(event).source.kind)
+  const isRow = (event) => event.surfaceOp && ROWS.includes(writerOf(messageIn(event)))
   assert.deepEqual(
     events.filter((event) => isRow(event) && page.isVisible(event.seq)).map(({ seq }) => seq),
     model.messages

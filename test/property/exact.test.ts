@@ -6,7 +6,7 @@ import { opened } from '../support/dsh/judge.ts'
 import { runs } from '../support/property.ts'
 import { carryOut, grantableRequests } from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
-import { isFiller, isFilesLine, sent, transcriptOf } from './transcript.ts'
+import { isFiller, isFilesLine, sent, textsOf, transcriptOf } from './transcript.ts'
 
 /** Without what stays in force by design, and with every tombstone in a turn of its own. */
 const plain = ({ version, moves }) =>
@@ -80,7 +80,3 @@ describe.for([4, 3, 0] as const)('a log of v%i', (version) => {
     )
   })
 })
-
-/** The upgrade takes a tool result out of its wrapper. */
-const textsOf = (transcript) =>
-  transcript.map(({ content }) => (content[0].type === 'tool-result' ? content[0].content : content))

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { exportLog, historyOf, listSessions, replayLog, searchLogs } from '../../src/offline/index.ts'
 import { listAttempts, listPrompts, readMessages } from '../../src/plugin/host/reading.ts'
 import { previewRecall } from '../../src/recall/index.ts'
-import { histories } from '../../src/testing/index.ts'
+import { histories, story as tell } from '../../src/testing/index.ts'
 import { scratchHome } from '../support/home.ts'
 import { runs } from '../support/property.ts'
 import { PlainModel } from './plain-model.ts'
@@ -73,7 +73,9 @@ test('each reader of a stored log shows the words that stand, and no others', as
     expect(among(hidden, (await replayLog(file)).messages), 'replay').toEqual([])
     for (const { kind } of entries) seen.add(kind)
   })
-  await fc.assert(property, runs(60))
+  const withEveryChange = tell().turn('prompt-1').turn('prompt-2').turn('prompt-3').turn('prompt-4')
+  withEveryChange.deleteTurn('prompt-2').edit('prompt-3', 'edit-5').recall('prompt-4').undo().compact()
+  await fc.assert(property, { ...runs(60), examples: [[withEveryChange]] })
   expect([...seen]).toEqual(expect.arrayContaining(['recall', 'undo', 'cut', 'edit', 'compaction']))
 })
 
@@ -81,7 +83,8 @@ test('each route shows the words of the attempt that was asked for, and none tha
   const property = fc.asyncProperty(stories, async (story) => {
     const { events, history } = story
     const { model, ofRows, inNoAttempt } = wordsOf(story)
-    expect(wordsIn(listPrompts(history)).sort(), 'prompts').toEqual(ofRows(model.prompts).sort())
+    const typed = model.prompts.filter((seq) => messageIn(events[seq]).source.kind === 'user')
+    expect(wordsIn(listPrompts(history)).sort(), 'prompts').toEqual(ofRows(typed).sort())
 
     for (const [seq, { parent, left }] of model.attempts) {
       const messageId = messageIn(events[seq]).id

@@ -2,7 +2,8 @@
 
 export const messageIn = ({ type, data }) => (type === 'user/message' ? data : data.message)
 export const writerOf = ({ source }) => (source.plugin ?? source.kind).replace('plugin:', '')
-export const isOurs = (message) => writerOf(message) === 'dsh-recall-kit'
+export const isOurs = (message) => writerOf(message).startsWith('dsh-recall-kit')
+export const isDropMark = ({ id }) => id.includes('recall-v3:')
 export const isCopy = ({ id }) => id.startsWith('recall-copy:')
 
 const says = (text) => (message) => isOurs(message) && message.content[0]?.text?.includes(text) === true
@@ -26,3 +27,7 @@ export function sent(message) {
 }
 
 export const transcriptOf = (messages) => messages.filter(isSaid).map(sent)
+
+/** The upgrade takes a tool result out of its wrapper. */
+export const textsOf = (transcript) =>
+  transcript.map(({ content }) => (content[0].type === 'tool-result' ? content[0].content : content))

@@ -26,7 +26,7 @@ export interface NamedPart {
 export interface DropRecord {
   /** With `dropped: false`, the part is put back. */
   readonly changes: readonly (NamedPart & { readonly dropped: boolean })[]
-  /** How many replacements and copies follow. The changes are in force once they have all been written. */
+  /** How many replacements and copies follow. It shows whether the write is whole. */
   readonly count: number
 }
 

@@ -80,7 +80,7 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   const lastKept = have[settled.have - 1] ?? protectedHead({ first: nodes[0] })
   const shadowed = nodes.slice(lastKept ? nodes.lastIndexOf(lastKept) + 1 : 0)
   // Where the tombstone has to say something, and the line about files would come next, the tombstone is that line.
-  const saysFiles = !isSilent && isLine(want[settled.want])
+  const saysFiles = !isSilent && !first && isLine(want[settled.want])
   const copies = want.slice(saysFiles ? settled.want + 1 : settled.want)
   const needsTail = target < eventCount || settled.have < have.length || settled.want < want.length
 

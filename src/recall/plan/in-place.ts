@@ -3,7 +3,8 @@
  * be given in another version, without writing again all that follows. Nothing can be put between two nodes, though,
  * and a reply cannot be replaced. From the first place that needs either, a tombstone and copies take over.
  */
-import { toolCallsOf } from '../../log/messages.ts'
+import { members } from '../../log/json.ts'
+import { NOT_STARTED } from '../../log/rules/closers.ts'
 import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { isDropMark } from '../format/drop-record.ts'
 import { bodyOf, omissionsOf } from '../format/dropped-content.ts'
@@ -46,11 +47,7 @@ export function editsInPlace(
   for (const [index, node] of have.entries()) {
     const wanted = want[next]
     if (wanted && identityOf(node) === identityOf(wanted)) {
-      if (
-        node.type === 'assistant/message' &&
-        !(isSameVersion(node, wanted) && hasResults(have, index, want, next))
-      )
-        return stopAt(index)
+      if (node.type === 'assistant/message' && !canStay(have, index, want, next)) return stopAt(index)
       if (!isSameVersion(node, wanted)) edits.push({ shadowed: [node], wanted })
       next++
     } else if (
@@ -76,21 +73,16 @@ export function editsInPlace(
   return stopAt(have.length)
 }
 
-/** A reply can stay only with the results that it has, since a copied result needs a copy of its call. */
-function hasResults(
-  have: readonly Wanted[],
-  reply: number,
-  want: readonly Wanted[],
-  wanted: number,
-): boolean {
-  const calls = toolCallsOf((have[reply] as Wanted).message)
-  return calls.every((_, index) => {
-    const [a, b] = [have[reply + 1 + index], want[wanted + 1 + index]]
-    return (
-      (a && identityOf(a)) === (b && identityOf(b)) ||
-      (a?.type !== 'tool/result' && b?.type !== 'tool/result')
-    )
-  })
+/** A reply cannot be replaced. And it can stay only with its results, since a copy of one needs a copy of its call. */
+function canStay(have: readonly Wanted[], reply: number, want: readonly Wanted[], wanted: number): boolean {
+  for (let offset = 0; ; offset++) {
+    const [old, next] = [have[reply + offset], want[wanted + offset]]
+    if (offset > 0 && old?.type !== 'tool/result' && next?.type !== 'tool/result') return true
+    if (!old || !next || identityOf(old) !== identityOf(next)) return false
+    // DSH checks the result that it wrote for a call which never started so closely that only a copy can differ.
+    const isFixed = offset === 0 || members(old.data?.error).code === NOT_STARTED.code
+    if (isFixed && !isSameVersion(old, next)) return false
+  }
 }
 
 function versionOf({ type, message }: Wanted): string | boolean {

@@ -43,29 +43,46 @@ export function wholeConversation(goal: Goal, said: readonly SurfaceNode[]): Sur
 }
 
 export function withDrops(goal: Goal, whole: readonly Wanted[]): Wanted[] {
-  const { history, path, drops } = goal
-  const { visibility, lineage, format } = history
+  const { history } = goal
+  let summarisedLines = 0
   return whole.flatMap((node): Wanted[] => {
-    const { message } = node
-    if (isLasting(history, message) || visibility.isDigest(node.seq)) return [node]
-    const seq = visibility.extentOf(node.seq).first
-    const turn = visibility.turnDropOf(seq, drops)
-    if (turn) {
-      const leavesLine = turn.seq === seq && mayChangeFiles(history.eventsIn(path.spansOfTurn(seq, turn.by)))
-      return leavesLine
-        ? [{ seq: node.seq, type: 'user/message', message: droppedTurnLine(format, seq) }]
-        : []
-    }
-    if (node.type === 'assistant/message') {
-      const source = lineage.originalOf(node).source
-      const isStale = drops.outdatedBy(seq, (other) => other < seq && path.has(other)) !== undefined
-      return [{ ...node, message: { ...message, source: isStale ? withoutSignatures(source) : source } }]
-    }
-    const dropped = drops.ofMessage(seq)
-    return [
-      dropped ? { ...node, message: withBody(message, withoutDropped(bodyOf(message), dropped)) } : node,
-    ]
+    const wanted = versionOf(goal, node)
+    if (!wanted) return []
+    // A summary that ends with the line of a dropped turn has told of it, so that line does not come again.
+    if (isDropMark(wanted.message) && summarisedLines-- > 0) return []
+    summarisedLines = history.visibility.isDigest(node.seq) ? linesAtEndOf(history, node) : 0
+    return [wanted]
   })
+}
+
+/** What the model gets of one message: all of it, a part, a line in its place, or nothing. */
+function versionOf({ history, path, drops }: Goal, node: Wanted): Wanted | undefined {
+  const { visibility, lineage, format } = history
+  const { message } = node
+  if (isLasting(history, message) || visibility.isDigest(node.seq)) return node
+  const seq = visibility.extentOf(node.seq).first
+  const turn = visibility.turnDropOf(seq, drops)
+  if (turn) {
+    const leavesLine = turn.seq === seq && mayChangeFiles(history.eventsIn(path.spansOfTurn(seq, turn.by)))
+    return leavesLine
+      ? { seq: node.seq, type: 'user/message', message: droppedTurnLine(format, seq) }
+      : undefined
+  }
+  if (node.type === 'assistant/message') {
+    const { source } = lineage.originalOf(node)
+    const isStale = drops.outdatedBy(seq, (other) => other < seq && path.has(other)) !== undefined
+    return { ...node, message: { ...message, source: isStale ? withoutSignatures(source) : source } }
+  }
+  const dropped = drops.ofMessage(seq)
+  return dropped ? { ...node, message: withBody(message, withoutDropped(bodyOf(message), dropped)) } : node
+}
+
+function linesAtEndOf(history: History, digest: Wanted): number {
+  const parts = history.lineage.partsOf(digest)
+  const lastOther = parts.findLastIndex(({ message }) => !isFilesLine(message))
+  const other = parts[lastOther]
+  const inner = other && history.visibility.isDigest(other.seq) ? linesAtEndOf(history, other) : 0
+  return inner + parts.slice(lastOther + 1).filter(({ message }) => isDropMark(message)).length
 }
 
 /**

@@ -98,7 +98,7 @@ export class Lineage {
   }
 
   /** The same for the messages that a summary or a carry tells of. */
-  partsOf(digest: SurfaceNode): SurfaceNode[] {
+  partsOf(digest: Pick<SurfaceNode, 'seq'>): SurfaceNode[] {
     const { visibility } = this.#history
     const original = visibility.replacementAt(visibility.originalOf(digest.seq))
     if (!original) return []

@@ -72,7 +72,7 @@ export class Visibility {
   /** The tombstones in which our release 0.1.0 quoted messages. */
   readonly #carries = new Set<number>()
   /** The drop record whose write is under way, with the number of its replacements and copies that have yet to come. */
-  #openRecord: { readonly seq: number; readonly changes: DropChange[]; missing: number } | undefined
+  #openRecord: { readonly seq: number; changes: DropChange[]; missing: number } | undefined
 
   /** Takes the next event, and returns its meaning if it is a replacement. Seqs must ascend. */
   add(stored: SessionEvent): Replacement | undefined {
@@ -337,12 +337,18 @@ export class Visibility {
     this.#countTowardsRecord(0)
   }
 
-  /** A drop is in force only once its write is whole, so that nothing is shown as dropped while the model still has it. */
+  /**
+   * If the write is torn, nothing may be shown as dropped that the model has. So a part is put back with the first
+   * change to the surface, but dropped only with the last.
+   */
   #countTowardsRecord(written: number): void {
     const record = this.#openRecord
-    if (!record || (record.missing -= written) > 0) return
-    this.drops.apply(record.changes, record.seq)
-    this.#openRecord = undefined
+    if (!record) return
+    record.missing -= written
+    const isDue = ({ dropped }: DropChange): boolean => record.missing === 0 || (written > 0 && !dropped)
+    this.drops.apply(record.changes.filter(isDue), record.seq)
+    record.changes = record.changes.filter((change) => !isDue(change))
+    if (record.missing === 0) this.#openRecord = undefined
   }
 
   #noteFollower(): void {

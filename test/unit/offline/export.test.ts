@@ -1,7 +1,8 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { isHumanMessage, isReply, messageOf, textOf } from '../../../src/log/messages.ts'
+import { messageOf, textOf } from '../../../src/log/messages.ts'
 import { exportLog } from '../../../src/offline/index.ts'
+import { isRecallable } from '../../../src/recall/tree/prompts.ts'
 import { histories, story } from '../../../src/testing/index.ts'
 import { plainText, scratchHome } from '../../support/home.ts'
 import { runs } from '../../support/property.ts'
@@ -130,10 +131,7 @@ test('of any history, each format holds the words of exactly the visible message
   const property = fc.asyncProperty(histories({ otherPlugins: true }), async (script) => {
     const session = script.play()
     const visible = session.events
-      .filter(
-        (event) =>
-          (isHumanMessage(event) || isReply(event)) && session.history.visibility.isVisible(event.seq),
-      )
+      .filter((event) => isRecallable(event) && session.history.visibility.isVisible(event.seq))
       .map((event) => textOf(messageOf(event).content))
     const file = write('log', plainText(session))
     for (const format of FORMATS)
