@@ -1,5 +1,5 @@
 /**
- * Races a recall or an undo against a prompt, `/compact`, a job's report and `kill -9`. Whoever wins, nothing is lost,
+ * Races a recall, an undo, a drop or a put-back against a prompt, `/compact`, a job's report and `kill -9`. Whoever wins, nothing is lost,
  * the model has the old history or the new one, and DSH reopens the log. `RACE_ROUNDS` and `RACE_SEED` set the run.
  */
 import { setTimeout as pause } from 'node:timers/promises'
@@ -12,22 +12,24 @@ import { until } from '../support/dsh/until.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
 
 /** The number of races against each rival. */
-const ROUNDS = Number(process.env.RACE_ROUNDS ?? 6)
+const ROUNDS = Number(process.env.RACE_ROUNDS ?? 8)
 const SEED = Number(process.env.RACE_SEED ?? 1)
 
 const dsh = useDsh()
 
-const [SHORT, LONG] = ['apple', 'apple banana cherry']
+const [SHORT, GAPPED, LONG] = ['apple', 'apple cherry', 'apple banana cherry']
 const ACTIONS = {
   recall: { before: LONG, after: SHORT },
   undo: { before: SHORT, after: LONG },
+  drop: { before: LONG, after: GAPPED },
+  'put-back': { before: GAPPED, after: LONG },
 }
 
 /** `lag` is how much later than its rival the request is sent, in ms. */
 async function rounds(min: number, max: number) {
   const timing = fc.record({ lag: fc.integer({ min, max }), stop: fc.boolean() })
   const timings = await fc.sample(timing, { seed: SEED, numRuns: ROUNDS, unbiased: true })
-  return timings.map((each, index) => ({ ...each, index, action: index % 2 ? 'undo' : 'recall' }))
+  return timings.map((each, index) => ({ ...each, index, action: Object.keys(ACTIONS)[index % 4] }))
 }
 
 const listFiles = call('glob', { pattern: '*.md' })
@@ -37,10 +39,12 @@ async function stage({ action, stop }, tools = {}) {
   for (const [prompt, answer] of Object.entries({ banana: listFiles, ...tools })) dsh.model.on(prompt, answer)
   const chat = await dsh.conversation('apple', 'banana', 'cherry')
   const messageId = (await chat.message('banana')).data.id
-  const recall = () => chat.post('/recall', { messageId, stop })
-  const boundary = action === 'undo' && (await recall()).value.seq
+  const post = (name) => chat.post(name === 'recall' ? '/recall' : `/recall/${name}`, { messageId, stop })
+  const boundary = action === 'undo' && (await post('recall')).value.seq
+  if (action === 'put-back') await post('drop')
   await chat.stored()
-  return { chat, request: boundary ? () => chat.undo({ boundary, stop }) : recall, ...ACTIONS[action] }
+  const request = () => (boundary ? chat.undo({ boundary, stop }) : post(action))
+  return { chat, request, ...ACTIONS[action] }
 }
 
 async function race(lag: number, request, rival) {
@@ -83,9 +87,9 @@ test.for(await rounds(-15, 25))('$index: $action, $lag ms behind a prompt', asyn
 
   const { known } = await goOn(chat)
   await annotate(`prompt, ${round.action}, ${outcomeOf(reply)}: ${known}`)
-  // If the prompt's turn came first, it left with the others.
+  // If the prompt's turn came first, a recall or an undo took it out with the others.
   const { seq } = await arrivalOf(chat, 'damson')
-  const hasLeft = reply.ok && seq < reply.value.seq
+  const hasLeft = reply.ok && seq < reply.value.seq && ['recall', 'undo'].includes(round.action)
   expect(known).toBe(hasLeft ? after : `${reply.ok ? after : before} damson`)
 })
 
@@ -103,7 +107,7 @@ test.for(await rounds(-10, 80))(
   "$index: $action, $lag ms behind a job's end",
   async (round, { annotate }) => {
     const job = gatedJob(dsh, 'ripe')
-    const starter = round.index % 4 < 2 ? 'banana' : 'apple'
+    const starter = round.index % 8 < 4 ? 'banana' : 'apple'
     const { chat, request, before, after } = await stage(round, { [starter]: job.call })
 
     const reply = await race(round.lag, request, job.finish)
@@ -121,7 +125,7 @@ test.for(await rounds(-10, 80))(
 )
 
 /** One kill serves several sessions, since a restart takes seconds. */
-const kills = Object.values(Object.groupBy(await rounds(0, 30), ({ index }) => Math.floor(index / 6)))
+const kills = Object.values(Object.groupBy(await rounds(0, 30), ({ index }) => Math.floor(index / 8)))
 
 test.for(kills.map((batch) => ({ batch })))(
   'kill %#: kill -9 amid requests',
@@ -146,7 +150,9 @@ test.for(kills.map((batch) => ({ batch })))(
       // A request that got no reply may have been written wholly, partly or not at all. Repeating it settles that.
       const outcome = reply ? outcomeOf(reply) : `unanswered, then ${outcomeOf(await request())}`
       await annotate(`kill, ${action}, ${outcome}`)
-      expect(outcome).toMatch(/^saved$|then (saved|recall-rejected (already-\w+|nothing-to-undo))$/)
+      expect(outcome).toMatch(
+        /^saved$|then (saved|recall-rejected (already-\w+|nothing-to-undo|not-dropped))$/,
+      )
       expect((await goOn(chat)).known).toBe(after)
     }
   },

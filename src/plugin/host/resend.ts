@@ -43,7 +43,7 @@ function nextModel(ctx: Context, agent: Agent): Model | undefined {
 
 /** It starts from the message as it was typed, so that DSH resolves its references afresh. */
 function contentFor(history: History, seq: number, resend: true | { text: string }): readonly Block[] {
-  const typed = history.contentOf(seq)
+  const typed = history.keptContentOf(seq)
   if (resend === true) return typed
   const text: Block[] = resend.text.trim() === '' ? [] : [{ type: 'text', text: resend.text }]
   const place = Math.max(

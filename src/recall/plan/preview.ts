@@ -90,7 +90,7 @@ function actionOf(request: Request): Preview['action'] {
 function promptAt(history: History, seq: number | undefined): readonly Block[] | null {
   if (seq === undefined) return null
   const event = history.eventAt(seq)
-  return event && isPrompt(event) ? history.contentOf(seq) : null
+  return event && isPrompt(event) ? history.keptContentOf(seq) : null
 }
 
 function goalInForce(history: History): string | null {

@@ -4,6 +4,7 @@ import { messageOf } from '../../log/messages.ts'
 import type { EventOf, EventType, TypedEvent } from '../../log/typed.ts'
 import { Fold } from '../../surface-fold/fold.ts'
 import type { Surface, SurfaceChange } from '../../surface-fold/surface.ts'
+import { attachmentsOf } from '../format/dropped-content.ts'
 import { Lineage } from './lineage.ts'
 import { Settings } from './settings.ts'
 import { type SeqSpan, countBelow, within } from './spans.ts'
@@ -86,6 +87,14 @@ export class History {
   /** The seq of the message with this id. A copy or another plugin's edit means the original. */
   seqOfMessage(id: string): number | undefined {
     return this.visibility.seqOfMessage(id)
+  }
+
+  /** What of the prompt at `seq` may be sent again or returned to the composer: all but its dropped attachments. */
+  keptContentOf(seq: number): readonly Block[] {
+    const content = this.contentOf(seq)
+    const dropped = this.visibility.drops.ofMessage(seq)?.attachments ?? []
+    const gone = attachmentsOf(content).filter(({ index }) => dropped.includes(index))
+    return content.filter((block) => !gone.some((attachment) => attachment.block === block))
   }
 
   /** The message at `seq` as it was typed, before DSH resolved the references in it, or as it was last edited. */
