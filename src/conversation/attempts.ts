@@ -2,9 +2,14 @@
 import type { Attempt } from '../recall/tree/attempts.ts'
 import type { Visibility } from '../recall/tree/visibility.ts'
 
-export interface PlacedAttempt extends Attempt {
+interface CountedAttempt extends Attempt {
+  /** How many turns it holds, its own included: now if it is current, or else when it was set aside. */
+  readonly turns: number
+}
+
+export interface PlacedAttempt extends CountedAttempt {
   /** The attempts that begin at the same point, oldest first. It is among them, at `index`. */
-  readonly siblings: readonly Attempt[]
+  readonly siblings: readonly CountedAttempt[]
   readonly index: number
 }
 

@@ -58,7 +58,8 @@ export function contextOf(history: History): Context {
     const prompt = kind ? undefined : visibility.promptOver(seq)
     total += tokens
     if (node.type === 'assistant/message') reply = node.message
-    if (!prompt) {
+    // The mark of a recall or a cut stands in the place of a prompt that is gone, and must not show its text.
+    if (!prompt || !visibility.stands(prompt.seq)) {
       rest[kind ?? 'other'] += tokens
       continue
     }

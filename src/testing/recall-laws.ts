@@ -1,5 +1,7 @@
 /** What this package promises of a recall, written as invariants that anyone can run or imitate. */
 import assert from 'node:assert/strict'
+import { gistOf } from '../conversation/parts.ts'
+import { conversationOf } from '../conversation/transcript.ts'
 import { messageOf, textOf, toolCallsOf, toolResultOf } from '../log/messages.ts'
 import { isRecallable } from '../recall/tree/prompts.ts'
 import { isTombstone } from '../recall/tree/replacements.ts'
@@ -23,6 +25,16 @@ export const recallLaws = {
     assert.deepEqual(leaked, [], `The model still has ${leaked.join(', ')}.`)
   },
 
+  /** People can read each prompt and reply that the model has. */
+  showsWhatModelHas({ history, messages }: Story): void {
+    const content = conversationOf(history).entries.map(({ said }) => (said ? gistOf(said) : ''))
+    const shown = new Set(madeUpWords([{ content }]))
+    const spoken = messages.filter(({ source }) => source.kind === 'user' || source.kind === 'model')
+    const texts = spoken.map((message) => ({ content: textOf(message.content) }))
+    const unseen = madeUpWords(texts).filter((word) => !shown.has(word))
+    assert.deepEqual(unseen, [], `The model has ${unseen.join(', ')}, but people are not shown that.`)
+  },
+
   /** Each tool call is followed by its result, as providers demand. */
   keepsCallsWhole({ messages }: Story): void {
     let waiting: string[] = []
@@ -36,12 +48,12 @@ export const recallLaws = {
   /** To recall the first message, and undo that, gives the model all of its conversation back. */
   undoGivesBack(story: Story): void {
     const [first] = story.history.visibility.prompts
-    if (first) assert.deepEqual(conversationOf(story.copy().recall(first.seq).undo()), conversationOf(story))
+    if (first) assert.deepEqual(modelHistoryOf(story.copy().recall(first.seq).undo()), modelHistoryOf(story))
   },
 } satisfies Record<string, Invariant>
 
 /** Without what DSH sends afresh, and the lines that only mark the place of a recall. */
-function conversationOf({ nodes, history }: Story): string[][] {
+function modelHistoryOf({ nodes, history }: Story): string[][] {
   const marks = new Set(history.visibility.tombstones.map(({ seq }) => seq))
   return nodes
     .filter(({ seq, message: { role } }) => !marks.has(seq) && role !== 'system' && role !== 'developer')

@@ -85,6 +85,6 @@ export function textBlocks(text: string): Block[] {
 }
 
 /** The words of `Writer.word`, and of generated prompts, that these messages hold. */
-export function madeUpWords(messages: readonly Message[]): string[] {
+export function madeUpWords(messages: readonly { readonly content: unknown }[]): string[] {
   return messages.flatMap(({ content }) => JSON.stringify(content).match(/\b[a-z]+-\d+\b/g) ?? [])
 }

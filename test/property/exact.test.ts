@@ -1,6 +1,7 @@
 /** The law of the tombstone, with DSH 0.2's own loader, upgrade and projections as the judge. */
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { attemptsOf } from '../../src/conversation/attempts.ts'
 import { Script, Story, histories } from '../../src/testing/index.ts'
 import { opened } from '../support/dsh/judge.ts'
 import { runs } from '../support/property.ts'
@@ -66,7 +67,7 @@ describe.for([4, 3, 0] as const)('a log of v%i', (version) => {
 
         const next = new Story(upgraded.header, upgraded.events).restart()
         const attempts = ({ history }) =>
-          history.visibility.allAttempts.map(({ id, turns, current }) => [id, turns, current])
+          [...attemptsOf(history.visibility).values()].map(({ id, turns, current }) => [id, turns, current])
         expect(attempts(next)).toEqual(attempts(story))
         const setAside = [...model.attempts].find(([seq]) => !model.stands(seq))
         fc.pre(setAside !== undefined)

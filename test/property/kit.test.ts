@@ -111,6 +111,13 @@ describe('the recall laws', () => {
     expect(() => recallLaws.leavesNoTrace(told.append(...quote(told)))).toThrow('still has prompt-1')
   })
 
+  test('showsWhatModelHas catches a cut whose text poses as a prompt', () => {
+    const told = story().turn('one').turn('two')
+    const [price, marker] = cut(told, { plugin, from: told.prompts[0], text: 'prompt-9' })
+    told.append(price, { ...marker, data: { ...marker.data, source: { kind: 'user' } } })
+    expect(() => recallLaws.showsWhatModelHas(told)).toThrow('The model has prompt-9')
+  })
+
   test('keepsCallsWhole catches a cut that begins at a result', () => {
     const told = story().turn('one', { tools: [{}] })
     const from = told.nodes.find(({ type }) => type === 'tool/result')

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import * as fc from 'fast-check'
 import { describe, test } from 'vitest'
+import { attemptsOf } from '../../src/conversation/attempts.ts'
 import { histories } from '../../src/testing/index.ts'
 import { runs } from '../support/property.ts'
 import { assertAgreesWithModel } from './agreement.ts'
@@ -38,7 +39,7 @@ describe.for(
       const kept = [...model.attempts].filter(([seq]) => !model.isDeleted(seq))
       const { visibility } = story.history
       for (const [seq, { parent, left }] of kept) {
-        const listed = visibility.attemptsAt(seq)
+        const listed = attemptsOf(visibility).get(seq).siblings
         const siblings = kept.filter(([, other]) => other.parent === parent).map(([other]) => other)
         assert.deepEqual(
           listed.map((attempt) => attempt.seq),
@@ -46,7 +47,8 @@ describe.for(
         )
         const { id, turns, current } = listed[siblings.indexOf(seq)]
         const prompts = model.promptsOf(left)
-        assert.deepEqual([turns, current], [prompts.length - prompts.indexOf(seq), model.stands(seq)])
+        const held = prompts.filter((other) => other >= seq && !model.isDeleted(other))
+        assert.deepEqual([turns, current], [held.length, model.stands(seq)])
         if (current) continue
         const switched = assertAgreesWithModel(after(story, story.plan({ switch: true, messageId: id })))
         assert.deepEqual([switched.transcript, switched.prompts], [model.transcriptOf(left), prompts])

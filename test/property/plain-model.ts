@@ -148,6 +148,11 @@ export class PlainModel {
     })
   }
 
+  /** Whether the message is in a dropped turn, or is a dropped output. */
+  isDropped(seq) {
+    return this.#isInDroppedTurn(seq) || (this.#dropped.get(`${seq}`)?.includes(seq) ?? false)
+  }
+
   #isInDroppedTurn(seq) {
     return this.#dropped.get(`${this.#turnOf.get(seq)}`)?.includes(seq) ?? false
   }

@@ -1,10 +1,12 @@
 /** The law of every reader and route: no word that was taken out appears, and every word that stands does. */
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { contextOf } from '../../src/conversation/context.ts'
+import { promptTreeOf } from '../../src/conversation/prompt-tree.ts'
 import { exportLog, historyOf, listSessions, replayLog, searchLogs } from '../../src/offline/index.ts'
 import { listAttempts, listPrompts, readMessages } from '../../src/plugin/host/reading.ts'
 import { previewRecall } from '../../src/recall/index.ts'
-import { histories, story as tell } from '../../src/testing/index.ts'
+import { Script, histories, story as tell } from '../../src/testing/index.ts'
 import { scratchHome } from '../support/home.ts'
 import { runs } from '../support/property.ts'
 import { PlainModel } from './plain-model.ts'
@@ -15,12 +17,18 @@ const wordsIn = (value): string[] => [
   ...new Set(JSON.stringify(value).match(/(?:prompt|steer|reply|edit)-\d+/g)),
 ]
 
+const outputsIn = (value): string[] => JSON.stringify(value).match(/output-\d+/g) ?? []
+
 /** A generated history, which sometimes ends as DSH's page leaves a new branch: with "(1)" added to its title. */
 const stories = fc
-  .tuple(histories({ otherPlugins: true, maxMoves: 14 }), fc.nat(14))
+  .tuple(histories({ otherPlugins: true, drops: true, maxMoves: 14 }), fc.nat(14))
   .map(([script, branchAt]) => {
+    // The plain model does not know a drop whose write was torn.
+    const whole = script.moves.map((move) =>
+      /drop|put/.test(move.kind) ? { ...move, crash: undefined } : move,
+    )
     let moves = 0
-    return script.play((story) => {
+    return new Script(script.version, whole).play((story) => {
       const title = story.events.findLast(({ type }) => type === 'session/title')?.data.title
       if (moves++ === branchAt && title) story.rename(`${title} (1)`)
     })
@@ -33,12 +41,14 @@ function wordsOf({ events }) {
     wordsIn(seqs.filter((seq) => !model.isDeleted(seq)).map((seq) => messageIn(events[model.rowOf(seq)])))
   const all = wordsIn(events.filter(({ surfaceOp }) => surfaceOp).map(messageIn))
   const standing = ofRows(model.messages.filter((seq) => model.stands(seq)))
+  const results = events.filter(({ type, surfaceOp }) => type === 'tool/result' && surfaceOp === 'append')
   const inSomeAttempt = ofRows(model.messages)
   return {
     model,
     ofRows,
     all,
     standing,
+    droppedOutputs: outputsIn(results.filter(({ seq }) => model.isDropped(seq))),
     hidden: all.filter((word) => !standing.includes(word)),
     inNoAttempt: all.filter((word) => !inSomeAttempt.includes(word)),
   }
@@ -51,24 +61,32 @@ test('each reader of a stored log shows the words that stand, and no others', as
   const property = fc.asyncProperty(stories, async (story) => {
     const { home, store } = scratchHome()
     const file = store(story, { encoding: 'plain' })
-    const { model, ofRows, all, standing, hidden } = wordsOf(story)
+    const { model, ofRows, all, standing, hidden, droppedOutputs } = wordsOf(story)
 
     for (const format of ['md', 'json', 'html'] as const) {
-      const exported = async (includeRecalled) =>
-        wordsIn([...(await exportLog(file, { format, includeRecalled })).text]).sort()
-      expect(await exported(false), format).toEqual(standing.toSorted())
-      expect(await exported(true), `${format}, with recalled text`).toEqual(all.toSorted())
+      const exported = async (includeRecalled) => [
+        ...(await exportLog(file, { format, includeRecalled })).text,
+      ]
+      const text = await exported(false)
+      expect(wordsIn(text).sort(), format).toEqual(standing.toSorted())
+      expect(
+        outputsIn(text).filter((word) => droppedOutputs.includes(word)),
+        format,
+      ).toEqual([])
+      expect(wordsIn(await exported(true)).sort(), `${format}, with recalled text`).toEqual(all.toSorted())
     }
 
     const search = (pattern) => Array.fromAsync(searchLogs(pattern, { logs: [file], threads: 1 }))
     const anyOf = (words) => new RegExp(`\\b(?:${words.join('|') || 'no such word'})\\b`)
-    expect(await search(anyOf(hidden)), 'search').toEqual([])
+    expect(await search(anyOf([...hidden, ...droppedOutputs])), 'search').toEqual([])
     const found = await search(anyOf(standing))
     expect(wordsIn(found).sort(), 'search').toEqual(standing.toSorted())
 
     const { entries } = await historyOf(file)
     const current = entries.filter(({ kind, visible }) => visible && (kind === 'prompt' || kind === 'edit'))
-    expect(wordsIn(current).sort(), 'history').toEqual(ofRows(model.prompts).sort())
+    expect(wordsIn(current).sort(), 'history').toEqual(
+      ofRows(model.prompts.filter((seq) => model.stands(seq))).sort(),
+    )
     expect(among(hidden, await listSessions({ home })), 'list').toEqual([])
     expect(among(hidden, (await replayLog(file)).messages), 'replay').toEqual([])
     for (const { kind } of entries) seen.add(kind)
@@ -76,15 +94,20 @@ test('each reader of a stored log shows the words that stand, and no others', as
   const withEveryChange = tell().turn('prompt-1').turn('prompt-2').turn('prompt-3').turn('prompt-4')
   withEveryChange.deleteTurn('prompt-2').edit('prompt-3', 'edit-5').recall('prompt-4').undo().compact()
   await fc.assert(property, { ...runs(60), examples: [[withEveryChange]] })
-  expect([...seen]).toEqual(expect.arrayContaining(['recall', 'undo', 'cut', 'edit', 'compaction']))
+  expect([...seen]).toEqual(expect.arrayContaining(['recall', 'undo', 'cut', 'edit', 'compaction', 'drop']))
 })
 
 test('each route shows the words of the attempt that was asked for, and none that is out of every attempt', async () => {
   const property = fc.asyncProperty(stories, async (story) => {
     const { events, history } = story
-    const { model, ofRows, inNoAttempt } = wordsOf(story)
+    const { model, ofRows, hidden, inNoAttempt, droppedOutputs } = wordsOf(story)
+    const undropped = (seqs: number[]) => seqs.filter((seq) => !model.isDropped(seq))
+    expect(among(hidden, contextOf(history)), 'context').toEqual([])
+    const tree = promptTreeOf(history)
+    expect(among(inNoAttempt, tree), 'tree').toEqual([])
+    expect(wordsIn(tree.map(({ text }) => text)), 'tree').toEqual(ofRows([...model.attempts.keys()]))
     const typed = model.prompts.filter((seq) => messageIn(events[seq]).source.kind === 'user')
-    expect(wordsIn(listPrompts(history)).sort(), 'prompts').toEqual(ofRows(typed).sort())
+    expect(wordsIn(listPrompts(history)).sort(), 'prompts').toEqual(ofRows(undropped(typed)).sort())
 
     for (const [seq, { parent, left }] of model.attempts) {
       const messageId = messageIn(events[seq]).id
@@ -94,10 +117,16 @@ test('each route shows the words of the attempt that was asked for, and none tha
       expect(among(inNoAttempt, [read, listed, previews])).toEqual([])
       if (model.isDeleted(seq)) continue
 
-      expect(wordsIn(read), 'read').toEqual(ofRows(left.rows.slice(left.rows.indexOf(seq))))
+      expect(wordsIn(read), 'read').toEqual(ofRows(undropped(left.rows.slice(left.rows.indexOf(seq)))))
+      expect(
+        outputsIn(read).filter((word) => droppedOutputs.includes(word)),
+        'read',
+      ).toEqual([])
       const siblings = [...model.attempts].filter(([, other]) => other.parent === parent)
       expect(wordsIn(listed), 'attempts').toEqual(ofRows(siblings.map(([other]) => other)))
-      const turns = model.promptsOf(left).filter((other) => other >= seq && !model.isDeleted(other))
+      const turns = undropped(model.promptsOf(left)).filter(
+        (other) => other >= seq && !model.isDeleted(other),
+      )
       expect(listed.value.find((it) => it.messageId === messageId).turns).toBe(turns.length)
     }
     for (const boundary of model.tombstones)

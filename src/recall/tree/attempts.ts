@@ -11,8 +11,6 @@ interface SentPrompt extends Prompt {
 export interface Attempt extends SentPrompt {
   /** The seq of the prompt before it in the conversation. */
   readonly parent: number | undefined
-  /** How many prompts it holds, its own included: now if it is current, or else when it was left. */
-  readonly turns: number
   readonly current: boolean
   /** The seq of the tombstone that last set it aside. Going back to just before that one brings it back. */
   readonly leftBy?: number
@@ -20,8 +18,6 @@ export interface Attempt extends SentPrompt {
 
 interface Node extends SentPrompt {
   readonly parent: Node | undefined
-  /** How many prompts the conversation has, up to and including this one. */
-  readonly level: number
 }
 
 /** The prompts of a conversation's tree, as a tree of their own. */
@@ -34,10 +30,10 @@ export class Attempts {
     this.#tree = tree
   }
 
-  /** Takes the prompt that the tree is about to grow by. */
-  add({ seq, time, source, id }: SentPrompt): void {
-    const parent = this.#nodeOver(this.#tree.head)
-    const node = { seq, time, source, id, parent, level: (parent?.level ?? 0) + 1 }
+  /** Takes a new prompt, with the point of the conversation that it follows. */
+  add({ seq, time, source, id }: SentPrompt, after: Point): void {
+    const parent = this.#nodeOver(after)
+    const node = { seq, time, source, id, parent }
     this.#nodes.set(seq, node)
     const siblings = this.#children.get(parent)
     if (siblings) siblings.push(node)
@@ -67,11 +63,9 @@ export class Attempts {
     return this.#nodes.get(point.promptSeq)
   }
 
-  #describe({ level, parent, ...prompt }: Node): Attempt {
+  #describe({ parent, ...prompt }: Node): Attempt {
     const leftBy = this.#tree.leftBy(this.#tree.at(prompt.seq))
-    const last = this.#nodeOver(this.#tree.before(leftBy ?? Infinity))
-    const turns = (last?.level ?? level) - level + 1
     const current = leftBy === undefined
-    return { ...prompt, parent: parent?.seq, turns, current, ...(!current && { leftBy }) }
+    return { ...prompt, parent: parent?.seq, current, ...(!current && { leftBy }) }
   }
 }

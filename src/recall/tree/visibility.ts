@@ -316,7 +316,7 @@ export class Visibility {
     if (progress !== this.#replacements.progress) return this.#placeTombstone()
     if (this.isOwn(seq)) return
     const source = promptSourceOf(event)
-    if (source) this.#attempts.add({ seq, time, source, id: message.id })
+    if (source) this.#attempts.add({ seq, time, source, id: message.id }, this.#tree.head)
     if (isPoint) {
       this.#grow(seq, source !== undefined)
       return this.drops.notePoint(this.#tree.head)
