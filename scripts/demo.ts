@@ -23,6 +23,7 @@ try {
 
 Open "${title}" in the sidebar. Point at one of your messages for the buttons that recall it and edit it.
 The last one has been edited: its arrows move between the two attempts.
+Type /attempts for the whole tree, with what each attempt did to files.
 Then send anything: the scripted model answers with the messages that it still knows.
 Ctrl+C stops DSH and removes its scratch home.`)
   await stopped.promise

@@ -8,6 +8,7 @@ import { Dialog } from './ui/dialog.tsx'
 import { offerPicker } from './ui/picker.ts'
 import { joinRows } from './ui/rows.tsx'
 import { addStyles } from './ui/styles/index.ts'
+import { offerAllAttempts, ViewerDialog } from './ui/viewer.tsx'
 import { WarningLines } from './ui/warning-lines.tsx'
 
 export { seamStates } from './dsh/seams.ts'
@@ -23,7 +24,13 @@ export function apply(ctx: Context): void {
   addToSlot(ctx, 'warningSlot', ({ sessionId }: SessionProps) => (
     <WarningLines kit={kit} sessionId={sessionId} />
   ))
-  addToSlot(ctx, 'dialogSlot', () => <Dialog kit={kit} />)
+  addToSlot(ctx, 'dialogSlot', () => (
+    <>
+      <ViewerDialog kit={kit} />
+      <Dialog kit={kit} />
+    </>
+  ))
   joinRows(ctx, kit)
   offerPicker(ctx, kit)
+  offerAllAttempts(ctx, kit)
 }

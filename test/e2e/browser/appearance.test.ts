@@ -24,7 +24,7 @@ const WORDS = {
     stays: '以下内容保持不变',
     recall: '撤回',
     show: '查看',
-    attempts: '全部尝试',
+    attempts: '尝试列表',
   },
 }
 const SCREENS = { desktop: { width: 1000, height: 840 }, phone: { width: 375, height: 667 } }

@@ -12,11 +12,16 @@ const write = (file_path: string, content: string) => call('write', { file_path,
 const TURNS = [
   [
     'Write a shell script that greets the user.',
-    write('greet.sh', 'echo "Hello, ${1:-world}!"\n'),
+    write('greet.sh', '#!/bin/sh\n# Greets someone by name.\nname=${1:-world}\necho "Hello, $name!"\n'),
     'I wrote `greet.sh`. It takes a name, and greets the world without one.',
   ],
   [
     'Rewrite it in Perl, with a config file.',
+    call('edit', {
+      file_path: 'greet.sh',
+      old_string: 'name=${1:-world}\necho "Hello, $name!"',
+      new_string: 'exec perl greet.pl "$@"',
+    }),
     write('greet.pl', 'print "Hello, ", shift // "world", "!\\n";\n'),
     write('greet.conf', 'greeting = Hello\n'),
     call('bash', { command: 'chmod +x greet.pl', description: 'Make the script executable' }),
@@ -28,14 +33,24 @@ const TURNS = [
 /** The last message is edited to this, and then its first attempt is brought back. */
 const EDIT = ['Does it run on Windows?', 'Yes, with Strawberry Perl.'] as const
 
+/** This follows the edited message. It fails, and is regenerated: two attempts inside one that is set aside. */
+const INNER = [
+  'Add a launcher for cmd.',
+  { status: 400, text: 'The model is not available.' },
+  write('greet.bat', '@perl greet.pl %*\r\n'),
+  'Run `greet.bat` with a name.',
+] as const
+
 export async function stageStory(dsh: Dsh) {
   // DSH lets no session overwrite a file that it has not read.
   for await (const file of glob(join(dsh.project, 'greet.*'))) await rm(file)
   dsh.model.otherwise = improvise
-  for (const [prompt, ...steps] of [...TURNS, EDIT]) dsh.model.on(prompt, ...steps)
+  for (const [prompt, ...steps] of [...TURNS, EDIT, INNER]) dsh.model.on(prompt, ...steps)
   const chat = await dsh.conversation(...TURNS.map(([prompt]) => prompt))
   const [lastPrompt] = TURNS.at(-1)
-  for (const { error } of [await chat.resend(lastPrompt, EDIT[0]), await chat.switchTo(lastPrompt)]) {
+  const edited = await chat.resend(lastPrompt, EDIT[0])
+  await chat.say(INNER[0])
+  for (const { error } of [edited, await chat.resend(INNER[0]), await chat.switchTo(lastPrompt)]) {
     if (error) throw new Error(`Could not stage the story: ${error.message}`)
   }
   await chat.call('rename', { title: TITLE })

@@ -10,12 +10,20 @@ export interface Command {
   label(): string
   readonly icon: FunctionComponent<{ size?: number }>
   available(session: Addressee): boolean
-  readonly ui: {
-    readonly kind: 'popupSelect'
-    searchLabels(): Record<'placeholder' | 'empty' | 'noResults', string>
-    options(session: Addressee): Promise<readonly Choice[]>
-    onSelect(choice: Choice, session: Addressee): void
-  }
+  readonly ui: Picker | Action
+}
+
+interface Picker {
+  readonly kind: 'popupSelect'
+  searchLabels(): Record<'placeholder' | 'empty' | 'noResults', string>
+  options(session: Addressee): Promise<readonly Choice[]>
+  onSelect(choice: Choice, session: Addressee): void
+}
+
+/** A command that opens a view of its own. `search` is what was typed after its name. */
+interface Action {
+  readonly kind: 'action'
+  run(session: Addressee, search?: string): void
 }
 
 export interface Choice {
@@ -34,6 +42,10 @@ interface CommandUi {
     open(name: string, ui: Command['ui'], session: Addressee, typed: { via: 'enter'; token: string }): void
     setSearch(text: string): void
   }
+  /** Takes a typed command out of the composer. */
+  consumeVia(sessionId: string, typed: { via: 'enter'; token: string }): void
+  /** Only before DSH 0.1.5, whose menu opens a list for every command. */
+  readonly openPopup?: unknown
   readonly directory?: { resolve(sessionId: string, name: string): unknown }
   readonly live?: { readonly contributions: ReadonlyMap<string, { readonly description?: unknown }> }
 }
@@ -62,7 +74,9 @@ export function offerCommand(root: Context, command: Command, describe: () => st
       ) ?? false
     trySeam('slashMenu', () => {
       if (ui.live?.contributions.has(command.name)) return
-      ctx.effect(() => v.parse(v.function(), addToMenu(ui, { ...command, available }, describe)))
+      // A command that the menu cannot run can still be typed.
+      if (command.ui.kind === 'popupSelect' || !ui.openPopup)
+        ctx.effect(() => v.parse(v.function(), addToMenu(ui, { ...command, available }, describe)))
       ctx.effect(() => searchByArgument(ctx, ui, { ...command, available }))
     })
   })
@@ -94,6 +108,11 @@ function searchByArgument(ctx: Context, ui: CommandUi, command: Command): Dispos
     matchEnter(session, line) {
       const [token, ...words] = line.split(/\s+/u)
       if (token !== `/${name}` || !command.available(session)) return undefined
+      if (command.ui.kind === 'action') {
+        ui.consumeVia(session.sessionId, { via: 'enter', token: line })
+        command.ui.run(session, words.join(' '))
+        return 'handled'
+      }
       const popup = ui.popupFor(ctx.sessions.scope(session.sessionId))
       popup.open(name, command.ui, session, { via: 'enter', token: line })
       popup.setSearch(words.join(' '))

@@ -1,5 +1,11 @@
 /** DSH's shared components, each with a plain stand-in. The props are those that DSH 0.1 and 0.2 share. */
-import { useEffect, type ButtonHTMLAttributes, type ReactElement, type ReactNode } from 'react'
+import {
+  useEffect,
+  type ButtonHTMLAttributes,
+  type InputHTMLAttributes,
+  type ReactElement,
+  type ReactNode,
+} from 'react'
 import { guarded } from './guard.tsx'
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline'; size?: 'sm' }
@@ -74,3 +80,56 @@ export const ReferenceChip = guarded<{ appearance: string; label: string }>(
 
 /** DSH has it from 0.1.5 on, as it has attached files. */
 export const FileTypeIcon = guarded<{ path: string }>('fileIcon', () => null)
+
+export const Input = guarded<InputHTMLAttributes<HTMLInputElement> & { icon: ReactNode }>(
+  'input',
+  ({ icon: _icon, ...props }) => <input {...props} />,
+)
+
+interface SegmentsProps {
+  /** A tab's own id is this one and its value. */
+  readonly id: string
+  readonly label: string
+  readonly value: string
+  readonly options: readonly { readonly value: string; readonly label: string }[]
+  readonly onChange: (value: string) => void
+}
+
+/** Only DSH 0.2 has it. */
+export const SegmentedControl = guarded<SegmentsProps>('tabs', ({ id, label, value, options, onChange }) => (
+  <div role="tablist" aria-label={label}>
+    {options.map((option) => (
+      <button
+        key={option.value}
+        id={`${id}-${option.value}`}
+        type="button"
+        role="tab"
+        className="dsh-recall-link"
+        aria-selected={option.value === value}
+        onClick={() => onChange(option.value)}
+      >
+        {option.label}
+      </button>
+    ))}
+  </div>
+))
+
+interface DiffProps {
+  readonly diffs: readonly {
+    readonly path: string
+    readonly oldText: string | null
+    readonly newText: string
+  }[]
+  readonly labels: object
+  readonly maxLines: number
+  readonly className: string
+}
+
+export const DiffBlock = guarded<DiffProps>('diff', ({ diffs }) => (
+  <pre className="dsh-recall-output">
+    {diffs.map(({ oldText, newText }) => `${marked('-', oldText ?? '')}${marked('+', newText)}\n`)}
+  </pre>
+))
+
+const marked = (mark: string, text: string): string =>
+  text.replace(/[^\n]*\n|[^\n]+$/g, (line) => `${mark} ${line.trimEnd()}\n`)

@@ -2,10 +2,20 @@ import type { ReactNode } from 'react'
 import type { Translate } from '../locale/words.ts'
 import { MarkdownText } from './components.tsx'
 
-/** Text as DSH draws a reply. Its translator finds DSH's common words from any plugin's dictionary. */
+/** Text as DSH draws a reply. */
 export function Markdown({ t, text }: { t: Translate; text: string }): ReactNode {
-  const common = t as (word: string) => string
-  const code = {
+  const code = codeLabels(t)
+  const footnotes = (t as Common)('markdown.footnotes')
+  return <MarkdownText text={text} labels={{ code, footnotes }} codeLabels={code} />
+}
+
+/** DSH's translator finds DSH's common words from any plugin's dictionary. */
+type Common = (word: string) => string
+
+/** The labels of the buttons on a block of code. */
+export function codeLabels(t: Translate) {
+  const common = t as Common
+  return {
     copyLabel: common('copy'),
     copiedLabel: common('copied'),
     toolbarLabels: {
@@ -14,7 +24,4 @@ export function Markdown({ t, text }: { t: Translate; text: string }): ReactNode
       unwrapLabel: common('codeBlock.unwrap'),
     },
   }
-  return (
-    <MarkdownText text={text} labels={{ code, footnotes: common('markdown.footnotes') }} codeLabels={code} />
-  )
 }

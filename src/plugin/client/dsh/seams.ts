@@ -56,9 +56,15 @@ export const SEAMS = {
   draftAttachments: { method: 'conversation.createDrafts' },
   images: { method: 'sessions.binding().session.readAttachment' },
 
+  fork: { method: 'sessions.fork' },
+  openSession: { method: 'uiWorkspace.openSession' },
+
   button: { component: 'Button' },
   tooltip: { component: 'Tooltip' },
   menu: { component: 'Menu' },
+  input: { component: 'Input' },
+  tabs: { component: 'SegmentedControl' },
+  diff: { component: 'DiffBlock' },
   markdown: { component: 'MarkdownText' },
   referenceChip: { component: 'ReferenceChip' },
   fileIcon: { component: 'FileTypeIcon' },

@@ -26,6 +26,9 @@ export interface Sessions {
   binding(sessionId: string): { readonly session: Session } | undefined
   /** A context that ends when the page lets go of the session. */
   scope(sessionId: string): Context | undefined
+  fork(options: { sessionId: string; increaseTitle: true }): Promise<unknown>
+  /** Only before DSH 0.2. */
+  readonly open?: (sessionId: string) => void
 }
 
 export interface Session extends Observable<SessionStatus> {

@@ -12,7 +12,7 @@ export const rows = {
   'attempts.previous': ['Previous attempt', '上一次尝试'],
   'attempts.next': ['Next attempt', '下一次尝试'],
   'attempts.position': ['Attempt {number} of {count}', '第 {number} 次尝试，共 {count} 次'],
-  'attempts.list': ['Attempts', '全部尝试'],
+  'attempts.list': ['Attempts', '尝试列表'],
   'attempts.current': ['Current', '当前'],
   'attempts.noText': ['Attachments only', '仅附件'],
   'attempts.switch': ['Switch to this attempt', '切换到这次尝试'],

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../log/json.ts'
 import type { ApiFailure } from '../state/api.ts'
+import { attempts } from './attempts.ts'
 import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
 import { refusals } from './refusals.ts'
@@ -8,7 +9,10 @@ import { unchecked } from './unchecked.ts'
 
 type Twins = readonly [english: string, chinese: string]
 
-const WORDS = { ...composer, ...dialog, ...refusals, ...rows, ...unchecked } satisfies Record<string, Twins>
+const WORDS = { ...attempts, ...composer, ...dialog, ...refusals, ...rows, ...unchecked } satisfies Record<
+  string,
+  Twins
+>
 
 export const DICTIONARIES = { en: dictionary(0), zh: dictionary(1) }
 

@@ -49,13 +49,13 @@ export function asksAlways({ action }: Intent): boolean {
  * count, since people switch models in order to try again.
  */
 export function reachesOutside(preview: LivePreview): boolean {
-  const { running, queued, schedules, changedFiles, stays } = preview
+  const { running, queued, schedules, changedFiles, partial, stays } = preview
   const rest = { ...preview, stays: { ...stays, model: null } }
-  return running || [queued, schedules, changedFiles].some(isSet) || somethingStays(rest)
+  return running || [queued, schedules, changedFiles, partial].some(isSet) || somethingStays(rest)
 }
 
-export function somethingStays({ stays, jobs, subagents }: LivePreview): boolean {
-  return [...Object.values(stays), jobs, subagents].some(isSet)
+export function somethingStays({ stays, jobs, subagents, partial }: LivePreview): boolean {
+  return [...Object.values(stays), jobs, subagents, partial.includes('files')].some(isSet)
 }
 
 export function topicsOf(unchecked: readonly Unchecked[] = []): Topic[] {

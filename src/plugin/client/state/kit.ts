@@ -5,6 +5,7 @@ import type { Translate } from '../locale/words.ts'
 import { Drafts } from './drafts.ts'
 import { Edits } from './edits.ts'
 import { Flow } from './flow.ts'
+import { Viewer } from './viewer.ts'
 import { Warnings } from './warnings.ts'
 
 /** What the plugin's components share, for as long as the plugin is loaded. */
@@ -21,6 +22,7 @@ export interface Kit {
   readonly flow: Flow
   readonly edits: Edits
   readonly drafts: Drafts
+  readonly viewer: Viewer
   readonly warnings: Warnings
 }
 
@@ -30,5 +32,13 @@ export function createKit(ctx: Context, t: Translate): Kit {
   const flow = new Flow(drafts, warnings)
   const masked = (text: string): string => maskSecrets(ctx, text)
   const plain = (text: string): string => respellSessions(masked(text), ({ label }) => `@${label}`)
-  return { t, text: { masked, plain }, flow, drafts, edits: new Edits(flow, drafts, warnings), warnings }
+  return {
+    t,
+    text: { masked, plain },
+    flow,
+    drafts,
+    edits: new Edits(flow, drafts, warnings),
+    viewer: new Viewer(ctx),
+    warnings,
+  }
 }

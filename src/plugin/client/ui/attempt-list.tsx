@@ -9,6 +9,7 @@ import { useAnswer } from '../state/answer.ts'
 import { useObserved } from '../state/store.ts'
 import { onEscape, onFirstClick } from './action.tsx'
 import { switchTo } from './attempt-switcher.tsx'
+import { clockOf } from './facts.ts'
 import type { MessageProps } from './row-kit.ts'
 import { Transcript, Unanswered } from './transcript.tsx'
 
@@ -37,7 +38,8 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
   return (
     <ol className="dsh-recall-attempts" aria-label={kit.t('attempts.list')} onKeyDown={onEscape(close)}>
       {answer.value.map((attempt, index) => {
-        const message = { kit, sessionId, messageId: attempt.messageId }
+        const address = { sessionId, messageId: attempt.messageId }
+        const message = { kit, ...address }
         const isOpen = attempt.messageId === opened
         return (
           <li key={attempt.messageId}>
@@ -50,18 +52,32 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
             >
               <Summary kit={kit} attempt={attempt} number={index + 1} />
             </button>
+            {isOpen && <Transcript kit={kit} of={address} version={version} />}
             {isOpen && (
-              <Transcript kit={kit} of={{ sessionId, messageId: attempt.messageId }} version={version} />
-            )}
-            {isOpen && !attempt.current && (
               <div className="dsh-recall-attempt-footer">
-                <Button
-                  variant="outline"
-                  size="sm"
-                  onClick={onFirstClick(() => void switchTo(message, 'count'))}
+                {!attempt.current && (
+                  <Button
+                    variant="outline"
+                    size="sm"
+                    onClick={onFirstClick(() => void switchTo(message, 'count'))}
+                  >
+                    {kit.t('attempts.switch')}
+                  </Button>
+                )}
+                <button
+                  type="button"
+                  className="dsh-recall-link"
+                  onClick={() => kit.viewer.showChanges(address)}
                 >
-                  {kit.t('attempts.switch')}
-                </Button>
+                  {kit.t('changes.title')}
+                </button>
+                <button
+                  type="button"
+                  className="dsh-recall-link"
+                  onClick={() => kit.viewer.showTree(address)}
+                >
+                  {kit.t('tree.title')}
+                </button>
               </div>
             )}
           </li>
@@ -76,14 +92,6 @@ function Summary({
   attempt,
   number,
 }: Pick<Props, 'kit'> & { attempt: ListedAttempt; number: number }): ReactNode {
-  const time = new Date(attempt.time)
-  const isToday = time.toDateString() === new Date().toDateString()
-  const clock = time.toLocaleString(t('attempts.locale'), {
-    ...(!isToday && { month: 'short', day: 'numeric' }),
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-  })
   return (
     <>
       <span className="dsh-recall-attempt-number">{number}</span>
@@ -92,7 +100,7 @@ function Summary({
       </span>
       <span className="dsh-recall-attempt-facts">
         {attempt.current && <span>{t('attempts.current')}</span>}
-        <time dateTime={time.toISOString()}>{clock}</time>
+        <time dateTime={new Date(attempt.time).toISOString()}>{clockOf(t, attempt.time)}</time>
         <span>{t(...counted('rows.turns', attempt.turns))}</span>
       </span>
       <NextIcon />

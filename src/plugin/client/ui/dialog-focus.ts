@@ -1,20 +1,24 @@
 import { useEffect, useRef, useState, type RefObject } from 'react'
 
-const STOPS = 'button, input, [tabindex="0"]'
+const STOPS = 'button:not([tabindex="-1"]), input, select, [tabindex="0"]'
 
 /**
  * Keeps the keyboard in the dialog around the returned ref, which DSH 0.1's Modal does not.
- * The focus begins on the last button, and returns there if its holder goes.
+ * The focus begins on the element with `data-modal-autofocus`, or else on the last button, and returns there if its holder goes.
  */
 export function useDialogFocus(): RefObject<HTMLDivElement> {
   const content = useRef<HTMLDivElement>(null)
   const [opener] = useState(() => document.activeElement)
-  const stops = (): HTMLElement[] => [
-    ...(content.current?.closest('[role=dialog]')?.querySelectorAll<HTMLElement>(STOPS) ?? []),
-  ]
+  const stops = (): HTMLElement[] =>
+    [...(content.current?.closest('[role=dialog]')?.querySelectorAll<HTMLElement>(STOPS) ?? [])].filter(
+      isDrawn,
+    )
+  const start = (): void =>
+    (stops().find((stop) => 'modalAutofocus' in stop.dataset) ?? stops().at(-1))?.focus()
 
   useEffect(() => {
-    if (document.activeElement === document.body) stops().at(-1)?.focus()
+    const holder = document.activeElement
+    if (!holder || holder === document.body || !isDrawn(holder)) start()
   })
 
   useEffect(() => {
@@ -27,7 +31,7 @@ export function useDialogFocus(): RefObject<HTMLDivElement> {
       event.preventDefault()
       ring[0]?.focus()
     }
-    stops().at(-1)?.focus()
+    start()
     document.addEventListener('keydown', onKeyDown, true)
     return () => {
       document.removeEventListener('keydown', onKeyDown, true)
@@ -37,3 +41,5 @@ export function useDialogFocus(): RefObject<HTMLDivElement> {
 
   return content
 }
+
+const isDrawn = (element: Element): boolean => element.getClientRects().length > 0

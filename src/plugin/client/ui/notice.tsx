@@ -31,6 +31,13 @@ export function NoticeRow({ kit, ...row }: RowProps<ViewNotice> & { kit: RowKit 
           >
             {t(isShown ? 'notice.hide' : 'notice.show')}
           </button>
+          <button
+            type="button"
+            className="dsh-recall-link"
+            onClick={onFirstClick(() => kit.viewer.showChanges({ sessionId, boundary }))}
+          >
+            {t('changes.title')}
+          </button>
           <UnlessSubagent {...row}>
             <button type="button" className="dsh-recall-link" onClick={onFirstClick(() => void undo())}>
               {t('notice.undo')}

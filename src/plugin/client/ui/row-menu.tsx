@@ -2,7 +2,7 @@
 import { useRef, useState, type ReactNode } from 'react'
 import type { View } from '../../../conversation/view.ts'
 import { Menu, type MenuItem } from '../dsh/components.tsx'
-import { MoreIcon } from '../dsh/icons.ts'
+import { BranchIcon, ChangesIcon, MoreIcon } from '../dsh/icons.ts'
 import type { SessionProps } from '../dsh/types.ts'
 import { useObserved } from '../state/store.ts'
 import { Action } from './action.tsx'
@@ -20,7 +20,20 @@ export interface MenuEntry extends MenuItem {
 }
 
 /** The entries, from top to bottom. Each gives undefined for a message that it does not apply to. */
-const ENTRIES: readonly ((message: MenuMessage) => MenuEntry | undefined)[] = []
+const ENTRIES: readonly ((message: MenuMessage) => MenuEntry | undefined)[] = [
+  ({ kit: { t, viewer }, sessionId, messageId }) => ({
+    id: 'changes',
+    label: t('changes.title'),
+    icon: <ChangesIcon />,
+    onSelect: () => viewer.showChanges({ sessionId, messageId }),
+  }),
+  ({ kit: { t, viewer }, sessionId, messageId }) => ({
+    id: 'attempts',
+    label: t('tree.title'),
+    icon: <BranchIcon />,
+    onSelect: () => viewer.showTree({ sessionId, messageId }),
+  }),
+]
 
 export function RowMenu({
   useSession,

@@ -1,14 +1,13 @@
 /** The body of the dialog: what comes back, what goes and what stays. */
-import type { ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { Block } from '../../../log/events.ts'
 import type { LivePreview } from '../../protocol.ts'
 import { counted, type Phrase, type Word } from '../locale/words.ts'
 import { somethingStays, topicsOf, type Intent } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
+import { ChangesView } from './changes/changes.tsx'
 import { MessageText, plainTextOf } from './content.tsx'
-
-/** A longer list scrolls. */
-const ITEMS_IN_VIEW = 5
+import { List } from './list.tsx'
 
 const ACCESS_MODES = new Map<string | null, Word>([
   ['read-only', 'access.readOnly'],
@@ -53,6 +52,9 @@ export function Scope(props: Props): ReactNode {
       />
       <List kit={kit} title="dialog.schedules" items={preview.schedules} />
       <List kit={kit} title="dialog.changedFiles" items={preview.changedFiles} kind="paths" />
+      {preview.partial.includes('changedFiles') && (
+        <p className="dsh-recall-aside">{t('changes.returningPartial')}</p>
+      )}
       {somethingStays(preview) && <Stays {...props} />}
       <List
         kit={kit}
@@ -81,14 +83,40 @@ function Turns(props: { kit: Kit; phrase: Phrase; first: readonly Block[] | null
   )
 }
 
-function Stays({ kit, preview: { stays, jobs, subagents }, stopWork: [isTicked, tick] }: Props): ReactNode {
+function Stays({ kit, intent, preview, stopWork: [isTicked, tick] }: Props): ReactNode {
   const { t } = kit
+  const { stays, jobs, subagents, removedFrom } = preview
+  const isPartial = preview.partial.includes('files')
+  const [showsChanges, setShowsChanges] = useState(false)
   const accessWord = ACCESS_MODES.get(stays.accessMode)
   return (
     <section className="dsh-recall-stays" aria-label={t('dialog.stays')}>
-      <h3>{t('dialog.stays')}</h3>
-      <List kit={kit} title="dialog.files" items={stays.files} kind="paths" />
-      <List kit={kit} title="dialog.commands" items={stays.commands} kind="code" />
+      <div className="dsh-recall-stays-head">
+        <h3>{t('dialog.stays')}</h3>
+        {removedFrom !== null && stays.files.length > 0 && (
+          <button
+            type="button"
+            className="dsh-recall-link"
+            aria-expanded={showsChanges}
+            onClick={() => setShowsChanges(!showsChanges)}
+          >
+            {t('changes.title')}
+          </button>
+        )}
+      </div>
+      {showsChanges && removedFrom !== null ? (
+        <ChangesView
+          key={preview.last}
+          kit={kit}
+          of={{ sessionId: intent.sessionId, messageId: removedFrom }}
+        />
+      ) : (
+        <>
+          <List kit={kit} title="dialog.files" items={stays.files} kind="paths" />
+          <List kit={kit} title="dialog.commands" items={stays.commands} kind="code" />
+          {isPartial && <p className="dsh-recall-aside">{t('changes.partial')}</p>}
+        </>
+      )}
       <List kit={kit} title="dialog.accessMode" items={[accessWord ? t(accessWord) : stays.accessMode]} />
       <List kit={kit} title="dialog.model" items={[stays.model]} />
       {stays.planMode && <h4>{t('dialog.planMode')}</h4>}
@@ -102,29 +130,5 @@ function Stays({ kit, preview: { stays, jobs, subagents }, stopWork: [isTicked, 
         </label>
       )}
     </section>
-  )
-}
-
-function List(props: {
-  kit: Kit
-  title: Word
-  items: readonly (string | null)[]
-  kind?: 'paths' | 'code'
-}): ReactNode {
-  const { kit, kind } = props
-  const title = kit.t(props.title)
-  const items = props.items.filter((item) => item !== null).map(kit.text.plain)
-  if (items.length === 0) return null
-  return (
-    <div className="dsh-recall-group">
-      <h4>{title}</h4>
-      <ul aria-label={title} data-kind={kind} tabIndex={items.length > ITEMS_IN_VIEW ? 0 : undefined}>
-        {items.map((item, index) => (
-          <li key={index} title={item}>
-            <bdi>{item}</bdi>
-          </li>
-        ))}
-      </ul>
-    </div>
   )
 }

@@ -1,31 +1,42 @@
 /** Messages that are not in the conversation, to be read. They have no actions, such as branching or rating. */
-import type { ReactNode } from 'react'
-import type { BlockOf } from '../../../log/content.ts'
-import { isText } from '../../../log/json.ts'
+import { Fragment, type ReactNode } from 'react'
 import { textOf } from '../../../log/messages.ts'
-import { parseInput } from '../../../recall/plan/side-effects.ts'
-import { ROUTES, type ReadMessage } from '../../protocol.ts'
+import { ROUTES, type ReadBody, type ReadMessage } from '../../protocol.ts'
 import { Markdown } from '../dsh/markdown.tsx'
 import { explain } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
 import type { Answer } from '../state/api.ts'
 import type { Kit } from '../state/kit.ts'
 import { MessageText } from './content.tsx'
+import { Disclosure } from './disclosure.tsx'
+import { endingWord } from './facts.ts'
+import { ToolCall } from './tool-call.tsx'
 
-/** An attempt, or what one recall took. */
-type Subject = { readonly sessionId: string } & (
-  { readonly messageId: string } | { readonly boundary: number }
-)
+interface Props {
+  readonly kit: Kit
+  readonly of: ReadBody
+  /** It is read again when this changes. */
+  readonly version?: string
+  /** It lies in a pane that scrolls, and not in the chat. */
+  readonly isPlain?: boolean
+}
 
-/** It is read again when `version` changes. */
-export function Transcript({ kit, of, version }: { kit: Kit; of: Subject; version?: string }): ReactNode {
+export function Transcript({ kit, of, version, isPlain }: Props): ReactNode {
   const answer = useAnswer<readonly ReadMessage[]>(ROUTES.read, of, version)
   if (!answer?.ok) return <Unanswered kit={kit} answer={answer} />
+  if (answer.value.length === 0) return <p className="dsh-recall-status">{kit.t('transcript.empty')}</p>
   return (
-    // It scrolls, so the keyboard has to reach it.
-    <ol ref={reveal} className="dsh-recall-transcript" aria-label={kit.t('transcript.label')} tabIndex={0}>
+    // In the chat it scrolls, so the keyboard has to reach it.
+    <ol
+      className="dsh-recall-transcript"
+      aria-label={kit.t('transcript.label')}
+      {...(!isPlain && { ref: reveal, tabIndex: 0 })}
+    >
       {answer.value.map((message) => (
-        <Lines key={message.id} kit={kit} message={message} />
+        <Fragment key={message.id}>
+          <Lines kit={kit} message={message} />
+          {message.ending && <Ending kit={kit} ending={message.ending} />}
+        </Fragment>
       ))}
     </ol>
   )
@@ -52,7 +63,7 @@ export function Unanswered({
   )
 }
 
-function Lines({ kit, message: { role, content } }: { kit: Kit; message: ReadMessage }): ReactNode {
+function Lines({ kit, message: { role, content, results } }: { kit: Kit; message: ReadMessage }): ReactNode {
   if (role === 'user') {
     return (
       <li data-role="user">
@@ -61,8 +72,19 @@ function Lines({ kit, message: { role, content } }: { kit: Kit; message: ReadMes
     )
   }
   const said = textOf(content).trim()
+  const reasoning = content
+    .map((block) => (block.type === 'reasoning' ? block.text : ''))
+    .join('')
+    .trim()
   return (
     <>
+      {reasoning && (
+        <li data-role="reasoning">
+          <Disclosure summary={kit.t('transcript.reasoning')}>
+            <p>{kit.text.plain(reasoning)}</p>
+          </Disclosure>
+        </li>
+      )}
       {said && (
         <li data-role="assistant">
           <Markdown t={kit.t} text={kit.text.plain(said)} />
@@ -72,15 +94,24 @@ function Lines({ kit, message: { role, content } }: { kit: Kit; message: ReadMes
         .filter((block) => block.type === 'tool-call')
         .map((call) => (
           <li key={call.id} data-role="tool">
-            {kit.text.plain(summarise(call))}
+            <ToolCall kit={kit} call={call} result={results?.find(({ callId }) => callId === call.id)} />
           </li>
         ))}
     </>
   )
 }
 
-/** A tool's first text argument is its path, command or query. */
-function summarise(call: BlockOf<'tool-call'>): string {
-  const subject = Object.values(parseInput(call.arguments)).find(isText)
-  return subject === undefined ? call.name : `${call.name} · ${subject}`
+function Ending({
+  kit,
+  ending: { reason, error },
+}: {
+  kit: Kit
+  ending: NonNullable<ReadMessage['ending']>
+}): ReactNode {
+  return (
+    <li data-role="ending">
+      <span className={error && 'dsh-recall-failed'}>{kit.t(endingWord(reason) ?? 'ending.stopped')}</span>
+      {error && ` ${kit.text.masked(error.message)}`}
+    </li>
+  )
 }

@@ -6,9 +6,10 @@ import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
 import { editor } from './editor.ts'
 import { notice } from './notice.ts'
+import { viewer } from './viewer.ts'
 
 /** Colours are DSH's tokens, which follow its theme. Sizes are those of the rows and buttons beside ours. */
-const CSS = [buttons, attempts, notice, dialog, editor, composer].join('')
+const CSS = [buttons, attempts, notice, dialog, editor, composer, viewer].join('')
 
 export function addStyles(): Dispose {
   const style = document.createElement('style')

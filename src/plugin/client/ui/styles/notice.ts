@@ -35,8 +35,9 @@ export const notice = `
   align-self: flex-end; max-width: 82%; padding: 6px 14px; border-radius: 17px;
   background: var(--dsw-specific-bubble); color: var(--dsw-alias-label-primary); white-space: pre-wrap;
 }
-.dsh-recall-transcript [data-role='tool'] {
-  flex: none; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
+.dsh-recall-transcript > li { flex: none; }
+.dsh-recall-transcript :is([data-role='tool'], [data-role='reasoning'], [data-role='ending']) {
   color: var(--dsw-alias-label-tertiary); font-size: var(--dsh-content-font-size-secondary, 13px);
 }
+.dsh-recall-transcript [data-role='reasoning'] p { margin: 0 0 0 20px; white-space: pre-wrap; }
 `
