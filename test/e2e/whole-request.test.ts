@@ -79,6 +79,21 @@ describe.runIf(IS_NEWEST)('a regenerated reply is asked for with the same body',
     expect(bodyOf(await regenerated(chat, 'cherry'))).toBe(bodyOf(cherry))
   })
 
+  test('after an undo has brought back the turns around such a change', async () => {
+    const chat = await dsh.conversation('apple', 'banana')
+    await chat.command('/plan')
+    await chat.say('cherry')
+    const damson = await chat.say('damson')
+
+    for (let round = 0; round < 2; round++) {
+      await chat.recall('banana')
+      await chat.say('elder')
+      expect(await chat.undo()).toMatchObject(SAVED)
+      expect(bodyOf(await regenerated(chat, 'damson'))).toBe(bodyOf(damson))
+    }
+    await expectSound(chat)
+  })
+
   test.for(['tool', 'deferred'])('after DSH has announced a %s, also in the turn that did', async (kind) => {
     const chat = await dsh.conversation('apple')
     await chat.command(`/shape ${kind} peeler`)

@@ -2,7 +2,15 @@
 import { textOf } from '../../log/messages.ts'
 import { distinctPaths, pathIn } from '../../log/paths.ts'
 import type { TypedEvent } from '../../log/typed.ts'
-import { type Call, callsIn, commandsOf, isOpaque, pathsOf, writes } from '../../recall/plan/side-effects.ts'
+import {
+  type Call,
+  callsIn,
+  commandsOf,
+  isOpaque,
+  pathsOf,
+  unknownToolsOf,
+  writes,
+} from '../../recall/plan/side-effects.ts'
 import type { History } from '../../recall/tree/history.ts'
 import { type SeqSpan, countBelow } from '../../recall/tree/spans.ts'
 import { recipientIn, resolveSubagent } from '../subagent-names.ts'
@@ -57,6 +65,8 @@ export interface Work {
   readonly turns: readonly RecordedTurn[]
   readonly files: readonly string[]
   readonly commands: readonly string[]
+  /** The tools of which we cannot tell what they did. */
+  readonly tools: readonly string[]
   /** Other files may have been changed too. */
   readonly partial: boolean
 }
@@ -109,6 +119,7 @@ export async function workIn(
     turns,
     files: distinctPaths(folder, files),
     commands: commandsOf(calls),
+    tools: unknownToolsOf(calls),
     partial: calls.some((call) => call.isOpaque && !isRecorded(call)),
   }
 }

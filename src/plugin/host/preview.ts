@@ -31,7 +31,7 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
       // A subagent may be a job, a live agent, or both.
       subagents: [...new Set(work.filter(({ isSubagent }) => isSubagent).map(({ label }) => label))],
       schedules: await activeSchedules(ctx, agent, leaving),
-      stays: { ...logged.stays, files: left.files, commands: left.commands },
+      stays: { ...logged.stays, files: left.files, commands: left.commands, tools: left.tools },
       changedFiles: await changedSince(back),
       partial: (['files', 'changedFiles'] as const).filter(
         (list) => (list === 'files' ? left : back).partial,

@@ -5,6 +5,7 @@
 import type { EventDraft } from '../../log/events.ts'
 import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import type { History } from '../tree/history.ts'
+import { identityOf } from '../tree/lineage.ts'
 
 /** To be written inside `step`, before the replacement that shadows these nodes. `id` is unique in the log. */
 export function briefAgain(
@@ -28,10 +29,28 @@ export function briefAgain(
  * with the surface before each request, and needs no help.
  */
 export function losesPromptSections(shadowed: readonly SurfaceNode[]): boolean {
-  return shadowed.some(
-    ({ type, message }) =>
-      type === 'system/message' && message.content.length > 0 && message.source.sections !== undefined,
-  )
+  return shadowed.some((node) => isPromptUpdate(node) && node.message.source.sections !== undefined)
+}
+
+/**
+ * The updates of the system prompt that the model had at the target, and that the write would leave it without. They
+ * come back in their places, unless DSH has rewritten the prompt at the head since, or is about to.
+ */
+export function missingPromptUpdates(
+  { fold, lineage, visibility }: History,
+  target: number,
+  shadowed: readonly SurfaceNode[],
+): SurfaceNode[] {
+  const now = fold.nodes.toArray()
+  const [head, ...then] = lineage.surfaceBefore(visibility.momentOf(target), now)
+  if (head?.seq !== now[0]?.seq || losesPromptSections([...shadowed, ...then])) return []
+  const going = new Set(shadowed)
+  const staying = new Set(now.filter((node) => isPromptUpdate(node) && !going.has(node)).map(identityOf))
+  return then.filter((node) => isPromptUpdate(node) && !staying.has(identityOf(node)))
+}
+
+function isPromptUpdate({ type, message }: SurfaceNode): boolean {
+  return type === 'system/message' && message.content.length > 0
 }
 
 /**

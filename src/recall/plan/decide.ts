@@ -7,7 +7,7 @@ import type { DropChange, Drops } from '../tree/drops.ts'
 import type { History } from '../tree/history.ts'
 import { joinSpans } from '../tree/spans.ts'
 import type { Effect } from '../tree/visibility.ts'
-import { losesPromptSections } from './briefing.ts'
+import { losesPromptSections, missingPromptUpdates } from './briefing.ts'
 import { type Edit, editsInPlace, isSameVersion } from './in-place.ts'
 import { changesOf } from './parts.ts'
 import { type Catchup, type Outcome, type Request, isDropRequest, reject } from './request.ts'
@@ -99,7 +99,7 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   const tail = {
     shadowed,
     content: isSilent ? [] : markerLine(saysFiles),
-    copies: first ? inOrder(history, copies, promptUpdatesIn(shadowed)) : copies,
+    copies: hasTurn ? inOrder(history, copies, missingPromptUpdates(history, target, shadowed)) : copies,
   }
   const boundary = first?.seq ?? target
   const recorded = news.length > 0 ? news : changes
@@ -145,15 +145,6 @@ function upTo(
   if (visibility.replacementAt(target)) return undefined
   const index = have.findIndex(({ message }) => visibility.seqOfMessage(message.id) === target)
   return index === -1 ? undefined : have.slice(0, index)
-}
-
-/**
- * A drop stays at the point of now, so the updates of the system prompt that its tombstone covers still hold, and come
- * back in their places. A DSH that sends only the changed sections is asked for the whole prompt instead.
- */
-function promptUpdatesIn(shadowed: readonly SurfaceNode[]): Wanted[] {
-  if (losesPromptSections(shadowed)) return []
-  return shadowed.filter(({ type, message }) => type === 'system/message' && message.content.length > 0)
 }
 
 /** How many messages at the start stay as they are. A reply and its results stay or go together. */

@@ -75,6 +75,11 @@ export class Lineage {
 
   /** What had been said just before the event at `seq`. Each message is whole, and in the version that is in force now. */
   saidBefore(seq: number, nodes = this.#history.fold.nodes.toArray()): SurfaceNode[] {
+    return this.#allInForce(this.surfaceBefore(seq, nodes))
+  }
+
+  /** The surface just before the event at `seq`, as it was then. */
+  surfaceBefore(seq: number, nodes: readonly SurfaceNode[]): SurfaceNode[] {
     const then: SurfaceNode[] = []
     const pending = nodes.toReversed()
     for (let node = pending.pop(); node; node = pending.pop()) {
@@ -82,7 +87,7 @@ export class Lineage {
       else if (node.origin < seq)
         for (const part of this.#partsBefore(node, seq).reverse()) pending.push(part)
     }
-    return this.#allInForce(then)
+    return then
   }
 
   /** The same for the messages that these events appended, whether they are on the surface or not. */

@@ -136,3 +136,16 @@ test('the status gives DSH’s version, every seam that this line has holds, and
   expect(value.seams.filter(({ state }) => state === 'missing' || state === 'failed')).toEqual([])
   expect(value.seams).toContainEqual({ seam: 'agent/pre-step', kind: 'helpful', topic: 'other', state: 'ok' })
 })
+
+test('a tool call that comes back has an id that Mistral takes: nine letters or digits', async () => {
+  dsh.model.on('banana', { calls: [{ id: 'aB3dE6g02', name: 'glob', args: { pattern: '*' } }] })
+  const chat = await dsh.conversation('apple', 'banana')
+  for (let round = 0; round < 2; round++) {
+    await chat.recall('banana')
+    await chat.undo()
+  }
+
+  const { messages } = await chat.say('cherry')
+  const ids = messages.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id))
+  expect(ids).toEqual([expect.stringMatching(/^[\da-z]{9}$/i)])
+})
