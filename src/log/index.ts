@@ -1,6 +1,6 @@
 export type { ByteStream } from './codec/byte-window.ts'
 export type { Encoding } from './codec/container.ts'
-export { encodeBatch, encodeLog } from './codec/encode.ts'
+export { encodeLog } from './codec/encode.ts'
 export type { Block, BlockOf, Message, MessageSource, OtherName } from './content.ts'
 export type { EventDraft, SessionEvent, SessionHeader, SurfaceOp } from './events.ts'
 export { type Format, type NodeRange, formatOf, pluginSource, replaceOp } from './formats.ts'

@@ -1,4 +1,3 @@
-export type { WholeLimits } from '../log/codec/read.ts'
 export type { Trace } from '../repair/secrets/eraser.ts'
 export type { SecretRefusal } from '../repair/secrets/parts.ts'
 export type { Change, ChangeKind } from '../conversation/conversation.ts'
@@ -11,15 +10,7 @@ export type { ChangeEntry, HistoryEntry, PromptEntry, TurnEntry } from '../conve
 export { changesInLog } from './read/changes.ts'
 export { historyOf } from './read/history.ts'
 export { type ListOptions, listSessions } from './home/list.ts'
-export {
-  type HomeOptions,
-  LocateError,
-  type LocatedLog,
-  type SessionPlace,
-  locateLog,
-  locateLogs,
-  openLog,
-} from './home/locate.ts'
+export { type HomeOptions, LocateError, type LocatedLog, type SessionPlace } from './home/locate.ts'
 export { type RecallOptions, type StoredRecall, type StoredRequest, recallInLog } from './mend/recall.ts'
 export {
   type RelocateOptions,
@@ -27,12 +18,12 @@ export {
   type Relocation,
   relocateSessions,
 } from './mend/relocate.ts'
-export { REPAIR_LIMITS, type Repair, type RepairOptions, repairLog } from './mend/repair.ts'
+export { type Repair, type RepairOptions, repairLog } from './mend/repair.ts'
 export { type FailedRepair, type RepairAllOptions, repairHome } from './mend/repair-all.ts'
 export { restoreHome } from './mend/restore-all.ts'
 export { type RestoreOptions, type RestoreRefusal, type Restored, restoreLog } from './mend/restore.ts'
 export { type Recall, type Replay, type ReplayOptions, replayLog } from './read/replay.ts'
-export { type Reading, isIncomplete } from './read/reading.ts'
+export type { Reading } from './read/reading.ts'
 export type { SessionSummary } from './read/summary.ts'
 export type { ThreadOptions } from './pool/pool.ts'
 export type { VerifiedProblem, Opening, Verdict } from './verify/verdict.ts'
@@ -45,5 +36,4 @@ export {
   replayRequest,
 } from './request/request.ts'
 export type { Part, Said } from '../conversation/parts.ts'
-export type { Query } from './search/search-file.ts'
 export { type Match, type SearchOptions, type SearchResult, searchLogs } from './search/search.ts'

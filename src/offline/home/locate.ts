@@ -1,4 +1,4 @@
-/** From what a person calls a log to the bytes that are meant. */
+/** Finds the log that a person means by a path, a session id or the start of an id. */
 import {
   type Stats,
   closeSync,
@@ -84,7 +84,7 @@ export async function locateLogs(
   )
 }
 
-/** A home's `sessions` folder is often given as the home, and is then taken for the root that it is. */
+/** The folder of all sessions. People often pass that folder itself as the home, so that works too. */
 export function rootFrom({ home, root }: HomeOptions): string {
   if (root !== undefined) return resolve(root)
   const usual = rootOf(home)
@@ -113,7 +113,10 @@ export function locateSessions(options: HomeOptions): LocatedLog[] {
   throw new LocateError(`there is no folder ${root}. Name DSH's home with --home`)
 }
 
-/** What the file's name promises, if DSH goes by it. That is so only under a home. */
+/**
+ * The version and encoding in the file's name, if the content must match them. DSH checks that only for a file in a
+ * home.
+ */
 export function bindingName({ session }: LocatedLog): LogName | undefined {
   return session?.root === undefined ? undefined : session
 }
@@ -133,7 +136,7 @@ function locateEach(sessions: readonly StoredSession[], options: HomeOptions): L
   }))
 }
 
-/** The file may have gone since it was listed, which is for whoever reads it to report. */
+/** 0 if the file has gone since it was listed. Whoever goes on to read it reports that. */
 function fileBytesOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }

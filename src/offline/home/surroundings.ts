@@ -32,8 +32,9 @@ export function surroundingsOf({ session }: LocatedLog): Surroundings {
 }
 
 /**
- * A patch of the home or of a profile declares a preset, and so may a plugin, in its own patch or in code. Any of
- * them that names it as an id counts, and so does one that cannot be read: a preset in use must never look lost.
+ * Whether anything in the home declares this agent preset. That can be a patch of the home or of a profile, or a
+ * plugin's patch or code. In doubt the answer is yes, also for a file that cannot be read, because a repair removes a
+ * preset that looks lost.
  */
 function declares(home: string, id: string): boolean {
   const names = (file: string): boolean => {

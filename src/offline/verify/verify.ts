@@ -30,7 +30,10 @@ export async function verifyFile(log: LocatedLog): Promise<Verdict> {
   }
 }
 
-/** DSH stops at a row that it cannot take. What lies behind that row stands between the log and DSH as well. */
+/**
+ * DSH stops at the first row that it cannot take. The problems after that row would also have to be fixed, so this
+ * reads on and adds them.
+ */
 async function lookFurther(
   log: LocatedLog,
   found: ContentVerdict,

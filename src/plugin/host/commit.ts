@@ -1,4 +1,7 @@
-/** The one place where a plan meets a live session. Nothing here yields: much else writes to an idle session's log. */
+/**
+ * The one place where a plan is appended to a live session. Nothing here may `await`: many parts of DSH write to an
+ * idle session's log, and their events must not come between ours.
+ */
 import { randomUUID } from 'node:crypto'
 import type { SessionEvent } from '../../log/events.ts'
 import { replacedRange } from '../../log/formats.ts'
@@ -59,7 +62,8 @@ function append(ctx: Context, agent: Agent, events: readonly SessionEvent[]): vo
     appendAll(session, changes)
     spare('other', () => appendAll(session, events.slice(changes.length)))
   } finally {
-    // The loop ends its turn whatever happens. Over an open step or call, that makes a log that never opens again.
+    // DSH's agent will end the turn even though our write failed. If a step or a call were still open then, the log
+    // would never open again. So close them first.
     for (const closer of spare('other', () => liveHistory(session).fold.closers()) ?? []) {
       if (closer.type !== 'turn/end') spare('other', () => dsh.append(session, closer))
     }

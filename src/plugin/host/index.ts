@@ -30,7 +30,8 @@ export function apply(ctx: Context): void {
   screenToolHistory(ctx)
   followTitles(ctx)
   followUploads(ctx)
-  // Going last makes a clash over the route ours to report. The other plugin would throw, and stop the boot.
+  // Claim the routes after every other plugin has. If two want the same one, the later gets an error: we catch and
+  // report it, where another plugin would throw and stop DSH's boot.
   ctx.inject(['webServer'], (web) => afterBoot(web, () => web.effect(() => serve(web))))
 }
 

@@ -25,7 +25,10 @@ interface Writes {
   readonly done: Map<string | undefined, Reply<Written>>
 }
 
-/** Who queues a note for the next step about a tool call of this one. If the turn is stopped, the note stays behind. */
+/**
+ * The parts of DSH that react to a tool call by queueing a note for the next step. If the turn is stopped first, the
+ * note stays in the queue.
+ */
 const TOOL_NOTES = new Set(['working-directory', 'agent-instructions', 'repeat-tool-reminder', 'ptc-mode'])
 
 const writesByAgent = new WeakMap<Agent, Writes>()
@@ -56,7 +59,8 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
   const resent = body.resend && (await draftResend(ctx, agent, preview.value.boundary, body.resend))
   if (resent?.ok === false) return resent
 
-  // A prompt that comes in from here on has a turn of its own, and nobody agreed to lose that one.
+  // A prompt that arrives while we stop the turn would start a new one, which the user has not agreed to lose.
+  // `expectLast` refuses the write in that case.
   const change = {
     ...body,
     expectLast: preview.value.last,
@@ -92,7 +96,8 @@ async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promis
     dsh.cancel(agent, { kind: 'user' }, { keepInbox: true })
     await dsh.whenIdle(agent)
   }
-  // Only maintenance shows whether `/compact` runs, but no turn can open inside it.
+  // The only way to learn whether `/compact` is running is to ask for the agent's maintenance slot. Our turn cannot
+  // open while we hold that slot, so take it and give it back at once.
   const idle = await whileIdle(agent, () => succeed(null))
   if (!idle.ok) return change.stop && isHeldByQueue(agent, change) ? busy('queued') : idle
   if (agent.status === 'running') return busy('running')

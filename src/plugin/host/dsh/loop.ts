@@ -37,7 +37,8 @@ export function borrowTurn(ctx: Context, agent: Agent, wake: Message): void {
     ['next-step', [...dsh.nextStep(agent)]],
     ['next-turn', [...dsh.nextTurn(agent)]],
   ]
-  // Steered, so that a wake stranded by a crash rides along with the next prompt, and starts no turn of its own.
+  // Send it for the next step, not the next turn. If a crash leaves it in the queue, it then joins the next prompt, and
+  // starts no turn of its own.
   dsh.send(agent, wake, 'next-step', true)
   const removeWake = (): unknown => spare('other', () => dsh.unqueue(agent, wake.id))
   try {
@@ -62,7 +63,10 @@ function stopBorrowedTurn(ctx: Context, agent: Agent): void {
   dsh.cancel(agent, { kind: 'hook', reason: PLUGIN_NAME }, { keepInbox: true })
 }
 
-/** A turn claims the messages that were waiting, and would take them with it. */
+/**
+ * When a turn starts, it takes the waiting messages out of the queues. They would be lost with our turn, so this puts
+ * them back.
+ */
 function putBack(agent: Agent, queues: readonly [Queue, Message[]][]): void {
   const claimed = (messages: Message[]): Message[] => {
     const left = new Set(waitingMessages(agent).map(({ id }) => id))

@@ -1,9 +1,7 @@
 /**
- * DSH lets a model write a file only as it last read it. A read or write in a removed turn is one that the model
- * knows nothing of, so the last one in a turn that stands counts instead.
- *
- * From DSH 0.2.2 on that rule is off by default. It then still holds for a file that a removed turn wrote, since the
- * recall is why the model does not know what is in it.
+ * DSH lets the model write a file only if the file is unchanged since the model last read it. After a recall, the model
+ * no longer knows what a removed turn read or wrote. So we make DSH compare with the last read in a turn that still
+ * stands.
  */
 import type { History } from '../../../recall/tree/history.ts'
 import { countBelow } from '../../../recall/tree/spans.ts'
