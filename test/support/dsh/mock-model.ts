@@ -9,7 +9,7 @@ export interface Answer {
   readonly text?: string
   readonly reasoning?: string
   /** DSH 0.1 gets arguments that are a string as they are, so they need not be JSON. */
-  readonly calls?: readonly { name: string; args: object | string }[]
+  readonly calls?: readonly { name: string; args: object | string; id?: string }[]
   /** Fail with this HTTP status. DSH gives up on a 400 and retries a 500. */
   readonly status?: number
   /** Keep the stream open, after any text, until this settles. */

@@ -30,9 +30,9 @@ const chatCompletions: Wire = {
     if (reasoning) yield chunk({ reasoning_content: reasoning })
     for (const content of pieces(text)) yield chunk({ content })
     await until
-    for (const [index, { name, args }] of calls.entries()) {
+    for (const [index, { name, args, id = callId() }] of calls.entries()) {
       const called = { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) }
-      yield chunk({ tool_calls: [{ index, id: callId(), type: 'function', function: called }] })
+      yield chunk({ tool_calls: [{ index, id, type: 'function', function: called }] })
     }
     const usage = { prompt_tokens: promptTokens, completion_tokens: tokensOf(text) }
     yield chunk({}, calls.length > 0 ? 'tool_calls' : 'stop', usage)
@@ -68,9 +68,9 @@ const anthropicMessages: Wire = {
     const deltas = pieces(text).map((piece) => ({ type: 'text_delta', text: piece }))
     if (text) yield* block({ type: 'text', text: '' }, deltas, until)
     await until
-    for (const { name, args } of calls) {
+    for (const { name, args, id = callId() } of calls) {
       const input = { type: 'input_json_delta', partial_json: JSON.stringify(args) }
-      yield* block({ type: 'tool_use', id: callId(), name, input: {} }, [input])
+      yield* block({ type: 'tool_use', id, name, input: {} }, [input])
     }
     const stop_reason = calls.length > 0 ? 'tool_use' : 'end_turn'
     yield event('message_delta', { delta: { stop_reason }, usage: { output_tokens: tokensOf(text) } })
