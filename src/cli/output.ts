@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream'
 import { styleText } from 'node:util'
+import type { Masker } from '../offline/secrets/masker.ts'
 import type { Style } from './style.ts'
 import type { Column } from './table.ts'
 import { oneLine, safe } from './text.ts'
@@ -11,15 +12,20 @@ const BATCH_LENGTH = 2 ** 14
 /**
  * Standard output or standard error. Writes wait for the reader, so a slow one costs no memory. A reader that goes
  * away, as `head` does, only loses text: the command still does all its work, and its exit status is the true one.
+ *
+ * Credentials are masked in all that is written, except by `streamExact`. That cannot see through text that has been
+ * cut or wrapped, so whoever does either masks first, with `masker`.
  */
 export class Output {
   readonly isTerminal: boolean
+  readonly masker: Masker
   /** The reader has gone. Work that does nothing but print may stop. */
   isClosed = false
   readonly #stream: OutputStream
   readonly #hasColour: boolean
 
-  constructor(stream: OutputStream, env: NodeJS.ProcessEnv) {
+  constructor(stream: OutputStream, env: NodeJS.ProcessEnv, masker: Masker) {
+    this.masker = masker
     this.#stream = stream
     this.isTerminal = stream.isTTY === true && env.TERM !== 'dumb'
     this.#hasColour = this.isTerminal && !env.NO_COLOR
@@ -55,17 +61,28 @@ export class Output {
   /** Unicode's tables take longer to load than most commands take to run, so only a table loads them. */
   async printTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): Promise<void> {
     const { tableLines } = await import('./table.ts')
-    for (const line of tableLines(this, columns, rows)) await this.write(line)
+    const masked = columns.map((column) => ({
+      ...column,
+      text: (row: Row) => this.masker.text(column.text(row)),
+    }))
+    for (const line of tableLines(this, masked, this.masker.value(rows))) await this.#send(line)
   }
 
   printJson(value: unknown): Promise<void> {
-    return this.stream([JSON.stringify(value), '\n'])
+    return this.printJsonLines([value])
   }
 
-  /** Writes data that is never held as one string. Only on a terminal are its control characters spelled out. */
-  async stream(pieces: Iterable<string>): Promise<void> {
+  printJsonLines(values: readonly unknown[]): Promise<void> {
+    return this.streamExact(this.masker.value(values).map((value) => `${JSON.stringify(value)}\n`))
+  }
+
+  /**
+   * Writes data that is never held as one string, and masks nothing: it is for programs, or it is masked already.
+   * Only on a terminal are its control characters spelled out.
+   */
+  async streamExact(pieces: Iterable<string>): Promise<void> {
     let batch = ''
-    const flush = (): Promise<void> => this.write(this.#stream.isTTY ? safe(batch) : batch)
+    const flush = (): Promise<void> => this.#send(this.#stream.isTTY ? safe(batch) : batch)
     for (const piece of pieces) {
       if ((batch += piece).length < BATCH_LENGTH) continue
       await flush()
@@ -76,6 +93,10 @@ export class Output {
   }
 
   write(text: string): Promise<void> {
+    return this.#send(this.masker.text(text))
+  }
+
+  #send(text: string): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.isClosed) return resolve()
       this.#stream.write(text, (error?: NodeJS.ErrnoException | null) => {

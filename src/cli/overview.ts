@@ -47,7 +47,7 @@ export async function overviewLines(
     }
     const listed = sessions.sort((a, b) => b.updatedAt - a.updatedAt).slice(0, MOST_LISTED)
     for (const { name, title, details } of listed) {
-      lines.push(`  ${out.paint('cyan', name)}${title ? `  ${oneLine(title)}` : ''}`)
+      lines.push(`  ${out.paint('cyan', name)}${title ? `  ${oneLine(out.masker.title(title))}` : ''}`)
       lines.push(...(details?.(name) ?? []).map((line) => `    ${oneLine(line)}`))
     }
     if (listed.length < group.length) lines.push(`  and ${group.length - listed.length} more`)

@@ -63,10 +63,11 @@ export async function run(args: readonly string[], host: Host): Promise<number> 
     .exitOverride()
     .configureOutput({
       writeOut: (text) => host.stdout.write(text),
-      writeErr: (text) => host.stderr.write(safe(text)),
+      writeErr: (text) => host.stderr.write(safe(shell.masker.text(text))),
     })
   for (const add of COMMANDS) add(program, shell)
   await program.parseAsync(args, { from: 'user' }).catch((error: unknown) => explain(error, shell))
+  await shell.reportMasked()
   return shell.status
 }
 

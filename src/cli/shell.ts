@@ -4,6 +4,8 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { describeProblem } from '../log/problem.ts'
 import type { HomeOptions } from '../offline/home/locate.ts'
 import { type Reading, isIncomplete, staleness } from '../offline/read/reading.ts'
+import { Masker } from '../offline/secrets/masker.ts'
+import { count } from '../offline/words.ts'
 import { Output, type OutputStream } from './output.ts'
 import { oneLine } from './text.ts'
 
@@ -24,6 +26,7 @@ export class UsageError extends Error {}
 
 export interface CommonOptions extends HomeOptions {
   readonly json?: true
+  readonly showSecrets?: true
 }
 
 export class Shell {
@@ -32,16 +35,26 @@ export class Shell {
   readonly out: Output
   /** For warnings and progress. */
   readonly err: Output
+  readonly masker = new Masker()
   status: number = EXIT.fine
 
   constructor(host: Host) {
     this.host = host
-    this.out = new Output(host.stdout, host.env)
-    this.err = new Output(host.stderr, host.env)
+    this.out = new Output(host.stdout, host.env, this.masker)
+    this.err = new Output(host.stderr, host.env, this.masker)
   }
 
-  /** Adds a command with `--home`, `--root`, and examples under its help. */
+  /** Adds a command with `--home`, `--root`, `--show-secrets`, and examples under its help. */
   command(program: Command, usage: string, description: string, examples: readonly string[]): Command {
+    return this.secretCommand(program, usage, description, examples)
+      .option('--show-secrets', 'do not mask keys and passwords')
+      .hook('preAction', (command) => {
+        this.masker.showsSecrets = command.opts().showSecrets === true
+      })
+  }
+
+  /** The same for a command that is about secrets, and has no way to show them. */
+  secretCommand(program: Command, usage: string, description: string, examples: readonly string[]): Command {
     return program
       .command(usage)
       .description(description)
@@ -51,6 +64,14 @@ export class Shell {
         if (command.opts().home === undefined) command.setOptionValue('home', this.host.env.DSH_HOME ?? '')
       })
       .addHelpText('after', `\nExamples:\n${examples.map((example) => `  dsh-recall ${example}`).join('\n')}`)
+  }
+
+  /** The last line of any command that has masked something. */
+  async reportMasked(): Promise<void> {
+    const { size } = this.masker.ids
+    if (size === 0) return
+    const advice = '--show-secrets prints them as they are, and "dsh-recall scan" helps to erase them'
+    await this.err.print(this.err.paint('dim', `Masked ${count(size, 'credential')}. ${advice}.`))
   }
 
   warn(message: string): Promise<void> {

@@ -37,7 +37,7 @@ export async function printReplay(
     .filter(derivesMessage)
     .map(({ seq, message }) => ({ seq: replay.originals.get(seq) ?? seq, ...saidIn(message) }))
   if (brief) await out.printTable(COLUMNS, rows).then(() => out.print(''))
-  else for (const row of rows) await printMessage(out, row)
+  else for (const row of out.masker.value(rows)) await printMessage(out, row)
 
   const recalls = replay.recalls.filter(({ kind }) => kind === 'recall').length
   const sees = at === undefined ? 'The model sees' : `After seq ${at} the model saw`

@@ -55,6 +55,10 @@ export class ConversationReader {
   readonly #turns: TurnRecorder
   readonly #drafts: Draft[] = []
   readonly #titles: EventOf<'session/title'>[] = []
+  /** The event before this one, if it announced a replacement. */
+  #prune: EventOf<'compaction/prune'> | undefined
+  /** Messages whose replacement was announced, but is in a row that damage has lost. It may have been a recall. */
+  readonly #doubtfulSeqs = new Set<number>()
 
   /** To read only some of a log's events, pass the visibility of the whole log as `ofWholeLog`. */
   constructor(header: SessionHeader, options: ReaderOptions = {}, ofWholeLog?: Visibility) {
@@ -69,6 +73,10 @@ export class ConversationReader {
   /** Takes the next event. Without the fold's `change` there are no stays, and no counts of what was replaced. */
   add(event: TypedEvent, change?: SurfaceChange): void {
     if (this.#ownsVisibility) this.#visibility.add(event)
+    if (this.#ownsVisibility && this.#prune && event.seq > this.#prune.seq + 1)
+      for (const seq of this.#prune.data.shadowedSeqs)
+        this.#doubtfulSeqs.add(this.#visibility.originalOf(seq))
+    this.#prune = event.type === 'compaction/prune' ? event : undefined
     this.#turns.add(event)
     if (change && !this.#options.keep) this.#stays.add(event, change)
     if (event.type === 'session/title') this.#titles.push(event)
@@ -81,11 +89,14 @@ export class ConversationReader {
     const visibility = this.#visibility
     const includesRecalled = this.#options.includeRecalled === true
     const entries = this.#drafts.map((draft) => this.#settle(draft, includesRecalled))
+    const sureTitles = this.#titles.filter(
+      ({ data }) => !data.messageSeqs.some((seq) => this.#doubtfulSeqs.has(seq)),
+    )
     return {
       header: this.#header,
       title: includesRecalled
         ? (this.#titles.at(-1)?.data.title ?? null)
-        : titleAmong(this.#titles, visibility),
+        : titleAmong(sureTitles, visibility),
       includesRecalled,
       entries,
       ...this.#turns.finish(visibility),
@@ -103,7 +114,8 @@ export class ConversationReader {
       dropped && !includesRecalled
         ? this.#shorten(saidIn(withBody(droppable, withoutDropped(bodyOf(droppable), dropped))))
         : whole
-    const isShown = includesRecalled || shown === 'always' || (visible && shown === 'if-visible')
+    const isSure = visible && !this.#doubtfulSeqs.has(draft.seq)
+    const isShown = includesRecalled || shown === 'always' || (isSure && shown === 'if-visible')
     return { ...draft, visible, ...(isShown && said && { said }), ...(dropped && { dropped }) }
   }
 

@@ -38,10 +38,16 @@ export function addDiff(program: Command, shell: Shell): void {
       const { files, commands, partial, patch, folder } = outcome.value
       await shell.report(outcome.value)
       for (const gap of gapsIn(outcome.value)) await shell.warn(gap)
+      const shown = shell.masker.text(patch)
+      // Applied, a masked patch would write the mask into a file. Only a person who reads it gets one.
+      if (shown !== patch && (options.out !== undefined || !shell.out.isTerminal))
+        return shell.fail(
+          'the patch holds a credential, and would not apply with a mask in its place. Pass --show-secrets',
+        )
       if (options.json) return shell.out.printJson({ files, commands, partial, patch })
       if (patch === '')
         return shell.warn(files.length > 0 ? 'the patch is empty' : 'the log shows no change to a file')
-      if (options.out === undefined) return shell.out.stream([patch])
+      if (options.out === undefined) return shell.out.streamExact([shown])
       await writeNew(options.out, [patch])
       await shell.out.print(
         shell.out.paint('none', `To take the changes back, run git apply -R on it in ${folder}`),

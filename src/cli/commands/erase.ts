@@ -27,12 +27,12 @@ const CHANGE_THE_KEY =
 
 export function addErase(program: Command, shell: Shell): void {
   const command = shell
-    .command(program, 'erase [logs...]', 'overwrite a secret that scan found, or that you give unseen', [
-      'erase --id 5d41402a',
-      'erase --all',
-      'erase --all --write',
-      'erase 3b66 --write < key.txt',
-    ])
+    .secretCommand(
+      program,
+      'erase [logs...]',
+      'overwrite a secret that scan found, or that you give unseen',
+      ['erase --id 5d41402a', 'erase --all', 'erase --all --write', 'erase 3b66 --write < key.txt'],
+    )
     .option('--all', 'in every session of the home')
     .option('--id <id>', 'a credential that scan listed; may be repeated', (id, ids?: string[]) => [
       ...(ids ?? []),
@@ -78,7 +78,7 @@ async function erase(names: string[], flags: Options, shell: Shell): Promise<voi
   if (options.write && files.some(({ stays, unread }) => stays ?? unread)) shell.status = EXIT.refused
   if (!options.json)
     return shell.out.print([...files.flatMap((file) => describe(file, shell.out)), ...sumUp(files, options)])
-  for (const file of files) await shell.out.printJson(file)
+  await shell.out.printJsonLines(files)
   await shell.warn(CHANGE_THE_KEY)
 }
 

@@ -1,6 +1,7 @@
 import { extname } from 'node:path'
 import { type Command, Option } from 'commander'
 import type { ExportFormat } from '../../offline/export/export.ts'
+import { MAY_HOLD_RECALLED } from '../../offline/export/exported.ts'
 import { writeNew } from '../new-file.ts'
 import type { CommonOptions, Shell } from '../shell.ts'
 import { safe } from '../text.ts'
@@ -8,6 +9,7 @@ import { safe } from '../text.ts'
 interface Options extends CommonOptions {
   readonly format?: ExportFormat
   readonly includeRecalled?: true
+  readonly includeContext?: true
   readonly out?: string
 }
 
@@ -27,14 +29,17 @@ export function addExport(program: Command, shell: Shell): void {
     ])
     .addOption(new Option('--format <format>', 'by default the suffix of --out, else md').choices(FORMATS))
     .option('--include-recalled', 'put recalled text in too')
+    .option('--include-context', 'put the system prompt and files such as AGENTS.md in a web page')
     .option('--out <file>', 'write to a new file')
     .action(async (name: string, options: Options) => {
       const { exportLog } = await import('../../offline/export/export.ts')
       const format = options.format ?? BY_SUFFIX.get(extname(options.out ?? '').toLowerCase()) ?? 'md'
       const exported = await exportLog(name, { ...options, format })
       await shell.report(exported)
+      if (exported.isIncomplete) await shell.warn(`the export is marked as incomplete. ${MAY_HOLD_RECALLED}`)
+      for (const id of exported.masked) shell.masker.ids.add(id)
       const text = madeSafe(exported.text)
-      await (options.out === undefined ? shell.out.stream(text) : writeNew(options.out, text))
+      await (options.out === undefined ? shell.out.streamExact(text) : writeNew(options.out, text))
     })
 }
 

@@ -69,7 +69,7 @@ export function addHistory(program: Command, shell: Shell): void {
       const history = await historyOf(name, options)
       await shell.report(history)
       if (!options.json) return shell.out.printTable(COLUMNS, asTree(history.entries))
-      await shell.out.stream(listPieces(history.entries))
+      await shell.out.streamExact(listPieces(shell.masker.value(history.entries)))
       await shell.out.print('')
     })
 }

@@ -28,7 +28,7 @@ export function addList(program: Command, shell: Shell): void {
         progress.end(),
       )
       if (sessions.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
-      else if (options.json) await shell.out.stream(sessions.map((session) => `${JSON.stringify(session)}\n`))
+      else if (options.json) await shell.out.printJsonLines(sessions)
       else await shell.out.printTable(columnsFor(sessions, shell.out.isTerminal), sessions)
     })
 }

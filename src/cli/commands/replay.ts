@@ -22,9 +22,11 @@ export function addReplay(program: Command, shell: Shell): void {
     .option('--at <seq>', 'go back to just after this event', parseSeq)
     .option('--brief', 'print a line for each message')
     .addOption(
-      new Option('--format <format>', 'print the body of the request').choices(FORMATS).conflicts('brief'),
+      new Option('--format <format>', 'print the body of the request, with nothing masked')
+        .choices(FORMATS)
+        .conflicts('brief'),
     )
-    .option('--json', 'print the messages as DSH derives them')
+    .option('--json', 'print the messages as DSH derives them, with nothing masked')
     .action((name: string, { format, ...options }: Options) =>
       format ? printRequest(shell, name, format, options) : printMessages(shell, name, options),
     )
@@ -36,7 +38,7 @@ async function printMessages(shell: Shell, name: string, options: Options): Prom
   await report(shell, replay, options)
   const { format, events, nodes, messages, recalls } = replay
   if (options.json)
-    return shell.out.stream(
+    return shell.out.streamExact(
       jsonPieces({ format, events, nodes: nodes.map(({ seq }) => seq), messages, recalls }),
     )
   const { printReplay } = await import('../transcript.ts')
@@ -54,7 +56,7 @@ async function printRequest(
   await report(shell, request, options)
   if (!request.body) return shell.fail('this session never called a model, so there is no request')
   for (const caveat of request.caveats) await shell.warn(caveat)
-  await shell.out.stream(jsonPieces(request.body))
+  await shell.out.streamExact(jsonPieces(request.body))
 }
 
 async function report(

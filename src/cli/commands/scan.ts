@@ -9,7 +9,7 @@ const MOST_SESSIONS_SHOWN = 3
 
 export function addScan(program: Command, shell: Shell): void {
   shell
-    .command(program, 'scan [logs...]', 'find keys and passwords in the logs, without showing them', [
+    .secretCommand(program, 'scan [logs...]', 'find keys and passwords in the logs, without showing them', [
       'scan',
       'scan 3b66 --json',
     ])
@@ -26,10 +26,7 @@ async function scan(logs: string[], options: CommonOptions, shell: Shell): Promi
   for (const { file, reason } of unread) await shell.warn(`${file} was not searched in full: ${reason}`)
   const [first] = secrets
   if (!first) return shell.err.print('No credential was found.')
-  if (options.json) {
-    for (const secret of secrets) await shell.out.printJson(secret)
-    return
-  }
+  if (options.json) return shell.out.printJsonLines(secrets)
   await shell.out.printTable(COLUMNS, secrets)
   await shell.err.print([
     '',

@@ -48,7 +48,7 @@ async function search(text: string, logs: string[], options: Options, shell: She
   const progress = new Progress(shell.err)
   const rows: Row[] = []
   try {
-    for await (const { matches, problem, ...session } of searchLogs(pattern, {
+    for await (const { matches, problem, masked = [], ...session } of searchLogs(pattern, {
       ...options,
       logs,
       onProgress: progress.update,
@@ -57,6 +57,7 @@ async function search(text: string, logs: string[], options: Options, shell: She
         await progress.above(() =>
           shell.warn(`${session.file} was not searched in full: ${describeProblem(problem)}`),
         )
+      for (const id of masked) shell.masker.ids.add(id)
       for (const match of matches) rows.push({ ...session, ...match })
     }
   } finally {
@@ -67,7 +68,7 @@ async function search(text: string, logs: string[], options: Options, shell: She
   for (const { path, message } of unreadable) await shell.warn(`${path} was not searched: ${message}`)
 
   if (rows.length === 0) return shell.err.print('No message matches.')
-  if (options.json) return shell.out.stream(rows.map((row) => `${JSON.stringify(row)}\n`))
+  if (options.json) return shell.out.printJsonLines(rows)
   const names = shortIds(shell.out.isTerminal ? sessions.map(({ id }) => id) : [])
   await shell.out.printTable(columnsFor(names), rows)
 }

@@ -16,7 +16,7 @@ import { LocateError, type LocatedLog, locateLogs, rootFrom } from '../home/loca
 import { type WriteOptions, forgetProjections, withSessionLock } from '../home/write-access.ts'
 import type { ThreadOptions } from '../pool/pool.ts'
 import { credentialsIn } from '../secrets/detector.ts'
-import { maskSecrets } from '../secrets/masker.ts'
+import { Masker } from '../secrets/masker.ts'
 import { isSystemError } from '../verify/verdict.ts'
 import { rewritten } from './content.ts'
 import { eraserFor } from './jobs.ts'
@@ -187,7 +187,7 @@ function report({ place, traces, ...survey }: Survey, secret: Secret, outcome?: 
   return {
     file: secret.mask(place.file),
     kind: place.kind,
-    traces: traces.map((trace) => ({ ...trace, snippet: maskSecrets(trace.snippet) })),
+    traces: traces.map((trace) => ({ ...trace, snippet: new Masker().text(trace.snippet) })),
     erased: outcome === true,
     ...(stays && { stays: secret.mask(stays) }),
     ...(survey.unread && { unread: secret.mask(survey.unread) }),

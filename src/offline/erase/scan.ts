@@ -1,12 +1,11 @@
 /** Finding the credentials that nobody remembers, and naming each by an id in place of its text. */
-import { createHash } from 'node:crypto'
 import { basename } from 'node:path'
 import { idOfFolder } from '../../log/store/names.ts'
-import { type FoundSecret, linesOfKey } from '../../repair/secrets/parts.ts'
+import type { FoundSecret } from '../../repair/secrets/parts.ts'
 import type { RowName } from '../../repair/secrets/rows.ts'
 import { locateLogs, locateSessions } from '../home/locate.ts'
 import { type ThreadOptions, inThreads } from '../pool/pool.ts'
-import { maskOf } from '../secrets/masker.ts'
+import { describeSecret, idOf } from '../secrets/names.ts'
 import { type ErasePlace, type PlaceOptions, placesOfLogs } from './places.ts'
 
 export interface ScanOptions extends Omit<PlaceOptions, 'tempFolder'>, ThreadOptions {
@@ -35,10 +34,6 @@ export interface Scan {
   readonly unread: readonly { readonly file: string; readonly reason: string }[]
 }
 
-const ID_LENGTH = 8
-/** A password can be guessed, so its id is made from too little of its hash to confirm a guess. */
-const PASSWORD_HASH_LENGTH = 2
-
 /**
  * Each credential in every row of the logs, recalled and queued text included. Nothing in the result holds one.
  * Throws a `LocateError` for a name that fits no log.
@@ -58,7 +53,7 @@ export async function scanLogs(options: ScanOptions = {}): Promise<Scan> {
     if (scanned.unread) unread.push({ file, reason: scanned.unread })
     for (const found of scanned.sightings) {
       const id = idOf(found)
-      const secret = secrets.get(id) ?? { id, kind: found.kind, masked: describe(found), places: [] }
+      const secret = secrets.get(id) ?? { id, kind: found.kind, masked: describeSecret(found), places: [] }
       secrets.set(id, secret)
       for (const row of found.rows) secret.places.push({ file, sessionId, ...row })
     }
@@ -78,18 +73,4 @@ export async function secretsWithIds(
     for (const { rows: _rows, ...secret } of sightings)
       if (ids.includes(idOf(secret))) found.set(JSON.stringify(secret), secret)
   return Map.groupBy(found.values(), idOf)
-}
-
-function idOf({ kind, value, setting }: FoundSecret): string {
-  const hash = (text: string): string => createHash('sha256').update(text).digest('hex')
-  const text = kind === 'private-key' ? linesOfKey(value).join('') || value : value
-  const source = setting
-    ? describe({ kind, value, setting }) + hash(text).slice(0, PASSWORD_HASH_LENGTH)
-    : text
-  return hash(source).slice(0, ID_LENGTH)
-}
-
-function describe({ kind, value, setting }: FoundSecret): string {
-  const masked = maskOf(kind, value)
-  return setting ? `${setting.before.replace(/^:\/\/|["'\\]/g, '')}${masked}${setting.after}` : masked
 }

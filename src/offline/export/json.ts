@@ -1,9 +1,10 @@
-import { type Conversation, type Entry, isMarker } from '../../conversation/conversation.ts'
+import { type Entry, isMarker } from '../../conversation/conversation.ts'
 import { isEventful, reportOf } from '../../conversation/turns.ts'
+import type { Exported } from './exported.ts'
 import { jsonPieces } from '../read/json-pieces.ts'
 import { readingOrder } from '../../conversation/reading-order.ts'
 
-export function toJson(conversation: Conversation): Iterable<string> {
+export function toJson(conversation: Exported): Iterable<string> {
   const { header, title, includesRecalled, visibility } = conversation
   const { id, version: format, cwd = null, createdAt } = header
   const messages = readingOrder(conversation).flatMap((entry) =>
@@ -17,7 +18,11 @@ export function toJson(conversation: Conversation): Iterable<string> {
       ...reportOf(turn),
     }))
     .filter(({ visible }) => visible || includesRecalled)
-  return jsonPieces({ id, title, cwd, createdAt, format, includesRecalled, messages, turns })
+  const marks = {
+    incomplete: conversation.isIncomplete || undefined,
+    masked: conversation.masked.length || undefined,
+  }
+  return jsonPieces({ id, title, cwd, createdAt, format, includesRecalled, ...marks, messages, turns })
 }
 
 function describe(entry: Entry): object {

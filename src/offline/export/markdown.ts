@@ -1,17 +1,20 @@
 /** A log's text goes in fences, where no viewer reads it as markup or loads what it points to. */
-import { type Conversation, type Entry, describeParts, isMarker } from '../../conversation/conversation.ts'
+import { type Entry, describeParts, isMarker } from '../../conversation/conversation.ts'
 import { describeEnding } from '../../conversation/turns.ts'
 import { type Part, describeAttachment } from '../../conversation/parts.ts'
+import { type Exported, INCOMPLETE, describeMasked } from './exported.ts'
 import { count, timeOf } from '../words.ts'
 import { type BadEnd, readingOrder, headingOf } from '../../conversation/reading-order.ts'
 
-export function* toMarkdown(conversation: Conversation): Generator<string> {
+export function* toMarkdown(conversation: Exported): Generator<string> {
   const { header, title, includesRecalled } = conversation
   yield `# ${inline(title ?? header.id)}\n\n`
+  if (conversation.isIncomplete) yield `> **${INCOMPLETE}**\n\n`
   yield `- Session: ${inline(header.id)}\n`
   if (header.cwd) yield `- Folder: ${inline(header.cwd)}\n`
   yield `- Started: ${timeOf(header.createdAt, 'utc')} UTC\n`
   if (includesRecalled) yield '- Recalled messages are included, and marked as removed.\n'
+  if (conversation.masked.length > 0) yield `- ${describeMasked(conversation)}.\n`
   for (const passage of readingOrder(conversation))
     yield* passage.kind === 'end' ? [describeEnd(passage)] : describe(passage)
 }

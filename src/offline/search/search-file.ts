@@ -3,8 +3,10 @@ import { isSpoken } from '../../conversation/conversation.ts'
 import { type Said, describePart } from '../../conversation/parts.ts'
 import type { Problem } from '../../log/problem.ts'
 import { idOfFolder } from '../../log/store/names.ts'
+import { withoutJsonEscapes } from '../../repair/secrets/escapes.ts'
 import type { LocatedLog } from '../home/locate.ts'
 import { scanConversation } from '../read/conversation.ts'
+import { Masker } from '../secrets/masker.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
 
 export interface Query {
@@ -12,6 +14,8 @@ export interface Query {
   readonly pattern: RegExp
   readonly role?: Said['role']
   readonly includeRecalled?: boolean
+  /** Without this, credentials are masked in the snippets and the title. They are searched all the same. */
+  readonly showSecrets?: boolean
 }
 
 export interface Match {
@@ -32,6 +36,8 @@ export interface SearchResult {
   readonly title: string | null
   /** In the order of the log. */
   readonly matches: readonly Match[]
+  /** The ids of the credentials that are masked in this result, if there are any. */
+  readonly masked?: readonly string[]
   /** Why some or all of the log could not be searched. */
   readonly problem?: Problem
 }
@@ -41,16 +47,22 @@ const SNIPPET = { before: 12, word: 8, length: 160 }
 
 export async function searchFile(
   log: LocatedLog,
-  { pattern, role, includeRecalled }: Query,
+  { pattern, role, includeRecalled, showSecrets }: Query,
 ): Promise<SearchResult> {
   const { file } = log
+  const masker = new Masker({ showSecrets })
+  // Only at the end of the log is it known which snippets are shown.
+  const maskedBySnippet = new Map<string, string[]>()
   const shorten = (said: Said): Said | undefined => {
-    const text = role && said.role !== role ? undefined : snippetIn(said, pattern)
+    const ids = new Set<string>()
+    const text = role && said.role !== role ? undefined : snippetIn(said, pattern, masker, ids)
+    if (text !== undefined && ids.size > 0)
+      maskedBySnippet.set(text, [...new Set([...ids, ...(maskedBySnippet.get(text) ?? [])])])
     return text === undefined ? undefined : { role: said.role, parts: [{ type: 'text', text }] }
   }
   try {
     const { conversation, problems } = await scanConversation(log, { includeRecalled, shorten })
-    const { header, title } = conversation
+    const title = conversation.title && masker.title(conversation.title)
     const matches = conversation.entries
       .filter(isSpoken)
       .flatMap(({ seq, id, time, role, visible, said, dropped }) =>
@@ -64,17 +76,22 @@ export async function searchFile(
         })),
       )
     const problem = problems.find(({ lost }) => lost)
-    return { sessionId: header.id, file, title, matches, ...(problem && { problem }) }
+    const ids = matches.flatMap(({ snippet }) => [...(maskedBySnippet.get(snippet) ?? []), ...masker.ids])
+    const masked = ids.length > 0 && { masked: [...new Set(ids)] }
+    return { sessionId: conversation.header.id, file, title, matches, ...masked, ...(problem && { problem }) }
   } catch (error) {
     const sessionId = idOfFolder(basename(dirname(file)))
     return { sessionId, file, title: null, matches: [], problem: whyUnreadable(error) }
   }
 }
 
-function snippetIn({ parts }: Said, pattern: RegExp): string | undefined {
+function snippetIn({ parts }: Said, pattern: RegExp, masker: Masker, ids: Set<string>): string | undefined {
   for (const part of parts) {
+    // People search for what a command said, not for how JSON spells it.
     // An accent may be stored as a character of its own, as in the file names of macOS.
-    const text = (part.type === 'tool-call' ? unescaped(describePart(part)) : describePart(part)).normalize()
+    const text = (
+      part.type === 'tool-call' ? withoutJsonEscapes(describePart(part)) : describePart(part)
+    ).normalize()
     const index = text.search(pattern)
     if (index === -1) continue
     const earliest = Math.max(0, index - SNIPPET.before)
@@ -82,13 +99,10 @@ function snippetIn({ parts }: Said, pattern: RegExp): string | undefined {
     const start = earliest - wordStart.length
     const end = start + SNIPPET.length
     // V8 keeps the whole text in memory for as long as a slice of it lives. Splitting and joining makes a real copy.
-    const characters = Array.from(text.slice(start, end)).filter((character) => character.isWellFormed())
+    const characters = Array.from(masker.excerpt(text, start, end, ids)).filter((character) =>
+      character.isWellFormed(),
+    )
     return `${start > 0 ? '…' : ''}${characters.join('')}${end < text.length ? '…' : ''}`
   }
   return undefined
-}
-
-/** People search for what a command said, not for how JSON spells it. */
-function unescaped(json: string): string {
-  return json.replace(/\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`))
 }

@@ -18,12 +18,17 @@ export async function* searchLogs(
   text: string | RegExp,
   options: SearchOptions = {},
 ): AsyncGenerator<SearchResult> {
-  const { logs: names = [], role, includeRecalled } = options
+  const { logs: names = [], role, includeRecalled, showSecrets } = options
   const pattern =
     typeof text === 'string' ? literal(text, 'i') : new RegExp(text, text.flags.replace(/[gy]/g, ''))
   const named = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
   const logs = names.length > 0 ? named : await newestFirst(locateSessions(options))
-  for await (const result of inThreads('searchFile', logs, { pattern, role, includeRecalled }, options))
+  for await (const result of inThreads(
+    'searchFile',
+    logs,
+    { pattern, role, includeRecalled, showSecrets },
+    options,
+  ))
     if (result.matches.length > 0 || result.problem) yield result
 }
 

@@ -1,26 +1,133 @@
-/** Hiding credentials in what people are shown. */
-import type { Credential } from '../../repair/secrets/credentials.ts'
+/** Hiding credentials in what people are shown. Text is masked before it is cut or escaped, which could disguise them. */
+import { isList, isObject } from '../../log/json.ts'
+import { type Credential, cutCredentialIn } from '../../repair/secrets/credentials.ts'
+import { type FoundSecret, type SecretPart, partsOfFound } from '../../repair/secrets/parts.ts'
+import { Secret } from '../../repair/secrets/secret.ts'
 import { credentialsIn } from './detector.ts'
+import { idOf, maskOf } from './names.ts'
 
-const MASK = '[secret]'
-/** As in DSH's page, a key keeps its start, which says whose it is. These kinds have no such start. */
-const HAS_NO_PREFIX = new Set(['password', 'token', 'private-key'])
-const SHOWN_LENGTH = 8
+/** A credential that overlaps an excerpt lies within this distance of it. */
+const LONGEST_CREDENTIAL = 20_000
+const LONGEST_CUT = 100
+/** Each one that is remembered makes the search of later text a little slower. */
+const MOST_REMEMBERED = 32
 
-export function maskOf(kind: string, value: string): string {
-  return HAS_NO_PREFIX.has(kind) ? MASK : value.slice(0, Math.min(SHOWN_LENGTH, value.length / 3)) + MASK
-}
+export class Masker {
+  /** The credentials that have been masked, by the ids that a scan gives them. */
+  readonly ids = new Set<string>()
+  /** Set where the user has asked to see them. */
+  showsSecrets: boolean
+  readonly #idsByValue = new Map<string, string>()
+  /** A title is cut from one of the first messages. */
+  readonly #firstValues: string[] = []
+  /** Passwords and the like are known only by what stands around them. Once seen there, they are masked anywhere. */
+  readonly #rememberedParts: SecretPart[] = []
+  #remembered: Secret | undefined
 
-export function maskSecrets(text: string): string {
-  return masked(text, credentialsIn(text))
-}
-
-function masked(text: string, credentials: readonly Credential[]): string {
-  let result = ''
-  let from = 0
-  for (const { kind, start, end } of credentials) {
-    result += text.slice(from, start) + maskOf(kind, text.slice(start, end))
-    from = end
+  constructor({ showSecrets = false }: { readonly showSecrets?: boolean } = {}) {
+    this.showsSecrets = showSecrets
   }
-  return result + text.slice(from)
+
+  text(text: string): string {
+    return this.showsSecrets ? text : this.#replace(text, this.#find(text), this.ids)
+  }
+
+  /** A title may end within a credential. */
+  title(title: string): string {
+    const masked = this.text(title)
+    const cut = !this.showsSecrets && cutCredentialIn(masked)
+    return cut ? this.#replace(masked, [cut], this.ids) : masked
+  }
+
+  /** Part of a text. A credential that reaches into it is masked as a whole, and its id is added to `ids`. */
+  excerpt(text: string, start: number, end: number, ids: Set<string>): string {
+    if (this.showsSecrets) return text.slice(start, end)
+    const from = Math.max(0, start - LONGEST_CREDENTIAL)
+    const near = text.slice(from, end + LONGEST_CREDENTIAL)
+    const reaching = this.#find(near).filter((each) => each.end > start - from && each.start < end - from)
+    return this.#replace(near, reaching, ids, start - from, end - from)
+  }
+
+  /** A copy of plain data with every text in it masked. Instances of classes are left as they are. */
+  value<Value>(value: Value): Value {
+    if (this.showsSecrets) return value
+    const before = this.#remembered
+    const masked = this.#within(value)
+    // A password may have stood by itself before it was seen as one.
+    return (this.#remembered === before ? masked : this.#within(masked)) as Value
+  }
+
+  #within(value: unknown, key?: string): unknown {
+    if (typeof value === 'string') return key === 'title' ? this.title(value) : this.text(value)
+    if (isList(value)) return value.map((item) => this.#within(item))
+    if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value
+    return Object.fromEntries(
+      Object.entries(value).map(([name, member]) => [name, this.#within(member, name)]),
+    )
+  }
+
+  /** In the order of the text. Some may overlap. */
+  #find(text: string): Credential[] {
+    const whole = credentialsIn(text)
+    for (const { kind, start, end, setting } of whole)
+      this.#learn({ kind, value: text.slice(start, end), setting })
+    const repeats = (this.#remembered?.findIn(text) ?? []).map(({ start, end }) => ({
+      kind: 'password',
+      start,
+      end,
+    }))
+    return [...whole, ...repeats, ...beforeEllipses(text)].sort((a, b) => a.start - b.start)
+  }
+
+  #learn(found: FoundSecret): void {
+    if (this.#idsByValue.has(found.value)) return
+    this.#idsByValue.set(found.value, idOf(found))
+    if (this.#firstValues.length < MOST_REMEMBERED) this.#firstValues.push(found.value)
+    if (
+      !(found.kind === 'password' || found.kind === 'token') ||
+      this.#rememberedParts.length >= MOST_REMEMBERED
+    )
+      return
+    const parts = partsOfFound(found).filter(({ setting }) => !setting)
+    if (parts.length === 0) return
+    this.#rememberedParts.push(...parts)
+    this.#remembered = new Secret([...this.#rememberedParts])
+  }
+
+  #replace(
+    text: string,
+    credentials: readonly Credential[],
+    ids: Set<string>,
+    from = 0,
+    to = text.length,
+  ): string {
+    let masked = ''
+    let maskedUpTo = -1
+    for (const { kind, start, end } of credentials) {
+      if (start >= maskedUpTo) {
+        const value = text.slice(start, end)
+        masked += text.slice(Math.max(from, maskedUpTo), start) + maskOf(kind, value)
+        ids.add(this.#idOf(kind, value))
+      }
+      maskedUpTo = Math.max(maskedUpTo, end)
+    }
+    return masked + text.slice(Math.max(from, maskedUpTo), to)
+  }
+
+  /** What a cut has left of a credential is not counted as a second one. */
+  #idOf(kind: string, value: string): string {
+    const whole = this.#firstValues.find((each) => each !== value && each.startsWith(value))
+    return this.#idsByValue.get(whole ?? value) ?? idOf({ kind, value })
+  }
+}
+
+/** Text that was shortened before it reached us, such as a value quoted in an error. */
+function beforeEllipses(text: string): Credential[] {
+  const found: Credential[] = []
+  for (let from = 0, at = text.indexOf('…'); at !== -1; from = at + 1, at = text.indexOf('…', from)) {
+    const shift = Math.max(from, at - LONGEST_CUT)
+    const cut = cutCredentialIn(text.slice(shift, at))
+    if (cut) found.push({ kind: cut.kind, start: cut.start + shift, end: cut.end + shift })
+  }
+  return found
 }

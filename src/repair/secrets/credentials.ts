@@ -35,6 +35,9 @@ const TOKENS: readonly (readonly [kind: string, prefix: string, rest: string])[]
 ]
 const TOKEN = new RegExp(`\\b(?:${TOKENS.map(([, prefix, rest]) => `(${prefix}${rest})`).join('|')})`, 'g')
 
+/** Within a path this is a folder's name, and a script that is given the path needs it whole. */
+const FOLDER_NAME = /^sk(?:-{1,2}(?:[a-z]{1,12}|\d{1,8})){3,20}-*$/
+
 /** Every token is a word of these characters, and at least this long. */
 const IS_WORD_CODE = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(/[\w+/=.-]/.test(String.fromCharCode(code))),
@@ -110,6 +113,7 @@ function tokensIn(text: string, patterns: Patterns): Credential[] {
   const examine = (start: number, end: number): void => {
     const word = text.slice(start, end)
     for (const match of matchesOf(TOKEN, word)) {
+      if (FOLDER_NAME.test(match[0]) && word.includes('/')) continue
       const [kind] = TOKENS[match.indexOf(match[0], 1) - 1] as (typeof TOKENS)[number]
       known.push({ kind, start: start + match.index, end: start + match.index + match[0].length })
     }

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { dshRecall } from '../../support/cli.ts'
 import { Project } from '../../support/file-tools.ts'
 import { plainText, scratchHome } from '../../support/home.ts'
+import { madeUp } from '../../support/made-up-keys.ts'
 
 const numbered = (count, word = 'line') =>
   Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join('')
@@ -49,6 +50,21 @@ test('git takes the attempt back, and the kept turn and a later edit by hand sta
   project.takeBack(stdout)
   const cart = numbered(8).replace('line 1', 'kept').replace('line 4', 'by hand')
   expect(project.files).toEqual({ 'cart.js': cart, '笔记.md': 'mine\n' })
+})
+
+test('a patch with a credential is masked for a reader, and never handed to git with a mask in it', async () => {
+  const line = `TOKEN=ghp_${madeUp(36)}`
+  const project = projectWith({ '.env': `${line}\n` })
+  const file = scratchHome().store(
+    project.tell({ work: [await project.edit('.env', line, 'TOKEN=')] }).recall('work'),
+  )
+  expect((await dshRecall(['diff', file], { columns: 80 })).stdout).toContain(
+    `-${line.slice(0, 14)}[secret]\n`,
+  )
+  for (const flags of [[], ['--json']])
+    expect(await dshRecall(['diff', file, ...flags])).toMatchObject({ status: 1, stdout: '' })
+  project.takeBack((await dshRecall(['diff', file, '--show-secrets'])).stdout)
+  expect(project.files).toEqual({ '.env': `${line}\n` })
 })
 
 test('a file that cannot be placed is named and left out, and the others are given', async () => {

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest'
 import { credentialsIn } from '../../../src/offline/secrets/detector.ts'
-import { maskSecrets } from '../../../src/offline/secrets/masker.ts'
+import { Masker } from '../../../src/offline/secrets/masker.ts'
 import { madeUp, privateKey } from '../../support/made-up-keys.ts'
 
 const found = (text) => credentialsIn(text).map(({ kind, start, end }) => [kind, text.slice(start, end)])
+const maskSecrets = (text) => new Masker().text(text)
 const GITHUB = `ghp_${madeUp(36)}`
 
 test.for([
@@ -75,6 +76,7 @@ test.for([
 
 test.for([
   'session-3b6674c3-0000-4000-8000-123456789abc and call_00_Ab3dE6gH9jK2mN5pQ8sT',
+  '/home/ann/.dsh/sessions/--work-sk-learn-demo-2024-final--/session-1',
   'commit 3f786850e387550fdab836ed7e6dc881de23001b',
   'a task-management-application-2024 with sk-learn-and-other-libraries',
   'postgres://app:${DB_PASSWORD}@db postgres://app:********@db postgres://app:[secret]@db',

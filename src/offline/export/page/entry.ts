@@ -12,6 +12,7 @@ import { describeEnding } from '../../../conversation/turns.ts'
 import { gistOf } from '../../../conversation/parts.ts'
 import { count, timeOf } from '../../words.ts'
 import { type Passage, headingOf } from '../../../conversation/reading-order.ts'
+import { isContext } from '../exported.ts'
 import { type Markup, markup } from './markup.ts'
 import type { Branch, Outline } from '../../../conversation/outline.ts'
 import { folded, partsMarkup } from './parts.ts'
@@ -80,6 +81,8 @@ export class Articles {
     const parts = said && partsMarkup(said.parts, role === 'assistant' || kind === 'compaction', offloads)
     if (isMarker(entry))
       return markup`${this.#explain(entry)}<div class="for-model">${forModel(entry, parts)}</div>`
+    if (!parts && isContext(entry))
+      return note('The model was given this as context. It is left out of this export.')
     if (!parts) return note('It was removed later, and is left out of this export.')
     if (kind === 'compaction')
       return markup`${note(`From here on, the model has a summary in place of ${count(replaces?.count ?? 0, 'earlier message')}.`)}${folded('Summary', parts)}`

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto'
 import type { Conversation } from '../../../conversation/conversation.ts'
 import { count, timeOf } from '../../words.ts'
+import { type Exported, INCOMPLETE, describeMasked } from '../exported.ts'
 import { Articles } from './entry.ts'
 import { Markup, markup } from './markup.ts'
 import { type Outline, outlineOf } from '../../../conversation/outline.ts'
@@ -18,7 +19,7 @@ const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(
 /** Whatever a log holds, the page runs our one script and loads nothing. */
 const POLICY = `default-src 'none'; base-uri 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}`
 
-export function* toPage(conversation: Conversation): Generator<string> {
+export function* toPage(conversation: Exported): Generator<string> {
   const { header, entries } = conversation
   const title = conversation.title ?? header.id
   const outline = outlineOf(conversation)
@@ -28,6 +29,7 @@ export function* toPage(conversation: Conversation): Generator<string> {
     header.cwd,
     `${timeOf(header.createdAt, 'utc')} (all times are UTC)`,
     recallsIn(conversation),
+    conversation.masked.length > 0 && describeMasked(conversation),
   ]
   yield markup`<!doctype html>
 <html lang="en">
@@ -48,6 +50,7 @@ ${timelineMarkup(passages, data.moments)}
 <main>
 <h1 dir="auto">${title}</h1>
 <p class="facts">${facts.filter(Boolean).join(' · ')}</p>
+${conversation.isIncomplete && markup`<p class="error" role="alert"><b>${INCOMPLETE}</b></p>`}
 ${entries.length === 0 && markup`<p class="note">This session has no messages.</p>`}
 <div id="articles">
 `.text
