@@ -21,5 +21,5 @@ function stepAfter(error: Error): string {
   if (error instanceof WriteError && error.code === 'dsh-may-be-running')
     return '. Stop DSH, then pass --dsh-stopped'
   const isOfEvent = error instanceof LogError && error.kind !== 'too-large' && error.place.seq !== undefined
-  return isOfEvent ? '. "dsh-recall verify" says whether a repair mends the log' : ''
+  return isOfEvent ? '. "dsh-recall verify" says whether a repair fixes the log' : ''
 }

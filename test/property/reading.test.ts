@@ -2,7 +2,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { encodeLog, readLog } from '../../src/log/index.ts'
-import { exportLog, historyOf, listSessions, replayLog } from '../../src/offline/index.ts'
+import { exportLog, historyOf, listSessions, replayLog, searchLogs } from '../../src/offline/index.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
 import { histories, story } from '../../src/testing/index.ts'
 import { plainText, scratchHome } from '../support/home.ts'
@@ -78,7 +78,7 @@ test('an unreadable line costs a replay none of the messages around it', async (
   await fc.assert(property, runs(150))
 })
 
-test('history, replay, export and list agree on a damaged log', async () => {
+test('history, replay, export, search and list agree on a damaged log', async () => {
   const { home, write } = scratchHome()
   const harms = fc.array(fc.tuple(fc.nat(), fc.constantFrom(...Object.keys(HARMS))), { maxLength: 3 })
   const seen = new Set()
@@ -105,6 +105,9 @@ test('history, replay, export and list agree on a damaged log', async () => {
     expect(idsOf(prompts.filter(({ seq }) => shown.includes(seq)))).toEqual(
       idsOf(prompts.filter(({ visible }) => visible)),
     )
+    const [found] = await Array.fromAsync(searchLogs(/^/, { logs: [file], threads: 1 }))
+    const spoken = (await exported(false)).messages.filter(({ parts }) => parts?.length > 0)
+    expect(new Set(found?.matches.map(({ seq }) => seq))).toEqual(new Set(spoken.map(({ seq }) => seq)))
     const sent = new Set(replay.nodes.map(({ seq }) => seq))
     const leaked = prompts.filter(({ seq, visible }) => !visible && sent.has(seq))
     expect(idsOf(leaked)).toEqual([])
