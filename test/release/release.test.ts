@@ -1,14 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { appendFile, cp, mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { encodeLog } from '../../src/log/index.ts'
 import { sessionPath } from '../../src/log/store/names.ts'
 import { story } from '../../src/testing/index.ts'
 import { Dsh } from '../support/dsh/dsh.ts'
-import { DSH_ENV, PROJECT, addPlugin, run } from '../support/dsh/install.ts'
+import { DSH_ENV, PROJECT, addPlugin, dshPlugin, run } from '../support/dsh/install.ts'
 import { dshScript, installDsh } from '../support/dsh/runtime.ts'
+import { PATH } from '../support/programs.ts'
 import { SAVED } from '../support/replies.ts'
 import { codeBlocks, commandLine } from '../support/manual.ts'
 import { BUILD_TIMEOUT, newProject, useRelease } from './stranger.ts'
@@ -50,10 +51,13 @@ async function expectCommandAndTypes(cwd: string) {
   expect(await run('node', ['uses.ts'], { cwd })).toBe('function undefined\n'.repeat(uses.length))
 }
 
-/** Runs a line in the clone, in a shell whose `dsh` is this one. */
-async function typeIn({ home }: Dsh, line: string) {
-  const env = { ...DSH_ENV, DSH_HOME: home, DSH_SCRIPT: await dshScript() }
-  return run('sh', ['-ec', `dsh() { node "$DSH_SCRIPT" "$@"; }\n${line}`], { cwd: release.clone, env })
+/** Runs a line in a shell whose `dsh` is that of the desktop app, which differs only in that it may change that profile. */
+async function typeIn({ home }: Dsh, line: string, cwd = release.folder) {
+  const bin = join(release.folder, 'bin')
+  const dsh = `import(${JSON.stringify(await dshScript())}).then(({ runCli }) => runCli({ manageDesktopProfile: true }))`
+  await mkdir(bin, { recursive: true })
+  await writeFile(join(bin, 'dsh'), `#!${process.execPath}\n${dsh}`, { mode: 0o755 })
+  return run('sh', ['-ec', line], { cwd, env: { ...DSH_ENV, DSH_HOME: home, PATH: `${bin}:${PATH}` } })
 }
 
 async function expectRecallThatOutlivesRemoval(install: (dsh: Dsh) => Promise<unknown>) {
@@ -91,6 +95,7 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
         'locale/en.json',
         'locale/zh.json',
         'package.json',
+        'screenshots.json',
       ].map((name) => `package/${name}`),
     )
     expect(await run('publint', ['run', release.tarball, '--strict', '--level', 'warning'])).toContain(
@@ -98,28 +103,20 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
     )
   })
 
-  test('holds every file that its READMEs link to', async () => {
+  test('holds every file that its READMEs and its list of screenshots name', async () => {
     const names = (await run('tar', ['-tzf', release.tarball])).split('\n')
     const text = ['README.md', 'README.zh.md'].map((name) => readFileSync(join(PROJECT, name), 'utf8')).join()
     const links = Array.from(text.matchAll(/(?:\]\(|src=")(?!https?:)([^)"#]+)/g), ([, path]) => path)
+    links.push(...JSON.parse(readFileSync(join(PROJECT, 'screenshots.json'), 'utf8')))
     expect(links).toContain('docs/install.md')
     expect(links.filter((path) => !names.includes(`package/${path}`))).toEqual([])
   })
 
-  test("gives DSH a working recall, and the manual's command replaces it with a rebuild of the same version", () =>
-    expectRecallThatOutlivesRemoval(async (dsh) => {
-      await addPlugin(dsh.home, release.tarball)
-      await appendFile(join(release.clone, 'src/plugin/host/index.ts'), 'export const rebuilt = true\n')
-      await typeIn(dsh, commandLine('dsh plugin --profile web add'))
-      const installed = join(dsh.home, 'profiles/web/node_modules', manifest.name)
-      expect(readFileSync(join(installed, 'dist/index.js'), 'utf8')).toContain('rebuilt = true')
-    }))
-
-  test('gives the command to a global install', async () => {
-    const prefix = join(release.folder, 'global')
-    const line = commandLine('npm install --global').replace('$(npm run -s tarball)', release.tarball)
-    await run('sh', ['-ec', line], { cwd: release.folder, env: { npm_config_prefix: prefix } })
-    expect(await run(join(prefix, 'bin/dsh-recall'), ['--version'])).toBe(`${manifest.version}\n`)
+  test('installs with npm and with DSH with no script and no warning', async () => {
+    const [prefix, home] = [join(release.folder, 'quiet'), join(release.folder, 'quiet-home')]
+    const line = `npm install --global --prefix ${prefix} ${release.tarball} 2>&1
+      dsh plugin --profile web add ${release.tarball} 2>&1`
+    expect(await typeIn({ home }, line)).not.toMatch(/warn|script|deprecated/i)
   })
 
   test("gives npm the command and each typed entry, and the manual's examples run", async () => {
@@ -137,6 +134,39 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
     await cp(join(PROJECT, 'examples/testing-kit.mjs'), join(cwd, 'example.mjs'))
     const { code: printed } = codeBlocks('text').find(({ code }) => code.startsWith('BrokenLaw'))
     await expect(run('node', ['example.mjs'], { cwd })).rejects.toThrow(printed)
+  })
+})
+
+describe('a fresh clone', { timeout: BUILD_TIMEOUT }, () => {
+  const cwd = () => join(release.folder, '我的 clone')
+  beforeAll(() => run('git', ['clone', release.clone, cwd()]))
+
+  test("updates one profile and installs into two more with the manual's command, and is not needed afterwards", () =>
+    expectRecallThatOutlivesRemoval(async (dsh) => {
+      const profile = (name) => join(dsh.home, 'profiles', name)
+      await dshPlugin(dsh.home, ['install'])
+      // The desktop app makes its profile on its first start.
+      await cp(profile('web'), profile('desktop'), { recursive: true })
+      await addPlugin(dsh.home, release.tarball)
+
+      await appendFile(join(cwd(), 'src/plugin/host/index.ts'), 'export const rebuilt = true\n')
+      await typeIn(dsh, `${commandLine('npm run install-plugin')} desktop headless`, cwd())
+      for (const name of ['web', 'desktop', 'headless']) {
+        const read = (file) => readFileSync(join(profile(name), file), 'utf8')
+        expect(read(`node_modules/${manifest.name}/dist/index.js`)).toContain('rebuilt = true')
+        expect(JSON.parse(read('package.json')).dsh.profile.bundles).toContain(manifest.name)
+        expect(read('package.json')).not.toContain('clone')
+      }
+      expect(await run('git', ['diff', '--name-only'], { cwd: cwd() })).toBe('src/plugin/host/index.ts\n')
+    }))
+
+  test("gives the command to the whole system with the manual's command", async () => {
+    const prefix = join(release.folder, 'global')
+    await run('sh', ['-ec', commandLine('npm run install-command')], {
+      cwd: cwd(),
+      env: { npm_config_prefix: prefix },
+    })
+    expect(await run(join(prefix, 'bin/dsh-recall'), ['--version'])).toBe(`${manifest.version}\n`)
   })
 })
 

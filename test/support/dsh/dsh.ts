@@ -14,7 +14,15 @@ import { MockModel } from './mock-model.ts'
 import { dshScript, installSandbox } from './runtime.ts'
 import { until } from './until.ts'
 
+/** Another system for DSH's server to run on. */
+export interface System {
+  spawnDsh(args: string[], options: { cwd: string; env: Record<string, string> }): ChildProcess
+  /** How that system spells a path of this one. */
+  path(path: string): string
+}
+
 export interface DshOptions {
+  readonly system?: System
   /** By default, the line of this run. */
   readonly line?: Line
   /** A home to start from a copy of. Without one, DSH has no plugin. */
@@ -67,8 +75,12 @@ export class Dsh {
   async start() {
     if (!this.#scratch) await this.#furnish()
     const port = this.url ? new URL(this.url).port : '0'
-    const command = [await dshScript(this.line), 'web', '--no-open', '--port', port]
-    const child = spawn(process.execPath, command, { cwd: this.project, env: this.env })
+    const { system } = this.#options
+    const args = ['web', '--no-open', '--port', port]
+    const options = { cwd: this.project, env: this.env }
+    const child =
+      system?.spawnDsh(args, options) ??
+      spawn(process.execPath, [await dshScript(this.line), ...args], options)
     this.#process = child
     this.output = ''
     child.on('error', (error) => (this.output += error.message))
@@ -80,7 +92,8 @@ export class Dsh {
     this.url = new URL(this.printedUrl).origin
     const { headers } = await this.fetch(this.printedUrl, { redirect: 'manual' })
     this.cookie = headers.get('set-cookie')?.split(';')[0] ?? ''
-    this.workspaceId = (await this.call('workspace/create', { path: this.project })).workspace.workspaceId
+    const path = system?.path(this.project) ?? this.project
+    this.workspaceId = (await this.call('workspace/create', { path })).workspace.workspaceId
   }
 
   /** `SIGKILL` is a crash: DSH gets no chance to flush. */
