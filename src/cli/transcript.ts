@@ -3,13 +3,14 @@ import wrap from 'wrap-ansi'
 import { type Part, type Said, describePart, gistOf, saidIn } from '../conversation/parts.ts'
 import type { Replay } from '../offline/read/replay.ts'
 import { count } from '../offline/words.ts'
+import { estimateMessage, estimateNodes } from '../recall/format/tokens.ts'
 import { derivesMessage } from '../surface-fold/surface.ts'
 import type { Output } from './output.ts'
 import type { Style } from './style.ts'
 import type { Column } from './table.ts'
 import { oneLine, safe } from './text.ts'
 
-type Row = Said & { readonly seq: number }
+type Row = Said & { readonly seq: number; readonly tokens: number; readonly share: number }
 
 const ROLE_STYLES: Record<Said['role'], Style> = {
   user: 'green',
@@ -25,6 +26,8 @@ const INDENT = '  '
 const COLUMNS: readonly Column<Row>[] = [
   { title: 'SEQ', text: ({ seq }) => String(seq), isNumber: true, style: () => 'cyan' },
   { title: 'ROLE', text: ({ role }) => role, style: ({ role }) => ROLE_STYLES[role] },
+  { title: 'TOKENS', text: ({ tokens }) => tokens.toLocaleString('en'), isNumber: true },
+  { title: 'SHARE', text: ({ share }) => `${Math.round(share * 100)}%`, isNumber: true },
   { title: 'MESSAGE', text: gistOf, least: 10 },
 ]
 
@@ -33,9 +36,11 @@ export async function printReplay(
   replay: Replay,
   { at, brief }: { readonly at?: number; readonly brief?: true },
 ): Promise<void> {
-  const rows = replay.nodes
-    .filter(derivesMessage)
-    .map(({ seq, message }) => ({ seq: replay.originals.get(seq) ?? seq, ...saidIn(message) }))
+  const total = estimateNodes(replay.nodes)
+  const rows = replay.nodes.filter(derivesMessage).map(({ seq, message }) => {
+    const tokens = estimateMessage(message)
+    return { seq: replay.originals.get(seq) ?? seq, tokens, share: tokens / total, ...saidIn(message) }
+  })
   if (brief) await out.printTable(COLUMNS, rows).then(() => out.print(''))
   else for (const row of out.masker.value(rows)) await printMessage(out, row)
 

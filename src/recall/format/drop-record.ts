@@ -13,7 +13,6 @@ export const DROP_FORMAT = 3
 /** Release 0.2.0 takes any replacement with our usual source for a recall, and one with this source for a cut. */
 const WRITER = 'dsh-recall-kit-drop'
 const PREFIX = `recall-v${DROP_FORMAT}:`
-const VERSIONED_ID = /^recall-v(\d+):/
 const RECORD_ID = new RegExp(`^${PREFIX}[^:]*:(\\d+):(.+)$`, 's')
 const CHANGE = /^([+-])([^#]+)(?:#(\d+))?$/
 
@@ -28,12 +27,6 @@ export interface DropRecord {
   readonly changes: readonly (NamedPart & { readonly dropped: boolean })[]
   /** How many replacements and copies follow. It shows whether the write is whole. */
   readonly count: number
-}
-
-/** The format that a message's id names. Formats 1 and 2 name none. */
-export function namedFormatOf({ id }: Message): number | undefined {
-  const version = VERSIONED_ID.exec(id)?.[1]
-  return version === undefined ? undefined : Number(version)
 }
 
 /** An upgrade renumbers events and keeps ids, so the record names messages by id. */

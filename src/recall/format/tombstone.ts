@@ -20,6 +20,7 @@ const FILES_MAY_DIFFER =
   '<system-reminder>Files may have changed since the messages above. Read them again before you rely on them.</system-reminder>'
 const WAKE_ID = 'recall-wake:'
 const FILES_LINE_ID = /^files-(\d+)$/
+const VERSIONED_ID = /^recall-v(\d+):/
 const COPY_ID = /^recall-copy:[^:]*:/
 const TOMBSTONE_ID = /^recall:[^:]*:(\d+)$/
 
@@ -117,9 +118,16 @@ export function isOurs(message: Message): boolean {
   return producerOf(message) === PLUGIN_NAME
 }
 
+/** The format that a message's id names. Formats 1 and 2 name none. */
+export function namedFormatOf({ id }: Message): number | undefined {
+  const version = VERSIONED_ID.exec(id)?.[1]
+  return version === undefined ? undefined : Number(version)
+}
+
+/** Of format 1 or 2. */
 export function isOurTombstone(event: EventDraft): boolean {
   const message = replacedRange(event) && messageOf(event)
-  return message !== undefined && isOurs(message)
+  return message !== undefined && isOurs(message) && namedFormatOf(message) === undefined
 }
 
 /** For a tombstone of format 2, how many copies should follow it. */

@@ -2,8 +2,8 @@ import type { Message, SessionEvent } from '../../log/events.ts'
 import { type NodeRange, replacedRange } from '../../log/formats.ts'
 import { messageOf, producerOf } from '../../log/messages.ts'
 import { recogniseForeign } from '../format/other-plugins.ts'
-import { DROP_FORMAT, namedFormatOf } from '../format/drop-record.ts'
-import { PLUGIN_NAME, copyCountOf, isCopyId, isOurs, originalId } from '../format/tombstone.ts'
+import { DROP_FORMAT } from '../format/drop-record.ts'
+import { PLUGIN_NAME, copyCountOf, isCopyId, isOurs, namedFormatOf, originalId } from '../format/tombstone.ts'
 
 /**
  * - `recall`, `undo`: a tombstone. A known plugin's cut to the end of the history counts as a recall.
