@@ -5,6 +5,7 @@ import type { EventOf, TypedEvent } from '../log/typed.ts'
 import { type DropRecord, isDropMark, readRecord } from '../recall/format/drop-record.ts'
 import { bodyOf, isAttachment, withBody, withoutDropped } from '../recall/format/dropped-content.ts'
 import { hasTranscript, isFilesLine, isOurs, originalId } from '../recall/format/tombstone.ts'
+import { asTask } from '../recall/tree/prompts.ts'
 import { type Replacement, isTombstone } from '../recall/tree/replacements.ts'
 import { Visibility } from '../recall/tree/visibility.ts'
 import type { SurfaceChange } from '../surface-fold/surface.ts'
@@ -80,9 +81,11 @@ export class ConversationReader {
     this.#turns.add(event)
     if (change && !this.#options.keep) this.#stays.add(event, change)
     if (event.type === 'session/title') this.#titles.push(event)
-    const message = event.surfaceOp && messageOf(event)
+    const task = asTask(event)
+    const shown = task && this.#visibility.promptOver(event.seq)?.seq === event.seq ? task : event
+    const message = shown.surfaceOp && messageOf(shown)
     if (message && this.#visibility.originalOf(event.seq) === event.seq)
-      this.#addEntry(event, message, change?.kind === 'replace' ? change.shadowed.length : 0)
+      this.#addEntry(shown, message, change?.kind === 'replace' ? change.shadowed.length : 0)
   }
 
   finish(): Conversation {

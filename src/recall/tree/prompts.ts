@@ -1,5 +1,6 @@
 import type { EventDraft, Message } from '../../log/events.ts'
 import { isReply, messageOf, producerOf, textOf } from '../../log/messages.ts'
+import type { TypedEvent } from '../../log/typed.ts'
 import { isCopy } from '../format/tombstone.ts'
 
 export type PromptSource = 'user' | 'goal' | 'schedule' | 'im'
@@ -35,4 +36,15 @@ export function isPrompt(event: EventDraft): boolean {
 /** Whether a recall can start at this event. That is so for a prompt and for a reply, but not for our copy of one. */
 export function isRecallable(event: EventDraft): boolean {
   return isPrompt(event) || (isReply(event) && !isCopy(event))
+}
+
+/**
+ * After DSH 0.2.2-rc.3, a subagent gets its task as a message from another agent, which is also how its later work and
+ * the reports of its own subagents come. The task is the one that comes before any prompt, which `Visibility` knows.
+ * This gives it as an earlier DSH logged it: a prompt, without the opening block that names the sender.
+ */
+export function asTask(event: TypedEvent): TypedEvent | undefined {
+  if (event.type !== 'user/message' || event.data.source.kind !== 'agent-message') return undefined
+  const content = event.data.content.filter((block) => !/^Agent .+ sent a message: $/.test(textOf([block])))
+  return { ...event, data: { ...event.data, content, source: { kind: 'user' } } }
 }

@@ -1,4 +1,4 @@
-import type { Message, SessionEvent } from '../../log/events.ts'
+import { type Message, type SessionEvent, isInheritedMarker } from '../../log/events.ts'
 import { messageOf } from '../../log/messages.ts'
 import { type TypedEvent, typed } from '../../log/typed.ts'
 import { type Attempt, Attempts } from './attempts.ts'
@@ -6,7 +6,7 @@ import { Companions } from './companions.ts'
 import { type Drop, type DropChange, Drops } from './drops.ts'
 import { ForeignChanges } from './foreign-changes.ts'
 import { OwnTurns } from './own-turns.ts'
-import { type Prompt, isRecallable, promptSourceOf } from './prompts.ts'
+import { type Prompt, asTask, isRecallable, promptSourceOf } from './prompts.ts'
 import {
   type CopyProgress,
   type Extent,
@@ -65,6 +65,8 @@ export class Visibility {
   #turnStart: number | undefined
   /** The tombstones after which there is something to see before the next point. */
   readonly #followed = new Set<number>()
+  /** Whether this session has had a prompt of its own, and not only those that it inherited. */
+  #hasPrompt = false
   /** The summary that is on the surface. */
   #summary: number | undefined
   /** For a summary, the tombstones of format 1 that went back to before it was written, but left it on the surface. */
@@ -78,7 +80,7 @@ export class Visibility {
   add(stored: SessionEvent): Replacement | undefined {
     const event = typed(stored)
     const message = event.surfaceOp && messageOf(event)
-    if (message) this.#addMessage(event, message)
+    if (message) this.#addMessage((!this.#hasPrompt && asTask(event)) || event, message)
     else this.#addOther(event)
     return this.replacementAt(event.seq)
   }
@@ -89,6 +91,7 @@ export class Visibility {
       this.#turnStart = type === 'turn/start' ? seq : undefined
       this.#openRecord = undefined
     }
+    if (isInheritedMarker(event)) this.#hasPrompt = false
     this.#replacements.add(event, undefined)
     this.#own.add(event)
     this.#companions.add(event)
@@ -316,6 +319,7 @@ export class Visibility {
     if (progress !== this.#replacements.progress) return this.#placeTombstone()
     if (this.isOwn(seq)) return
     const source = promptSourceOf(event)
+    this.#hasPrompt ||= source !== undefined
     if (source) this.#attempts.add({ seq, time, source, id: message.id }, this.#tree.head)
     if (isPoint) {
       this.#grow(seq, source !== undefined)

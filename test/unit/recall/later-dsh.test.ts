@@ -1,6 +1,8 @@
 /** What a write has to do for a DSH after 0.2.1. `e2e/whole-request.test.ts` puts the same shapes on a real one. */
 import { describe, expect, test } from 'vitest'
 import { stamp } from '../../../src/log/events.ts'
+import { historyOf } from '../../../src/offline/index.ts'
+import { scratchHome } from '../../support/home.ts'
 import { Story, story } from '../../../src/testing/index.ts'
 
 const dataOf = ({ events }, wanted) => events.flatMap(({ type, data }) => (type === wanted ? [data] : []))
@@ -86,5 +88,31 @@ describe('a recalled update of the system prompt', () => {
   test('that is whole needs nothing', () => {
     const told = updated({})
     expect(systemMessagesIn(told.plan({ boundary: told.seqOf('two') }))).toEqual([])
+  })
+})
+
+describe('a subagent’s task that comes as a message from its parent', () => {
+  const fromAgents = ({ header, events }, texts) => ({
+    header,
+    events: events.map((event) => {
+      if (event.type !== 'user/message' || !texts.includes(event.data.content[0].text)) return event
+      const content = [{ type: 'text', text: 'Agent main sent a message: ' }, ...event.data.content]
+      const source = { kind: 'agent-message', form: 'relay', senderSessionId: 'main' }
+      return { ...event, data: { ...event.data, content, source } }
+    }),
+  })
+
+  test.for([
+    ['a new one', story(), ['task']],
+    ['a forked one', story().turn('inherited').fork(), ['inherited', 'task']],
+  ])('is a prompt of %s, and a later message is none', async ([, child, prompts]) => {
+    const { store } = scratchHome()
+    const { header, events } = child.turn('task').turn('report')
+    const untitled = events.map((event) =>
+      event.type.startsWith('session/title') ? { ...event, type: 'feedback/record', data: {} } : event,
+    )
+    const { entries } = await historyOf(store(fromAgents({ header, events: untitled }, ['task', 'report'])))
+
+    expect(entries.flatMap(({ kind, text }) => (kind === 'prompt' ? text : []))).toEqual(prompts)
   })
 })
