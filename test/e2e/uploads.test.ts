@@ -5,7 +5,7 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { gatedJob } from '../support/dsh/jobs.ts'
 import { call } from '../support/dsh/mock-model.ts'
 import { IMAGE, idOf, endOfTurn, eventsOf, IS_NEWEST, logged } from '../support/dsh/moves.ts'
@@ -31,6 +31,27 @@ const LOCAL_MODEL = `
     })
   }`
 
+/** Its command changes the log upload as a later DSH might, and changes it back. */
+const OTHER_UPLOAD = `
+  export const inject = ['commands', 'deepseekLlmApiExtensions']
+  export function apply(ctx) {
+    const registry = ctx.deepseekLlmApiExtensions
+    let undo
+    const swap = (holder, make) => {
+      const { prepare } = holder
+      holder.prepare = make(prepare)
+      undo = () => (holder.prepare = prepare)
+    }
+    const ways = {
+      late: () => swap(registry.providers.get('dsh_session_log'), (prepare) => async (request) => prepare(await request)),
+      reshaped: () => swap(registry.providers.get('dsh_session_log'), (prepare) => (request) => ({ value: [prepare(request)?.value] })),
+      elsewhere: () => swap(registry, () => undefined),
+      back: () => undo(),
+    }
+    const handler = ({ rawInput }) => (ways[rawInput.trim()](), { kind: 'success' })
+    ctx.commands.register({ name: 'upload', description: 'Change the upload', input: { hint: 'how' }, handler })
+  }`
+
 /** Has DSH's own coordinator hand over a session's records after each feedback, on a live or a stored session. */
 const listener = (packages: URL, file: string) => `
   import { appendFileSync } from 'node:fs'
@@ -53,6 +74,7 @@ const dsh = useDsh({
   patch: IS_NEWEST ? [] : [{ id: 'session-log-deepseek', config: { enabled: true } }],
   async beforeBoot(dsh) {
     await dsh.addHostPlugin('local-model', LOCAL_MODEL)
+    await dsh.addHostPlugin('other-upload', OTHER_UPLOAD)
     if (!IS_NEWEST) return
     const packages = pathToFileURL(join(await installDsh(), 'node_modules/@deepseek-ai'))
     await writeFile(recordsFile(), '')
@@ -149,6 +171,31 @@ describe('the log upload', () => {
       expect(JSON.stringify(uploadsOf(fork))).toContain('Reply to: apple')
       expect(everythingSent(fork)).not.toContain('quince')
     }
+  })
+})
+
+describe('a log upload that works in another way', () => {
+  async function uploading(way: string) {
+    const chat = await dsh.conversation('apple', 'quince, locally')
+    await chat.command(`/upload ${way}`)
+    onTestFinished(() => chat.command('/upload back'))
+    return chat
+  }
+
+  test.for(['late', 'reshaped'])('is left out, and not recorded as delivered, if it is %s', async (way) => {
+    const chat = await uploading(way)
+    await chat.recall('quince')
+    const receipts = await eventsOf(chat, RECEIPT)
+
+    const { prompts, body } = await chat.say('banana')
+
+    expect([prompts, body.dsh_session_log]).toEqual([['apple', 'banana'], undefined])
+    expect(await eventsOf(chat, RECEIPT)).toEqual(receipts)
+  })
+
+  test('is named in the preview if it cannot be reached', async () => {
+    const chat = await uploading('elsewhere')
+    expect((await chat.preview('quince')).value.unchecked).toMatchObject([{ topic: 'upload' }])
   })
 })
 
