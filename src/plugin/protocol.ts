@@ -23,6 +23,21 @@ export const ROUTES = {
   status: '/recall/status',
 } as const
 
+/** A message's new text. It keeps its attachments, but for those in `remove`, and gains those in `add`. */
+export interface Edited {
+  readonly text: string
+  /** Which of the images and files of the preview's `prompt` to leave out, counted from 0. */
+  readonly remove?: readonly number[]
+  readonly add?: readonly Upload[]
+}
+
+export interface Upload {
+  readonly name: string
+  readonly mediaType: string
+  /** The bytes, in base64. */
+  readonly data: string
+}
+
 export type PreviewBody = Request & { readonly sessionId: string }
 
 export type WriteBody = PreviewBody & {
@@ -32,8 +47,8 @@ export type WriteBody = PreviewBody & {
   readonly discardQueued?: boolean
   /** Stop the jobs and subagents that the preview lists. */
   readonly stopWork?: boolean
-  /** After a recall, send the message again: as it was, or with new text and the old attachments. */
-  readonly resend?: true | { readonly text: string }
+  /** After a recall, send the message again: as it was, or edited. */
+  readonly resend?: true | Edited
   /** Makes the write safe to repeat: once it has succeeded, the same id gets the same reply. */
   readonly requestId?: string
 }
@@ -57,6 +72,8 @@ export interface Written {
   readonly saved: boolean
   /** After a resend, the id of the new message. If it is missing then, DSH took no message, and the text is the caller's to keep. */
   readonly sent?: string
+  /** The human messages that `discardQueued` took out of the queue, if any. They are the caller's to keep. */
+  readonly discarded?: readonly ListedPrompt[]
   /** What the write had to do without, if anything. */
   readonly unchecked?: readonly Unchecked[]
 }
@@ -161,7 +178,9 @@ export type Failure =
   | {
       readonly code: 'recall-rejected'
       readonly message: string
-      readonly details: { readonly reason: 'cannot-resend' }
+      readonly details:
+        | { readonly reason: 'cannot-resend' }
+        | { readonly reason: 'attachment-refused'; readonly cause: string }
     }
   | {
       readonly code: 'agent-busy'

@@ -34,6 +34,39 @@ describe('a resend', () => {
     for (const part of ['cherry', 'image/png']) expect(request.text).toContain(part)
   })
 
+  test('leaves out the attachments that it removes, and stores those that it adds', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.say([
+      { ...IMAGE, name: 'old.png' },
+      { ...IMAGE, name: 'kept.png' },
+      { type: 'text', text: 'banana' },
+    ])
+    const notes = { name: 'notes.txt', mediaType: 'text/plain', data: btoa('pears') }
+
+    await resend(chat, await idOf(chat, 'banana'), { text: 'cherry', remove: [0], add: [IMAGE, notes] })
+
+    const { content } = (await chat.message('cherry')).data
+    expect(content.map(({ type, attachment, text }) => `${type} ${attachment?.name ?? text}`)).toEqual([
+      'image kept.png',
+      'image dot.png',
+      'file notes.txt',
+      'text cherry',
+    ])
+    await expectSound(chat)
+  })
+
+  test('with an attachment that is not there, or that DSH refuses, recalls nothing', async () => {
+    const chat = await dsh.conversation('apple')
+    const edit = (attachments) => chat.recall('apple', { resend: { text: 'banana', ...attachments } })
+
+    expect(await edit({ remove: [0] })).toMatchObject(CANNOT_RESEND)
+    const notAnImage = await edit({ add: [{ ...IMAGE, data: btoa('no image') }] })
+    expect(notAnImage).toMatchObject(refusal(422, 'recall-rejected', 'attachment-refused'))
+    expect(notAnImage.error.details.cause).toMatch(/^dot\.png: .*image/i)
+    expect(await edit({ add: [{ ...IMAGE, data: 'not base64' }] })).toMatchObject(refusal(400, 'BAD_REQUEST'))
+    expect(await chat.tombstones()).toEqual([])
+  })
+
   test('takes a text of 200,000 characters', async () => {
     const chat = await dsh.conversation('apple')
     const text = '长'.repeat(200_000)

@@ -70,7 +70,9 @@ describe('queued messages', () => {
     const { queued } = (await chat.preview('fig')).value
     expect(queued.map(({ text }) => text)).toEqual(['steering hazel', 'queued grape'])
     expect(await chat.recall('fig')).toMatchObject(refusal(409, 'agent-busy', 'queued'))
-    expect(await chat.recall('fig', { discardQueued: true })).toMatchObject(SAVED)
+    const reply = await chat.recall('fig', { discardQueued: true })
+    expect(reply).toMatchObject(SAVED)
+    expect(reply.value.discarded).toEqual(queued.map(({ id, content }) => ({ id, content })))
 
     await dsh.restart('SIGKILL')
     expect((await chat.say('kiwi')).prompts).toEqual(['apple', 'kiwi'])

@@ -99,8 +99,11 @@ export function readFile(
   { attachmentId }: { attachmentId: string },
   ctx: Context,
 ): Reply<Readable> {
-  for (const { seq } of history.visibility.allAttempts) {
-    for (const block of history.contentOf(seq)) {
+  for (const event of history.events) {
+    // A message that was taken out of the queue is in the log only as it entered there.
+    const queued =
+      event.type === 'agent/inbox/spliced' ? event.data.inserted.flatMap(({ content }) => content) : []
+    for (const block of isPrompt(event) ? history.contentOf(event.seq) : queued) {
       if (block.type !== 'file' || block.attachment.attachmentId !== attachmentId) continue
       return succeed(Readable.from(dsh.fileBytes(ctx, block.attachment)))
     }

@@ -4,7 +4,7 @@ import { producerOf } from '../../log/messages.ts'
 import type { Plan } from '../../recall/plan/plan.ts'
 import { previewRecall } from '../../recall/plan/preview.ts'
 import { isDropRequest } from '../../recall/plan/request.ts'
-import type { Reply, WriteBody, Written } from '../protocol.ts'
+import type { ListedPrompt, Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
 import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
 import { noting, spare } from './dsh/seam.ts'
@@ -73,19 +73,26 @@ async function writeOnce(ctx: Context, agent: Agent, body: WriteBody): Promise<R
   if (!committed.ok) return committed
 
   // The write is in force, so from here on nothing may make it look as if it had failed.
-  const { plan, sent } = committed.value
+  const { plan, sent, discarded } = committed.value
   await turnEnded(ctx, agent)
   await spare('schedules', () => followSchedules(ctx, agent, wasAway))
   const saved = (await spare('other', () => dsh.flush(ctx, agent.session))) ?? false
   if (!saved) warn(`a recall in session ${agent.id} is in force, but not saved yet`)
   if (plan.events.some(({ type }) => type === 'session/title')) await dsh.saveListing(ctx, agent.session)
-  return succeed({ boundary: plan.boundary, seq: plan.seq, saved, sent })
+  return succeed({
+    boundary: plan.boundary,
+    seq: plan.seq,
+    saved,
+    sent,
+    ...(discarded.length > 0 && { discarded }),
+  })
 }
 
 interface Committed {
   readonly plan: Plan
   /** The id of the message that was sent after it. */
   readonly sent: string | undefined
+  readonly discarded: readonly ListedPrompt[]
 }
 
 type Change = WriteBody & { readonly resent: Message | undefined }
@@ -119,19 +126,20 @@ function commitWith(
   commit: () => Reply<Plan> | undefined,
 ): Reply<Committed> | undefined {
   if (isHeldByQueue(agent, change)) return busy('queued')
+  const discarded = queuedPrompts(agent).map(({ id, content }) => ({ id, content }))
   const plan = commit()
   if (!plan?.ok) return plan
 
   // The write has been appended. Each step below may fail by itself, and the others are still taken.
   spare('other', () => {
     const notes = isDropRequest(change) ? [] : outdatedNotes(agent, plan.value)
-    for (const { id } of [...queuedPrompts(agent), ...notes]) dsh.unqueue(agent, id)
+    for (const { id } of [...discarded, ...notes]) dsh.unqueue(agent, id)
   })
   spare('plan-mode', () => keepPlanMode(ctx, agent))
   spare('other', () => sortReports(agent))
   if (change.stopWork)
     spare('jobs', () => runningWork(ctx, agent, plan.value.leaving).forEach((work) => work.stop()))
-  return succeed({ plan: plan.value, sent: change.resent && deliver(agent, change.resent) })
+  return succeed({ plan: plan.value, discarded, sent: change.resent && deliver(agent, change.resent) })
 }
 
 /** A message that the agent will not take waits in its queue, where the page shows it. Gives its id unless that fails too. */

@@ -9,6 +9,9 @@ const open = useBrowser()
 
 const list = (tab) => tab.page.getByRole('list', { name: 'Attempts' })
 
+/** The count runs ahead of the conversation while a switch is under way. */
+const settled = (tab) => tab.page.locator('[role=group][aria-busy=true]').waitFor({ state: 'detached' })
+
 /** Recalls `from` and says `to` in its place. */
 async function retry(chat, from, to) {
   await chat.recall(from)
@@ -125,7 +128,7 @@ test('the arrows stay on screen through a switch between a short attempt and a l
   ]) {
     await tab.button(arrow).click()
     await expect.poll(() => counts(tab)).toEqual([count])
-    await chat.idle()
+    await settled(tab)
     await expect.poll(() => focused(tab)).toBe(arrow)
     await expect.poll(() => isOnScreen(tab.button(count))).toBe(true)
   }
@@ -134,13 +137,13 @@ test('the arrows stay on screen through a switch between a short attempt and a l
 test('a double click acts once', async () => {
   const chat = await dsh.conversation('one')
   await retry(chat, 'one', 'two')
-  await retry(chat, 'two', 'three')
   const tab = await open(chat)
   const { mouse } = tab.page
   /** The second click comes after the first has had its effect. */
   const doubleClick = async (name, count) => {
     await tab.button(name).click()
     await expect.poll(() => counts(tab)).toEqual([count])
+    await settled(tab)
     await chat.idle()
     await tab.button(name).hover()
     await mouse.down({ clickCount: 2 })
@@ -149,11 +152,90 @@ test('a double click acts once', async () => {
   const writes = []
   tab.page.on('request', (request) => /recall(\/switch)?$/.test(request.url()) && writes.push(request.url()))
 
-  await doubleClick('Previous attempt', '2 / 3')
-  await doubleClick('Regenerate reply', '4 / 4')
+  // A double click on an arrow moves by two, as far as there are attempts.
+  await doubleClick('Previous attempt', '1 / 2')
+  await doubleClick('Regenerate reply', '3 / 3')
   await chat.say('four')
   await tab.page.getByText('Reply to: four').waitFor()
   expect(writes).toHaveLength(2)
+})
+
+test('quick clicks on an arrow each move the count, and one switch is written where they end', async () => {
+  const chat = await dsh.conversation('try 1')
+  for (let number = 2; number <= 6; number++) await chat.resend(`try ${number - 1}`, `try ${number}`)
+  const tab = await open(chat)
+  const { mouse, clock } = tab.page
+  await tab.button('Previous attempt').hover()
+  await clock.install()
+  await clock.pauseAt(Date.now() + 60_000)
+  for (const clickCount of [1, 2, 3, 4]) {
+    await mouse.down({ clickCount })
+    await mouse.up({ clickCount })
+    expect(await counts(tab)).toEqual([`${6 - clickCount} / 6`])
+    await clock.runFor(400)
+  }
+  await clock.resume()
+
+  await expect.poll(() => tab.prompts()).toEqual(['try 2'])
+  await settled(tab)
+  expect(await chat.tombstones()).toHaveLength(6)
+})
+
+test('a click that comes while a switch is being written is not lost', async () => {
+  const chat = await dsh.conversation('one')
+  await retry(chat, 'one', 'two')
+  await retry(chat, 'two', 'three')
+  const tab = await open(chat)
+  const write = await tab.delay('**/recall/switch')
+  await tab.button('Previous attempt').click()
+  await write.reached
+  await tab.button('Previous attempt').click()
+  write.release()
+
+  await expect.poll(() => tab.prompts()).toEqual(['one'])
+  await expect.poll(() => focused(tab)).toBe('Previous attempt')
+})
+
+test('regenerating an early reply says how many later turns were set aside', async () => {
+  const chat = await dsh.conversation('apple', 'banana', 'cherry')
+  const tab = await open(chat)
+  await tab.button('Regenerate reply').first().click()
+  await tab.page.getByRole('status').getByText('2 later turns were set aside with attempt 1.').waitFor()
+  await tab.button('Show attempts').click()
+  await list(tab).getByText('3 turns').waitFor()
+
+  await chat.idle()
+  await tab.button('Regenerate reply').click()
+  await expect.poll(() => counts(tab)).toEqual(['3 / 3'])
+  expect(await tab.chatText()).not.toContain('set aside')
+})
+
+const PHONE = { viewport: { width: 375, height: 667 } }
+
+test('on a phone, Show opens above a tall composer', async () => {
+  dsh.model.on('tall', 'A line.\n\n'.repeat(40))
+  const tab = await open(await dsh.conversation('apple', `tall${'\nline'.repeat(30)}`), PHONE)
+  await tab.recall('tall')
+  await expect.poll(() => tab.draft()).toContain('line')
+  await tab.button('Show').click()
+
+  const transcript = tab.notices.getByRole('list')
+  await expect.poll(() => isOnScreen(transcript)).toBe(true)
+  const [shown, composer] = await Promise.all(
+    [transcript, tab.page.locator('[data-composer-card]')].map((it) => it.boundingBox()),
+  )
+  expect(shown.y + shown.height).toBeLessThanOrEqual(composer.y)
+  expect(await isOnScreen(tab.button('Hide'))).toBe(true)
+})
+
+test('on a phone, a long list of attempts leaves its message and the current attempt on screen', async () => {
+  const chat = await dsh.conversation('apple')
+  for (let count = 1; count < 12; count++) await chat.resend('apple')
+  const tab = await open(chat, PHONE)
+  await tab.button('12 / 12').click()
+
+  await expect.poll(() => isOnScreen(list(tab).locator('[aria-current]'))).toBe(true)
+  expect(await isOnScreen(tab.row('apple').getByText('apple').first())).toBe(true)
 })
 
 test('a cancelled edit gives the focus back to its button', async () => {

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { loseReplies, text } from '../../support/browser/drafts.ts'
-import { image } from '../../support/browser/images.ts'
+import { loseReplies } from '../../support/browser/drafts.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { gatedJob } from '../../support/dsh/jobs.ts'
 import { LINE } from '../../support/dsh/lines.ts'
@@ -112,30 +111,6 @@ test('it names an access mode and a model that were changed, and the schedules t
   expect(await listed(tab, 'Access mode')).toEqual(['Full access'])
   expect(await listed(tab, 'Model')).toEqual([LINE.model])
   await tab.confirm('Cancel')
-})
-
-test('it lists queued messages, asks again if one joins them, and confirming discards them', async () => {
-  const chat = await dsh.conversation('apple')
-  const stopWithQueued = async (running, ...queued) => {
-    await chat.begin(running)
-    for (const prompt of queued) await chat.send(prompt)
-    await chat.cancel()
-  }
-  await stopWithQueued('mistake', [image('chart.png', 1)], 'second thought')
-  const tab = await open(chat)
-  await tab.askToRecall('mistake')
-  expect(await listed(tab, 'Queued messages will be discarded')).toEqual(['[chart.png]', 'second thought'])
-
-  const { value } = await chat.post('/recall/preview', { messageId: (await chat.message('mistake')).data.id })
-  const content = [text('third thought')]
-  await chat.call('updateQueue', { itemId: value.queued[1].id, action: { kind: 'edit', content } })
-  await tab.button('Recall', tab.dialog).click()
-  await tab.dialog.getByText('The conversation has changed').waitFor()
-  expect(await listed(tab, 'Queued messages will be discarded')).toEqual(['[chart.png]', 'third thought'])
-
-  await tab.confirm('Recall')
-  await tab.page.locator('[data-queue-dock]').waitFor({ state: 'detached' })
-  expect((await chat.say('replacement')).prompts).toEqual(['apple', 'replacement'])
 })
 
 test('a turn that is added meanwhile is not swallowed: the dialog shows the new scope and asks again', async () => {

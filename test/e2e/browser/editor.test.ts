@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { editorField, lastSubmitted, openEditor } from '../../support/browser/drafts.ts'
+import { editorField, lastSubmitted, openEditor, text } from '../../support/browser/drafts.ts'
+import { image, png } from '../../support/browser/images.ts'
+import { isOnScreen } from '../../support/browser/rows.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { call } from '../../support/dsh/mock-model.ts'
 import { after, configureModels } from '../../support/dsh/moves.ts'
@@ -76,6 +78,67 @@ test('typed text outlives a send that fails, and moves to the composer if its me
   await chat.recall('banana')
   await expect.poll(() => tab.draft()).toBe('banana splits')
   await tab.page.getByText('The message that you were editing has been recalled').waitFor()
+})
+
+test('attachments can be removed and added, and one that DSH refuses is named and loses nothing', async () => {
+  const chat = await dsh.conversation('apple')
+  await chat.say([image('old.png', 1), image('kept.png', 2), text('banana')])
+  const tab = await open(chat)
+  tab.expectErrors(/422/)
+  const keyboard = await openEditor(tab, 'banana')
+  await tab.button('Remove old.png').click()
+  await keyboard.type(' split')
+  const choosing = tab.page.waitForEvent('filechooser')
+  await tab.button('Attach files', tab.row('banana')).click()
+  await (
+    await choosing
+  ).setFiles([
+    { name: 'new.png', mimeType: 'image/png', buffer: Buffer.from(png(3), 'base64') },
+    { name: 'fake.png', mimeType: 'image/png', buffer: Buffer.from('no image') },
+    { name: '笔记.txt', mimeType: '', buffer: Buffer.from('') },
+  ])
+  await tab.page.getByRole('img', { name: 'new.png' }).waitFor()
+  await keyboard.press('Enter')
+  await tab.dialog.getByText('fake.png').waitFor()
+  await tab.confirm('Dismiss')
+
+  await tab.button('Remove fake.png').click()
+  await keyboard.press('Enter')
+  await editorField(tab).waitFor({ state: 'detached' })
+  await chat.idle()
+  const { content } = (await chat.message('banana split')).data
+  expect(content.map(({ attachment }) => attachment?.name)).toEqual([
+    'kept.png',
+    'new.png',
+    '笔记.txt',
+    undefined,
+  ])
+})
+
+test('an open editor stays where it is while the agent goes on below', async () => {
+  const chat = await dsh.conversation('apple')
+  const step = (index) => ({
+    text: `Step ${index}.\n\n`.repeat(12),
+    ...call('bash', { command: 'true', description: 'Step' }),
+  })
+  const turn = dsh.model.hold('growing', step(0))
+  dsh.model.on(after('growing'), step(1), step(2), 'The end.\n\n'.repeat(40))
+  await chat.send('growing')
+  const tab = await open(chat, { viewport: { width: 1000, height: 900 } })
+  await tab.page.getByText('Step 0.').first().waitFor()
+  const keyboard = await openEditor(tab, 'growing')
+  const before = await editorField(tab).boundingBox()
+
+  turn.release()
+  await tab.page.getByText('The end.').nth(39).waitFor()
+  await chat.idle()
+  expect(await isOnScreen(editorField(tab))).toBe(true)
+  expect((await editorField(tab).boundingBox()).y).toBeCloseTo(before.y, -1)
+
+  await tab.page.mouse.wheel(0, 2000)
+  await expect.poll(() => isOnScreen(editorField(tab))).toBe(false)
+  await keyboard.type('!')
+  await expect.poll(() => isOnScreen(editorField(tab))).toBe(true)
 })
 
 test('an edit asks first while a turn runs, and Cancel returns to the editor', async () => {

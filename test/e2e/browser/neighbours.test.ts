@@ -35,8 +35,9 @@ test('rows that another plugin has cut stay hidden', async () => {
 
 test('unloading the plugin gives DSH its page back, and loading it again works', async () => {
   const chat = await dsh.conversation('apple', 'banana')
-  await chat.recall('banana')
   const tab = await open(chat)
+  await tab.recall('banana')
+  await expect.poll(() => tab.draft()).toBe('banana')
   const setDisabled = (disabled) =>
     tab.page.evaluate(async (value) => {
       const entries = [...window.neighbour.get('loader').entries()]
@@ -50,6 +51,11 @@ test('unloading the plugin gives DSH its page back, and loading it again works',
   await setDisabled(false)
   await expect.poll(() => tab.prompts()).toEqual(['apple'])
   await expect.poll(() => tab.button('Recall this turn').count()).toBe(1)
+  // What the first load had put in the composer is still known, and nothing of that load is left to watch it.
+  await tab.undo()
+  await expect.poll(() => tab.draft()).toBe('')
+  await tab.send('cherry')
+  await tab.page.getByText('Reply to: cherry').waitFor()
   expect(await tab.page.getByRole('alert').count()).toBe(0)
 })
 

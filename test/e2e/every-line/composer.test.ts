@@ -97,7 +97,7 @@ test('/recall with words opens the list and searches for them, and the model hea
   expect(chat.requests('chat')).toHaveLength(3)
 })
 
-test('Enter sends the new text with the old attachments and references, and Escape changes nothing', async () => {
+test('Enter sends the new text with the old attachments and references, and Cancel changes nothing', async () => {
   const reference = mention('About pears', await dsh.conversation('pears'))
   const chat = await dsh.conversation('apple')
   await chat.say([image('one.png', 1), text(`compare ${reference} with this`)])
@@ -109,7 +109,7 @@ test('Enter sends the new text with the old attachments and references, and Esca
   const keyboard = await openEditor(tab, 'compare')
   expect(await editorField(tab).inputValue()).toBe('compare @[About pears] with this')
   await keyboard.type(' never')
-  await keyboard.press('Escape')
+  await tab.button('Cancel').click()
   await editorField(tab).waitFor({ state: 'detached' })
   expect(await chat.tombstones()).toEqual([])
 

@@ -1,7 +1,7 @@
 /** DSH's slash menu. */
 import type { FunctionComponent } from 'react'
 import * as v from 'valibot'
-import { trySeam } from './seams.ts'
+import { awaitSeam, isBroken, present, trySeam } from './seams.ts'
 import type { Context, Dispose } from './types.ts'
 
 /** Only DSH 0.2 draws `label`, `icon` and `searchLabels`. */
@@ -46,7 +46,11 @@ interface CommandUi {
   consumeVia(sessionId: string, typed: { via: 'enter'; token: string }): void
   /** Only before DSH 0.1.5, whose menu opens a list for every command. */
   readonly openPopup?: unknown
-  readonly directory?: { resolve(sessionId: string, name: string): unknown }
+  /** The host's commands. A skill is not among them. */
+  readonly directory?: {
+    resolve(sessionId: string, name: string): unknown
+    ensureReady?(sessionId: string, signal: AbortSignal): Promise<unknown>
+  }
   readonly live?: { readonly contributions: ReadonlyMap<string, { readonly description?: unknown }> }
 }
 
@@ -58,6 +62,32 @@ interface InputTriggers {
     candidates(): Promise<[]>
     matchEnter(session: Addressee, line: string): 'handled' | undefined
   }): Dispose
+}
+
+const SLASH_WORD = /^\s*\/([^\s/]+)(?:\s|$)/u
+const PATIENCE_MS = 3000
+
+/** Await this before `beginsWithCommand`. After a reload, DSH has yet to fetch the names of the commands. */
+export async function loadCommands(ctx: Context, sessionId: string, draft: string): Promise<void> {
+  if (!SLASH_WORD.test(draft)) return
+  await awaitSeam('commandNames', async () => {
+    const { directory } = present(ctx.get('commandUi') as CommandUi | undefined)
+    v.assert(
+      v.array(v.unknown()),
+      await present(directory?.ensureReady?.(sessionId, AbortSignal.timeout(PATIENCE_MS))),
+    )
+  })
+}
+
+/** A skill is spelled like a command, and is sent as a message. If DSH cannot say which it is, it counts as a command. */
+export function beginsWithCommand(ctx: Context, sessionId: string, draft: string): boolean {
+  const [, name] = SLASH_WORD.exec(draft) ?? []
+  if (name === undefined) return false
+  const isKnown = trySeam('commandNames', () => {
+    const { directory, live } = present(ctx.get('commandUi') as CommandUi | undefined)
+    return present(directory).resolve(sessionId, name) !== undefined || live?.contributions.has(name)
+  })
+  return isKnown === true || isBroken('commandNames')
 }
 
 /** Offers the command for as long as DSH has a slash menu, unless another plugin has the name. */
@@ -83,9 +113,10 @@ export function offerCommand(root: Context, command: Command, describe: () => st
 }
 
 function addToMenu(ui: CommandUi, command: Command, describe: () => string): Dispose {
+  // Reading the description of one of our own commands would ask this question again.
   const othersUseStrings = (): boolean =>
-    [...(ui.live?.contributions ?? [])].some(
-      ([name, other]) => name !== command.name && typeof other.description === 'string',
+    [...(ui.live?.contributions.values() ?? [])].some(
+      (other) => typeof Object.getOwnPropertyDescriptor(other, 'description')?.value === 'string',
     )
   return ui.register({
     ...command,

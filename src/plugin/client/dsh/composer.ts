@@ -1,7 +1,7 @@
 /** DSH's composer, whose members differ between versions. Each is detected on its own, since 0.1.2 mixes them. */
 import * as v from 'valibot'
 import type { Observable } from '../state/store.ts'
-import { piecesOf, type Reference } from './references.ts'
+import type { DraftPiece, Reference } from './references.ts'
 import { present, trySeam } from './seams.ts'
 import type { Context } from './types.ts'
 
@@ -14,8 +14,10 @@ export interface Draft {
 }
 
 export interface Composer extends Observable<Draft> {
-  /** Replaces a part of the draft's text. The references in `text` become chips, and other chips stay. */
-  splice(from: number, to: number, text: string): void
+  /** It stays the same for as long as DSH keeps this composer. */
+  readonly identity: object
+  /** Replaces a part of the draft's text. The references among `pieces` become chips, and other chips stay. */
+  splice(from: number, to: number, pieces: readonly DraftPiece[]): void
   /** Gives the attachment's id in the draft. It throws if the composer refuses, and leaves nothing behind. */
   attach(file: File): string
   detach(id: string): void
@@ -98,9 +100,10 @@ function composerFor(service: Conversation, input: Input, sessionId: string): Co
   const release = (id: string): void =>
     service.releaseDraftAttachment ? service.releaseDraftAttachment(id) : service.releaseDraftImage?.(id)
   return {
+    identity: input.state,
     subscribe: (listener) => input.state.subscribe(listener),
     getSnapshot: () => draftOf(input),
-    splice: (from, to, text) => splice(input, from, to, text),
+    splice: (from, to, pieces) => splice(input, from, to, pieces),
     attach(file) {
       const create = (): unknown =>
         service.createDrafts?.(sessionId, [file]) ?? service.createDraftImages?.([file])
@@ -133,12 +136,13 @@ function draftOf({ state }: Input): Draft {
 }
 
 /** `setDraft` would flatten the chips that are there, so the text goes in piece by piece, as picks from a menu do. */
-function splice(input: Input, from: number, to: number, text: string): void {
+function splice(input: Input, from: number, to: number, pieces: readonly DraftPiece[]): void {
   const lengthNow = (): number => draftOf(input).text.length
   const kept = lengthNow() - to
   let start = from
-  const pieces = piecesOf(text)
-  for (const piece of pieces.length > MOST_PIECES ? [text] : pieces) {
+  const spelled = (): string =>
+    pieces.map((piece) => (typeof piece === 'string' ? piece : piece.ref)).join('')
+  for (const piece of pieces.length > MOST_PIECES ? [spelled()] : pieces) {
     // Each piece replaces what lies between the last one and the kept end: the old part, or the space after a chip.
     const span = spanOf(input, start, lengthNow() - kept)
     const isText = typeof piece === 'string'

@@ -34,11 +34,14 @@ export const SEAMS = {
   locale: { method: 'locale.register' },
   warningSlot: { slot: DOCK },
   slashMenu: { method: 'commandUi.register' },
+  commandNames: { method: 'commandUi.directory.ensureReady' },
 
   messageRows: { slot: ROWS, cells: ['user', 'steering'], loss: 'missing.button' },
   // Before DSH 0.2, what begins a turn is drawn like any other context.
   triggerRows: { slot: ROWS, cells: ['turn-trigger', 'context'] },
   turnEndRows: { slot: ROWS, cells: ['turn-tail'], loss: 'missing.regenerate' },
+  // The slot has one entry, with no key. It draws all rows, and the steering messages that wait.
+  steeringRows: { slot: 'conversation.chat.flow', cells: [''] },
   noticeRow: { slot: ROWS, loss: 'missing.notice' },
   noticeNode: { method: 'uiConversation.events.register', loss: 'missing.notice' },
 
@@ -55,6 +58,10 @@ export const SEAMS = {
   composer: { method: 'conversation.input.for' },
   draftAttachments: { method: 'conversation.createDrafts' },
   images: { method: 'sessions.binding().session.readAttachment' },
+  fileList: { method: 'remote.fileReferences.list' },
+  questionCard: { selector: '[data-question-key]' },
+  queue: { method: 'sessions.binding().session.updateQueue' },
+  submissions: { method: 'sessions.binding().session.projections.faceOf' },
 
   fork: { method: 'sessions.fork' },
   openSession: { method: 'uiWorkspace.openSession' },
@@ -111,9 +118,13 @@ export function seamFailed(name: SeamName, error: unknown): void {
   setSeamState(name, error instanceof MissingPart ? { state: 'missing' } : { state: 'failed', reason })
 }
 
+export function isBroken(name: SeamName): boolean {
+  return (states[name]?.state ?? 'works') !== 'works'
+}
+
 export function brokenSeams(): Seam[] {
   const names = Object.keys(states) as SeamName[]
-  return names.filter((name) => states[name]?.state !== 'works').map((name) => SEAMS[name])
+  return names.filter(isBroken).map((name) => SEAMS[name])
 }
 
 /** Gives what `use` gives, or undefined if it throws. Check the shape of what DSH returns inside `use`. */

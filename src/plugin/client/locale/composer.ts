@@ -20,8 +20,24 @@ export const composer = {
     'The message that you were editing has been recalled. Your text is now in the composer.',
     '正在编辑的消息已被撤回，你输入的内容已移到输入框。',
   ],
+  'warning.unsent': [
+    'The reply was taken back, but DSH did not take your message again. It is now in the composer.',
+    '回复已撤回，但 DSH 未能再次接收你的消息，消息已放回输入框。',
+  ],
+  'warning.unreadable': [
+    'A file that you added could not be read, so nothing was sent. Remove it, or attach it again.',
+    '无法读取你添加的文件，因此没有发送。请将其移除或重新添加。',
+  ],
+  'warning.steeringRead': [
+    'The model has just read this message. You can still recall it.',
+    '模型刚刚已读到这条消息，你仍可以撤回它。',
+  ],
+  'warning.steeringUnknown': [
+    'DSH did not say whether the message was taken back. Its text is in the composer.',
+    'DSH 未告知消息是否已收回，其内容已放入输入框。',
+  ],
   'warning.composer': [
-    'The recalled text could not be put back in the composer. Use Show to copy it.',
-    '未能把撤回的文本放回输入框，可点击“查看”后复制。',
+    'This could not be put back in the composer, so copy it from here:\n{text}',
+    '未能把以下内容放回输入框，请从这里复制：\n{text}',
   ],
 } as const

@@ -55,7 +55,11 @@ export const dialog = {
   'dialog.from.goal': ['A round of the goal', '目标的一轮执行'],
   'dialog.from.im': ['A message from a chat app', '一条来自聊天应用的消息'],
   'dialog.from.schedule': ['A scheduled message', '一条定时消息'],
-  'dialog.queued': ['Queued messages will be discarded', '排队中的消息将被丢弃'],
+  'dialog.queued': ['Queued messages will return to the composer', '排队中的消息将放回输入框'],
+  'dialog.answers': [
+    'Your answer to the agent’s question will move to the composer',
+    '你正在输入的回答将移到输入框',
+  ],
   'dialog.schedules': [
     'Schedules will not run while these turns are away',
     '这些轮次移除期间，定时任务不会运行',
@@ -84,6 +88,19 @@ export const dialog = {
   'access.full': ['Full access', '完全权限'],
 
   'editor.label': ['Edit message', '编辑消息'],
-  'editor.attachments': ['Attachments that are sent again', '将再次发送的附件'],
+  'editor.attachments': ['Attachments', '附件'],
+  'editor.attach': ['Attach files', '添加附件'],
+  'editor.remove': ['Remove {name}', '移除 {name}'],
+  'editor.tooLarge': [
+    'An edit can add at most {size} MiB of files.',
+    '一次编辑最多可添加 {size} MiB 的文件。',
+  ],
+  'editor.attachAgain': [
+    'The reload dropped these files. Attach them again: {names}',
+    '刷新页面后以下文件未保留，请重新添加：{names}',
+  ],
+  'editor.unsent': ['Your edit is not sent.', '你的编辑尚未发送。'],
+  'editor.continue': ['Continue editing', '继续编辑'],
+  'editor.discard': ['Discard', '放弃'],
   'editor.hint': ['The old attempt is kept.', '原来的尝试会保留。'],
 } as const

@@ -23,6 +23,10 @@ export const refusals = {
     'DSH would not take the message again, so nothing was changed.',
     'DSH 无法再次发送这条消息，未做任何改动。',
   ],
+  'refused.attachment-refused': [
+    'DSH did not take an attachment, so nothing was changed. {cause}',
+    'DSH 未接收某个附件，未做任何改动。{cause}',
+  ],
   'refused.needs-turn': [
     'DSH did not let the plugin bring messages back, so nothing was changed.',
     'DSH 未允许插件恢复消息，未做任何改动。',

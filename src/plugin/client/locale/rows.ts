@@ -4,6 +4,7 @@ export const rows = {
   'button.running': ['Stop and recall', '停止并撤回'],
   'button.edit': ['Edit message', '编辑消息'],
   'button.regenerate': ['Regenerate reply', '重新生成回复'],
+  'button.takeBack': ['Take back this message', '收回这条消息'],
   'button.more': ['More actions', '更多操作'],
 
   'rows.turns.one': ['1 turn', '1 轮'],
@@ -16,6 +17,15 @@ export const rows = {
   'attempts.current': ['Current', '当前'],
   'attempts.noText': ['Attachments only', '仅附件'],
   'attempts.switch': ['Switch to this attempt', '切换到这次尝试'],
+  'attempts.setAside.one': [
+    '1 later turn was set aside with attempt {number}.',
+    '其后的 1 轮对话已随第 {number} 次尝试保留。',
+  ],
+  'attempts.setAside.other': [
+    '{count} later turns were set aside with attempt {number}.',
+    '其后的 {count} 轮对话已随第 {number} 次尝试保留。',
+  ],
+  'attempts.showList': ['Show attempts', '查看尝试'],
   /** For dates. */
   'attempts.locale': ['en', 'zh'],
 

@@ -1,7 +1,8 @@
 import { isObject } from '../../../log/json.ts'
 import type { Result } from '../../../log/result.ts'
 import { ROUTES, type Failure, type Reply } from '../../protocol.ts'
-import type { Attachment } from '../dsh/attachments.ts'
+import { nameOf, readImage, type Attachment } from '../dsh/attachments.ts'
+import type { Context } from '../dsh/types.ts'
 
 /** A refusal, or no reply from the plugin's host half at all. `unconfirmed` is no reply to a write. */
 export type ApiFailure = Failure | { readonly code: Unanswered; readonly details?: undefined }
@@ -27,7 +28,14 @@ export async function post<Value>(route: string, body: object): Promise<Answer<V
 }
 
 /** DSH hands only images back to the page, so an attached file comes from the plugin's host half. */
-export async function fetchFile(sessionId: string, { attachment }: Attachment): Promise<Blob> {
+export async function readAttachment(ctx: Context, sessionId: string, attachment: Attachment): Promise<File> {
+  const blob = await (attachment.type === 'image'
+    ? readImage(ctx, sessionId, attachment)
+    : fetchFile(sessionId, attachment))
+  return new File([blob], nameOf(attachment), { type: blob.type })
+}
+
+async function fetchFile(sessionId: string, { attachment }: Attachment): Promise<Blob> {
   const response = await send(ROUTES.file, { sessionId, attachmentId: attachment.attachmentId })
   if (!response.ok) throw new Error(`The host answered ${response.status}`)
   return response.blob()

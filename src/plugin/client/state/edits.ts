@@ -1,126 +1,224 @@
-/** The messages that are being edited. They are kept here, so that typed text outlives the row that shows it. */
+/**
+ * The messages that are being edited. What was typed is kept until it is sent or cancelled: it outlives its row,
+ * Escape and a reload. If its message leaves the conversation, it moves to the composer.
+ */
+import { castDraft, type Draft } from 'immer'
+import * as v from 'valibot'
 import type { Block } from '../../../log/events.ts'
 import { textOf } from '../../../log/messages.ts'
+import { ROUTES, type ListedAttempt } from '../../protocol.ts'
 import { attachmentsOf, type Attachment } from '../dsh/attachments.ts'
-import { respellSessions } from '../dsh/references.ts'
+import type { Dispose } from '../dsh/types.ts'
 import { explain } from '../locale/words.ts'
+import { post } from './api.ts'
 import type { Drafts } from './drafts.ts'
+import { shorten, spellOut, type EditText } from './edit-text.ts'
 import type { Flow } from './flow.ts'
 import { previewOf, type MessageAddress } from './intent.ts'
+import { BLOCKS, Saved } from './saved.ts'
 import { createStore, type Store } from './store.ts'
+import { isHidden, type Views } from './views.ts'
 import type { Warnings } from './warnings.ts'
 
-export interface Edit extends MessageAddress {
+/** The files that one edit can add. They travel in one request, whose limit is 300 MiB of base64. */
+export const MOST_ADDED_MIB = 100
+
+interface SavedEdit extends MessageAddress, EditText {
+  readonly seq: number
   /** The message as it was sent. */
   readonly prompt: readonly Block[]
-  readonly attachments: readonly Attachment[]
-  /** Each reference to a session, by the short form that stands for it in `text`. */
-  readonly references: ReadonlyMap<string, string>
-  readonly text: string
+  /** Which of the prompt's attachments are left out, counted from 0. */
+  readonly removed: readonly number[]
+  /** The names of the files that have been added. A reload keeps only these. */
+  readonly addedNames: readonly string[]
+  readonly isOpen: boolean
+}
+
+export interface Edit extends SavedEdit {
+  readonly added: readonly File[]
   readonly isSending: boolean
+  /** False for an edit that this page has only found in the storage. Another tab may be at work on that one. */
+  readonly isOwn: boolean
+}
+
+const saved = new Saved<SavedEdit>(
+  'edit',
+  v.object({
+    sessionId: v.string(),
+    messageId: v.string(),
+    seq: v.number(),
+    prompt: BLOCKS,
+    text: v.string(),
+    references: v.record(v.string(), v.string()),
+    removed: v.array(v.number()),
+    addedNames: v.array(v.string()),
+    isOpen: v.boolean(),
+  }),
+)
+
+interface Parts {
+  readonly flow: Flow
+  readonly drafts: Drafts
+  readonly views: Views
+  readonly warnings: Warnings
 }
 
 export class Edits {
-  readonly store: Store<readonly Edit[]> = createStore<readonly Edit[]>([])
-  readonly #flow: Flow
-  readonly #drafts: Drafts
-  readonly #warnings: Warnings
+  readonly store: Store<Readonly<Record<string, Edit>>> = createStore({})
+  readonly #parts: Parts
+  /** By session, the way to stop watching its view. */
+  readonly #watched = new Map<string, Dispose>()
 
-  constructor(flow: Flow, drafts: Drafts, warnings: Warnings) {
-    this.#flow = flow
-    this.#drafts = drafts
-    this.#warnings = warnings
+  constructor(parts: Parts) {
+    this.#parts = parts
+    for (const edit of saved.all()) this.#hold(edit)
+  }
+
+  close(): void {
+    for (const stop of this.#watched.values()) stop()
   }
 
   find(message: MessageAddress): Edit | undefined {
-    return this.store.getSnapshot().find((edit) => isSame(edit, message))
+    return this.store.getSnapshot()[keyOf(message)]
   }
 
   /** The text comes from the host, because the row has only the labels of its references. */
   async open({ sessionId, messageId }: MessageAddress): Promise<void> {
-    const answer = await previewOf({ action: 'recall', sessionId, messageId })
-    if (!answer.ok) return this.#warnings.add(sessionId, ...explain(answer.error))
-    if (this.find({ sessionId, messageId })) return
-    const prompt = answer.value.prompt ?? []
-    const attachments = attachmentsOf(prompt)
-    this.#put({ sessionId, messageId, prompt, attachments, ...shorten(textOf(prompt)), isSending: false })
+    const message = { sessionId, messageId }
+    if (!this.find(message)) {
+      const answer = await previewOf({ action: 'recall', ...message })
+      if (!answer.ok) return this.#parts.warnings.add(sessionId, ...explain(answer.error))
+      const { boundary: seq, prompt } = answer.value
+      const sent = { ...message, seq, prompt: prompt ?? [], ...shorten(textOf(prompt ?? [])) }
+      if (!this.find(message)) this.#hold({ ...sent, removed: [], addedNames: [], isOpen: true })
+    }
+    this.#change(message, (edit) => void (edit.isOpen = true))
   }
 
-  type(edit: Edit, text: string): void {
-    this.#put({ ...edit, text })
+  type(message: MessageAddress, text: string): void {
+    this.#change(message, (edit) => void (edit.text = text))
   }
 
-  close(message: MessageAddress): void {
-    this.store.set(this.store.getSnapshot().filter((edit) => !isSame(edit, message)))
+  /** `index` counts the prompt's own attachments. */
+  removeAttachment(message: MessageAddress, index: number): void {
+    this.#change(message, (edit) => void edit.removed.push(index))
+  }
+
+  /** Takes the place of the files that were added before. False, with no change, if they are too large. */
+  setAdded(message: MessageAddress, files: readonly File[]): boolean {
+    if (files.reduce((sum, { size }) => sum + size, 0) > MOST_ADDED_MIB * 2 ** 20) return false
+    this.#change(message, (edit) => {
+      edit.added = [...files]
+      edit.addedNames = files.map(({ name }) => name)
+    })
+    return true
+  }
+
+  /** Closes the editor, and keeps what has been changed in it. */
+  leave(edit: Edit): void {
+    if (isChanged(edit)) this.#change(edit, (left) => void (left.isOpen = false))
+    else this.discard(edit)
+  }
+
+  discard(edit: Edit): void {
+    const key = keyOf(edit)
+    // Another tab may have saved an edit of its own there since.
+    if (saved.get(key)?.text === edit.text) saved.set(key, undefined)
+    this.store.update((all) => delete all[key])
   }
 
   async send(edit: Edit): Promise<void> {
     if (!canSend(edit)) return
-    this.#put({ ...edit, isSending: true })
-    const { sessionId, messageId } = edit
-    if (await this.#flow.edit({ sessionId, messageId }, spellOut(edit).trim())) return this.close(edit)
-    this.#put(edit)
-    await this.rescue(edit)
+    const { sessionId, messageId, removed, added } = edit
+    this.#change(edit, (sending) => void (sending.isSending = true))
+    const add = await Promise.all(added.map(encode)).catch(() => undefined)
+    if (add === undefined) this.#parts.warnings.addOnce(sessionId, 'warning.unreadable')
+    const written =
+      add &&
+      (await this.#parts.flow.edit(
+        { sessionId, messageId },
+        { text: spellOut(edit).trim(), remove: removed, add },
+      ))
+    if (written?.sent !== undefined) return this.discard(edit)
+    this.#change(edit, (unsent) => void (unsent.isSending = false))
+    await this.#rescue(edit)
   }
 
-  /** If the message has been recalled under its editor, what was typed moves to the composer. */
-  async rescue(message: MessageAddress): Promise<void> {
+  #hold(edit: SavedEdit): void {
+    const { sessionId } = edit
+    const held = { ...edit, added: [], isSending: false, isOwn: false }
+    this.store.update((all) => void (all[keyOf(edit)] = castDraft(held)))
+    if (this.#watched.has(sessionId)) return
+    const rescueAll = (): void => {
+      for (const each of Object.values(this.store.getSnapshot()))
+        if (each.sessionId === sessionId) void this.#rescue(each)
+    }
+    this.#watched.set(sessionId, this.#parts.views.of(sessionId).subscribe(rescueAll))
+  }
+
+  #change(message: MessageAddress, change: (edit: Draft<Edit>) => void): void {
+    const key = keyOf(message)
+    this.store.update((all) => {
+      const edit = all[key]
+      if (edit === undefined) return
+      change(edit)
+      edit.isOwn = true
+    })
     const edit = this.find(message)
-    if (edit === undefined || edit.isSending) return
-    const { sessionId, messageId, prompt } = edit
-    const answer = await previewOf({ action: 'recall', sessionId, messageId })
-    const isGone = !answer.ok && explain(answer.error)[0] === 'refused.already-recalled'
-    if (!isGone || this.find(message) !== edit) return
-    this.close(edit)
+    saved.set(key, edit && isChanged(edit) ? edit : undefined)
+  }
+
+  /** If the message has left the conversation, what was typed moves to the composer, unless it was sent after all. */
+  async #rescue(message: MessageAddress): Promise<void> {
+    const { sessionId, messageId } = message
+    const { views, drafts } = this.#parts
+    const [held, view] = [this.find(message), views.of(sessionId).getSnapshot()]
+    if (held === undefined || held.isSending || view === undefined || !isHidden(view, held.seq)) return
+    // A message is on its way into the conversation, and may be this edit. The view changes again when it is there.
+    if (view.notices.some(({ isEnding }) => isEnding)) return
+
+    const answer = await post<readonly ListedAttempt[]>(ROUTES.attempts, { sessionId, messageId })
+    if (this.find(message) !== held) return
+    const edit = held.isOwn ? held : saved.get(keyOf(held))
+    this.discard({ ...held, ...edit })
+    if (edit === undefined || !isChanged(edit)) return
     const text = spellOut(edit)
-    if (text === textOf(prompt)) return
-    await this.#drafts.restore(
-      sessionId,
-      [...attachmentsOf(prompt), { type: 'text', text }],
-      'warning.rescued',
-    )
-  }
-
-  #put(edit: Edit): void {
-    this.store.set([...this.store.getSnapshot().filter((other) => !isSame(other, edit)), edit])
+    const isThisEdit = (attempt: ListedAttempt): boolean =>
+      attempt.messageId !== messageId && attempt.text === text.trim()
+    if (answer.ok && answer.value.some(isThisEdit)) return
+    const content: Block[] = [
+      ...keptAttachments(edit).map(([, attachment]) => attachment),
+      { type: 'text', text },
+    ]
+    drafts.restore(sessionId, [{ content, files: held.added }], 'warning.rescued')
   }
 }
 
-export function canSend({ text, attachments, isSending }: Edit): boolean {
-  return !isSending && (text.trim() !== '' || attachments.length > 0)
+/** The prompt's attachments that are to be sent again, each with its index. */
+export function keptAttachments({ prompt, removed }: SavedEdit): [number, Attachment][] {
+  return [...attachmentsOf(prompt).entries()].filter(([index]) => !removed.includes(index))
 }
 
-/** Plain text and the short forms of references, in turn. */
-export function runsOf({ text, references }: Pick<Edit, 'text' | 'references'>): string[] {
-  if (references.size === 0) return [text]
-  const forms = [...references.keys()].map((form) => form.replace(/[^\p{L}\p{N}]/gu, escapeSign))
-  return text.split(new RegExp(`(${forms.join('|')})`, 'u'))
+export function canSend(edit: Edit): boolean {
+  return !edit.isSending && (edit.text.trim() !== '' || keptAttachments(edit).length + edit.added.length > 0)
 }
 
-function escapeSign(sign: string): string {
-  return `\\u{${sign.codePointAt(0)!.toString(16)}}`
+function isChanged(edit: SavedEdit): boolean {
+  return edit.removed.length + edit.addedNames.length > 0 || spellOut(edit) !== textOf(edit.prompt)
 }
 
-/** A reference reads `@[title]`. A title that is taken, by another session or by plain text, gets a number. */
-function shorten(spelled: string): Pick<Edit, 'text' | 'references'> {
-  const plain = respellSessions(spelled, () => '')
-  const references = new Map<string, string>()
-  const text = respellSessions(spelled, ({ label, ref }) => {
-    let form = `@[${label}]`
-    for (let count = 2; plain.includes(form) || (references.get(form) ?? ref) !== ref; count++)
-      form = `@[${label} ${count}]`
-    references.set(form, ref)
-    return form
+function keyOf({ sessionId, messageId }: MessageAddress): string {
+  return `${sessionId}.${messageId}`
+}
+
+function encode(file: File): Promise<{ name: string; mediaType: string; data: string }> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader()
+    reader.onload = () => {
+      const url = reader.result as string
+      resolve({ name: file.name, mediaType: file.type, data: url.slice(url.indexOf(',') + 1) })
+    }
+    reader.onerror = () => reject(reader.error)
+    reader.readAsDataURL(file)
   })
-  return { text, references }
-}
-
-function spellOut(edit: Edit): string {
-  return runsOf(edit)
-    .map((run) => edit.references.get(run) ?? run)
-    .join('')
-}
-
-function isSame(left: MessageAddress, right: MessageAddress): boolean {
-  return left.sessionId === right.sessionId && left.messageId === right.messageId
 }

@@ -3,21 +3,26 @@
  * This state cannot live in the row that was clicked, because the write makes that row vanish.
  */
 import { flushSync } from 'react-dom'
-import { sameJson } from '../../../log/json.ts'
-import type { LivePreview, Written } from '../../protocol.ts'
+import type { Edited, LivePreview, Topic, Written } from '../../protocol.ts'
+import { typedAnswers } from '../dsh/question.ts'
 import { scrollToEnd } from '../dsh/scroll.ts'
 import { brokenSeams } from '../dsh/seams.ts'
+import { settleSteering } from '../dsh/steering.tsx'
+import type { Context } from '../dsh/types.ts'
+import type { Translate } from '../locale/words.ts'
 import type { Answer, ApiFailure } from './api.ts'
 import type { Drafts } from './drafts.ts'
 import {
   asksAlways,
   previewOf,
   reachesOutside,
+  topicsOf,
   writerOf,
   type Consent,
   type Intent,
   type MessageAddress,
 } from './intent.ts'
+import type { Returning } from './session-draft.ts'
 import { createStore, type Store } from './store.ts'
 import type { Warnings } from './warnings.ts'
 
@@ -35,40 +40,57 @@ export type Question = { readonly intent: Intent } & (
 /** One request, from the click to its end. */
 interface Run {
   readonly intent: Intent
-  readonly settle: (isDone: boolean) => void
+  readonly settle: (written: Written | undefined) => void
+  /** What the user had typed in answer to the agent's question when the write stopped the turn. */
+  answers?: readonly string[]
   /** The scope of a write that got no answer, and so may have happened. */
   unanswered?: LivePreview
 }
 
+/** A message that was sent again, by the ids of the old one and the new one, and how many later turns went with it. */
+export interface SetAside {
+  readonly messageId: string
+  readonly by: string
+  readonly laterTurns: number
+}
+
 export class Flow {
+  /** What the last request set aside, if that was more than its own turn. */
+  readonly setAside: Store<SetAside | undefined> = createStore<SetAside | undefined>(undefined)
   readonly question: Store<Question | undefined> = createStore<Question | undefined>(undefined)
+  readonly #ctx: Context
+  readonly #t: Translate
   readonly #drafts: Drafts
   readonly #warnings: Warnings
+  /** What the user has been told that this DSH cannot check. */
+  readonly #toldTopics = new Set<Topic>()
   #run: Run | undefined
 
-  constructor(drafts: Drafts, warnings: Warnings) {
+  constructor(ctx: Context, drafts: Drafts, warnings: Warnings, t: Translate) {
+    this.#ctx = ctx
+    this.#t = t
     this.#drafts = drafts
     this.#warnings = warnings
   }
 
-  /** Each of these five settles when the request is over: true if it was done. Only one runs at a time. */
-  recall(message: MessageAddress): Promise<boolean> {
+  /** Each of these five settles when the request is over: with what was written, if anything. Only one runs at a time. */
+  recall(message: MessageAddress): Promise<Written | undefined> {
     return this.#begin({ ...message, action: 'recall' })
   }
 
-  undo(notice: { readonly sessionId: string; readonly boundary: number }): Promise<boolean> {
+  undo(notice: { readonly sessionId: string; readonly boundary: number }): Promise<Written | undefined> {
     return this.#begin({ ...notice, action: 'undo' })
   }
 
-  regenerate(message: MessageAddress): Promise<boolean> {
+  regenerate(message: MessageAddress): Promise<Written | undefined> {
     return this.#begin({ ...message, action: 'regenerate' })
   }
 
-  edit(message: MessageAddress, text: string): Promise<boolean> {
-    return this.#begin({ ...message, action: 'edit', text })
+  edit(message: MessageAddress, edited: Edited): Promise<Written | undefined> {
+    return this.#begin({ ...message, action: 'edit', edited })
   }
 
-  switchTo(attempt: MessageAddress): Promise<boolean> {
+  switchTo(attempt: MessageAddress): Promise<Written | undefined> {
     return this.#begin({ ...attempt, action: 'switch' })
   }
 
@@ -78,27 +100,25 @@ export class Flow {
     if (run === undefined || question?.stage !== 'asking') return
     const { intent, preview } = question
     this.question.set({ intent, stage: 'writing', preview })
-
-    // The host discards the whole queue, so nothing may have joined it unseen.
-    if (preview.queued.length > 0) {
-      const fresh = await previewOf(intent)
-      if (!fresh.ok || !sameJson(fresh.value.queued, preview.queued)) return this.#show(run, fresh, true)
-    }
+    for (const topic of topicsOf(preview.unchecked)) this.#toldTopics.add(topic)
     return this.#write(run, { preview, stopWork })
   }
 
   cancel(): void {
     const run = this.#run
     if (run === undefined || this.question.getSnapshot()?.stage === 'writing') return
-    this.#end(run, false)
-    // If the recall did happen, this is the last chance to give its text back.
-    if (run.intent.action === 'recall' && run.unanswered) this.#handBack(run.intent, run.unanswered)
+    this.#end(run, undefined)
+    // If the write did happen, this is the last chance to give text back.
+    if (run.unanswered) this.#handBack(run, run.unanswered, undefined)
   }
 
-  #begin(intent: Intent): Promise<boolean> {
+  #begin(intent: Intent): Promise<Written | undefined> {
     if (this.#run !== undefined || brokenSeams().some(({ isNeeded }) => isNeeded))
-      return Promise.resolve(false)
-    this.#warnings.remove(({ sessionId }) => sessionId === intent.sessionId)
+      return Promise.resolve(undefined)
+    // A line that shows text may have the last copy of it.
+    this.#warnings.remove(
+      ({ sessionId, phrase }) => sessionId === intent.sessionId && phrase[0] !== 'warning.composer',
+    )
     return new Promise((settle) => void this.#preview((this.#run = { intent, settle })))
   }
 
@@ -120,18 +140,15 @@ export class Flow {
   async #write(run: Run, consent: Consent, write = writerOf(run.intent, consent)): Promise<void> {
     const { intent } = run
     const { preview } = consent
+    if (preview.running) run.answers ??= typedAnswers(intent.sessionId)
+    settleSteering(this.#ctx, intent.sessionId)
     let answer = await write()
     // Only the reply may have been lost, and then the host repeats it.
     if (isUnanswered(answer)) {
       run.unanswered = preview
       answer = await write()
     }
-    if (answer.ok) {
-      this.#end(run, true)
-      if (answer.value.sent !== undefined) scrollToEnd()
-      if (!answer.value.saved) this.#warnings.add(intent.sessionId, 'warning.unsaved')
-      return this.#handBack(intent, preview)
-    }
+    if (answer.ok) return this.#succeed(run, preview, answer.value)
     if (isStale(answer.error)) return this.#show(run, await previewOf(intent), true)
     if (!isUnanswered(answer)) return this.#fail(run, answer.error, () => this.#preview(run))
     this.#fail(run, { code: 'unconfirmed' }, () => {
@@ -144,19 +161,49 @@ export class Flow {
     this.question.set({ intent, stage: 'failed', problem, retry })
   }
 
-  #end(run: Run, isDone: boolean): void {
+  #end(run: Run, written: Written | undefined): void {
     this.#run = undefined
     // At once, because a dialog that closes later would take the focus back from whoever is given it next.
     flushSync(() => this.question.set(undefined))
-    run.settle(isDone)
+    run.settle(written)
   }
 
-  #handBack({ action, sessionId }: Intent, { prompt, promptSource }: LivePreview): void {
+  #succeed(run: Run, preview: LivePreview, written: Written): void {
+    const { intent } = run
+    const { sent, saved, unchecked = [] } = written
+    this.#end(run, written)
+    const laterTurns = preview.removedTurns - 1
+    const hasSetAside = sent !== undefined && 'messageId' in intent && laterTurns > 0
+    this.setAside.set(hasSetAside ? { messageId: intent.messageId, by: sent, laterTurns } : undefined)
+    if (sent !== undefined) scrollToEnd()
+    if (!saved) this.#warnings.add(intent.sessionId, 'warning.unsaved')
+    for (const topic of topicsOf([...preview.unchecked, ...unchecked])) {
+      if (this.#toldTopics.has(topic)) continue
+      this.#toldTopics.add(topic)
+      this.#warnings.add(intent.sessionId, 'unchecked.line', { what: this.#t(`unchecked.${topic}`) })
+    }
+    this.#handBack(run, preview, written)
+  }
+
+  /** Gives the composer all that the write has taken from the user. `written` is undefined if the outcome is unknown. */
+  #handBack({ intent, answers = [] }: Run, preview: LivePreview, written: Written | undefined): void {
+    const { action, sessionId } = intent
     // What a goal or a schedule sent was never in the composer.
-    const typed = (promptSource === 'user' && prompt) || []
-    if (action === 'undo' || action === 'switch') void this.#drafts.withdraw(sessionId, typed)
-    else if (action === 'recall' && typed.length > 0) void this.#drafts.restore(sessionId, typed)
-    else this.#drafts.focus(sessionId)
+    const prompt = (preview.promptSource === 'user' && preview.prompt) || []
+    const isUnsent = action === 'regenerate' && written !== undefined && written.sent === undefined
+    const queued = written ? (written.discarded ?? []) : preview.queued
+    const returning: Returning[] = [
+      ...((action === 'recall' || isUnsent) && prompt.length > 0
+        ? [{ content: prompt, isRecalled: true }]
+        : []),
+      ...answers.map((text) => ({ content: [{ type: 'text', text } as const] })),
+      ...queued.map(({ content }) => ({ content })),
+    ]
+    const comesBack = action === 'undo' || action === 'switch'
+    if (comesBack && written) this.#drafts.withdraw(sessionId, prompt)
+    if (returning.length > 0)
+      this.#drafts.restore(sessionId, returning, isUnsent ? 'warning.unsent' : undefined)
+    else if (!comesBack && written) this.#drafts.focus(sessionId)
   }
 }
 

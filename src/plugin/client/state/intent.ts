@@ -1,5 +1,12 @@
 /** What a person can ask for, and how each is put to the host. */
-import { ROUTES, type LivePreview, type Topic, type Unchecked, type Written } from '../../protocol.ts'
+import {
+  ROUTES,
+  type Edited,
+  type LivePreview,
+  type Topic,
+  type Unchecked,
+  type Written,
+} from '../../protocol.ts'
 import { post, type Answer } from './api.ts'
 
 export interface MessageAddress {
@@ -9,7 +16,7 @@ export interface MessageAddress {
 
 export type Intent =
   | (MessageAddress & { readonly action: 'recall' | 'regenerate' | 'switch' })
-  | (MessageAddress & { readonly action: 'edit'; readonly text: string })
+  | (MessageAddress & { readonly action: 'edit'; readonly edited: Edited })
   | { readonly action: 'undo'; readonly sessionId: string; readonly boundary: number }
 
 /** What the person has agreed to. */
@@ -28,7 +35,7 @@ export function writerOf(intent: Intent, { preview, stopWork }: Consent): () => 
   const body = {
     ...targetOf(intent),
     ...(action === 'regenerate' && { resend: true }),
-    ...(action === 'edit' && { resend: { text: intent.text } }),
+    ...(action === 'edit' && { resend: intent.edited }),
     expectLast: preview.last,
     stop: preview.running,
     discardQueued: preview.queued.length > 0,

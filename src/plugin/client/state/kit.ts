@@ -1,11 +1,15 @@
+import type { Attachment } from '../dsh/attachments.ts'
 import { respellSessions } from '../dsh/references.ts'
 import { maskSecrets } from '../dsh/secrets.ts'
 import type { Context } from '../dsh/types.ts'
 import type { Translate } from '../locale/words.ts'
+import { readAttachment } from './api.ts'
+import { Browsing } from './browsing.ts'
 import { Drafts } from './drafts.ts'
 import { Edits } from './edits.ts'
 import { Flow } from './flow.ts'
 import { Viewer } from './viewer.ts'
+import { Views } from './views.ts'
 import { Warnings } from './warnings.ts'
 
 /** What the plugin's components share, for as long as the plugin is loaded. */
@@ -19,7 +23,10 @@ export interface Kit {
     /** Masked, and with each reference to a session as `@title`. */
     readonly plain: (text: string) => string
   }
+  readonly readAttachment: (sessionId: string, attachment: Attachment) => Promise<File>
+  readonly views: Views
   readonly flow: Flow
+  readonly browsing: Browsing
   readonly edits: Edits
   readonly drafts: Drafts
   readonly viewer: Viewer
@@ -29,15 +36,21 @@ export interface Kit {
 export function createKit(ctx: Context, t: Translate): Kit {
   const warnings = new Warnings()
   const drafts = new Drafts(ctx, warnings)
-  const flow = new Flow(drafts, warnings)
+  const views = new Views(warnings)
+  const flow = new Flow(ctx, drafts, warnings, t)
+  const edits = new Edits({ flow, drafts, views, warnings })
+  ctx.effect(() => () => edits.close())
   const masked = (text: string): string => maskSecrets(ctx, text)
   const plain = (text: string): string => respellSessions(masked(text), ({ label }) => `@${label}`)
   return {
     t,
     text: { masked, plain },
+    readAttachment: (sessionId, attachment) => readAttachment(ctx, sessionId, attachment),
+    views,
     flow,
+    browsing: new Browsing(flow, views),
     drafts,
-    edits: new Edits(flow, drafts, warnings),
+    edits,
     viewer: new Viewer(ctx),
     warnings,
   }

@@ -18,6 +18,15 @@ export class Warnings {
     this.store.update((warnings) => warnings.push(castDraft({ sessionId, phrase })))
   }
 
+  /** Does nothing if the session has a line with that word. */
+  addOnce(sessionId: string, ...phrase: Phrase): void {
+    if (!this.store.getSnapshot().some(saying(sessionId, phrase[0]))) this.add(sessionId, ...phrase)
+  }
+
+  withdraw(sessionId: string, word: Word): void {
+    if (this.store.getSnapshot().some(saying(sessionId, word))) this.remove(saying(sessionId, word))
+  }
+
   remove(test: (warning: Warning) => boolean): void {
     this.store.set(this.store.getSnapshot().filter((warning) => !test(warning)))
   }
@@ -32,4 +41,8 @@ export class Warnings {
       said = due
     })
   }
+}
+
+function saying(sessionId: string, word: Word): (warning: Warning) => boolean {
+  return (warning) => warning.sessionId === sessionId && warning.phrase[0] === word
 }

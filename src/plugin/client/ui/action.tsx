@@ -10,6 +10,8 @@ interface ActionProps {
   readonly buttonRef?: Ref<HTMLButtonElement>
   /** Only a button that opens a menu has this. */
   readonly isMenuOpen?: boolean
+  /** Each of several quick clicks counts. */
+  readonly repeats?: boolean
   /** Without it the button is unavailable, and still keeps the focus. */
   readonly onPress?: () => void
   readonly children: ReactNode
@@ -21,6 +23,7 @@ export function Action({
   hint = label,
   buttonRef,
   isMenuOpen,
+  repeats,
   onPress,
   children,
 }: ActionProps): ReactNode {
@@ -34,7 +37,7 @@ export function Action({
         aria-haspopup={isMenuOpen === undefined ? undefined : 'menu'}
         aria-expanded={isMenuOpen}
         aria-disabled={onPress === undefined || undefined}
-        onClick={onPress && onFirstClick(onPress)}
+        onClick={onPress && (repeats ? onPress : onFirstClick(onPress))}
       >
         {children}
       </button>

@@ -3,6 +3,7 @@ import { Button } from '../dsh/components.tsx'
 import { useState, type ReactNode } from 'react'
 import { ROUTES, type ListedAttempt } from '../../protocol.ts'
 import { NextIcon } from '../dsh/icons.ts'
+import { reveal } from '../dsh/scroll.ts'
 import type { SessionProps } from '../dsh/types.ts'
 import { counted } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
@@ -36,7 +37,12 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
       </div>
     )
   return (
-    <ol className="dsh-recall-attempts" aria-label={kit.t('attempts.list')} onKeyDown={onEscape(close)}>
+    <ol
+      ref={revealWithMessage}
+      className="dsh-recall-attempts"
+      aria-label={kit.t('attempts.list')}
+      onKeyDown={onEscape(close)}
+    >
       {answer.value.map((attempt, index) => {
         const address = { sessionId, messageId: attempt.messageId }
         const message = { kit, ...address }
@@ -85,6 +91,11 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
       })}
     </ol>
   )
+}
+
+/** The current attempt within the list, the message above the list, and the list itself if both do not fit. */
+function revealWithMessage(list: HTMLElement | null): void {
+  reveal(list?.querySelector('[aria-current]'), list?.closest('[data-chat-flow-kind]'), list)
 }
 
 function Summary({

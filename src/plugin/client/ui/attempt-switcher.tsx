@@ -1,8 +1,11 @@
 /** ‹ 2 / 3 › under a message that has other attempts. */
 import type { ReactNode } from 'react'
 import { NextIcon, PreviousIcon } from '../dsh/icons.ts'
+import { counted } from '../locale/words.ts'
 import type { Control } from '../state/focus.ts'
+import { useObserved } from '../state/store.ts'
 import { Action, onEscape, onFirstClick } from './action.tsx'
+import { dropRepeatClicks } from './repeat-clicks.ts'
 import type { MessageProps } from './row-kit.ts'
 
 interface Props extends MessageProps {
@@ -20,17 +23,34 @@ export function AttemptSwitcher({
   isListed,
   setListed,
 }: Props): ReactNode {
-  const { t, focus } = kit
-  const index = siblings.indexOf(messageId)
-  const arrow = (control: Control, other: string | undefined) => ({
-    buttonRef: focus.useHeir(messageId, control),
-    onPress:
-      other === undefined ? undefined : () => void switchTo({ kit, sessionId, messageId: other }, control),
-  })
+  const { t, focus, browsing } = kit
+  const target = useObserved(browsing.target)
+  const isBrowsing = target?.sessionId === sessionId && siblings.includes(target.messageId)
+  const index = siblings.indexOf(isBrowsing ? target.messageId : messageId)
+  const arrow = (control: Control, by: number) => {
+    const to = siblings[index + by]
+    const isLast = siblings[index + 2 * by] === undefined
+    const press = (attempt: string): void => {
+      // This switch is written at once, and may move something else under the pointer.
+      if (isLast) dropRepeatClicks()
+      browsing.step({
+        sessionId,
+        from: messageId,
+        to: attempt,
+        isLast,
+        onArrived: () => focus.handTo(attempt, control),
+      })
+    }
+    return {
+      buttonRef: focus.useHeir(messageId, control),
+      repeats: true,
+      onPress: to === undefined ? undefined : () => press(to),
+    }
+  }
   const label = t('attempts.position', { number: index + 1, count: siblings.length })
   return (
-    <span className="dsh-recall-switcher" role="group" aria-label={label}>
-      <Action label={t('attempts.previous')} {...arrow('previous', siblings[index - 1])}>
+    <span className="dsh-recall-switcher" role="group" aria-label={label} aria-busy={isBrowsing}>
+      <Action label={t('attempts.previous')} {...arrow('previous', -1)}>
         <PreviousIcon />
       </Action>
       <button
@@ -43,10 +63,31 @@ export function AttemptSwitcher({
       >
         {`${index + 1} / ${siblings.length}`}
       </button>
-      <Action label={t('attempts.next')} {...arrow('next', siblings[index + 1])}>
+      <Action label={t('attempts.next')} {...arrow('next', 1)}>
         <NextIcon />
       </Action>
     </span>
+  )
+}
+
+/** Under a message that was just sent again: the later turns that went with the attempt before it. */
+export function SetAsideLine({
+  kit: { t, flow },
+  messageId,
+  siblings,
+  isListed,
+  setListed,
+}: Props): ReactNode {
+  const setAside = useObserved(flow.setAside)
+  if (setAside?.by !== messageId || isListed) return null
+  const [word, { count } = {}] = counted('attempts.setAside', setAside.laterTurns)
+  return (
+    <p className="dsh-recall-under" role="status">
+      {t(word, { count, number: siblings.indexOf(setAside.messageId) + 1 })}
+      <button type="button" className="dsh-recall-link" onClick={onFirstClick(() => setListed(true))}>
+        {t('attempts.showList')}
+      </button>
+    </p>
   )
 }
 

@@ -1,18 +1,22 @@
 /** Edits a message in the place of its bubble. */
 import { Button } from '../dsh/components.tsx'
 import {
-  useEffect,
   useId,
   useLayoutEffect,
   useRef,
+  useState,
   useSyncExternalStore,
   type KeyboardEvent,
   type ReactNode,
 } from 'react'
-import { canSend, runsOf, type Edit } from '../state/edits.ts'
+import { AttachIcon } from '../dsh/icons.ts'
+import { holdWhileTyping } from '../dsh/scroll.ts'
+import { runsOf } from '../state/edit-text.ts'
+import { canSend, MOST_ADDED_MIB, type Edit } from '../state/edits.ts'
 import type { MessageAddress } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
-import { KeptAttachments } from './kept-attachments.tsx'
+import { Action, onFirstClick } from './action.tsx'
+import { EditorAttachments } from './editor-attachments.tsx'
 import { dropRepeatClicks } from './repeat-clicks.ts'
 
 /**
@@ -21,30 +25,70 @@ import { dropRepeatClicks } from './repeat-clicks.ts'
  */
 const INPUT_METHOD_KEY = 229
 
-export function useIsEditing({ edits }: Kit, sessionId: string, messageId: string): boolean {
-  return useSyncExternalStore(edits.store.subscribe, () => edits.find({ sessionId, messageId }) !== undefined)
+/** `left`: the editor is closed, and holds changes that have not been sent. */
+export function useEditState({ edits }: Kit, message: MessageAddress): 'open' | 'left' | undefined {
+  return useSyncExternalStore(edits.store.subscribe, () => {
+    const edit = edits.find(message)
+    return edit && (edit.isOpen ? 'open' : 'left')
+  })
 }
 
 export function Editor({ kit, sessionId, messageId }: MessageAddress & { kit: Kit }): ReactNode {
   const { edits } = kit
   const edit = useSyncExternalStore(edits.store.subscribe, () => edits.find({ sessionId, messageId }))
-  useEffect(() => () => void edits.rescue({ sessionId, messageId }), [edits, sessionId, messageId])
   return edit && <OpenEditor kit={kit} edit={edit} />
+}
+
+/** Under a message whose editor was left with Escape. */
+export function UnsentEditLine({
+  kit: { t, edits },
+  sessionId,
+  messageId,
+}: MessageAddress & { kit: Kit }): ReactNode {
+  const message = { sessionId, messageId }
+  const discard = (): void => {
+    const edit = edits.find(message)
+    if (edit) edits.discard(edit)
+  }
+  return (
+    <p className="dsh-recall-under" role="status">
+      {t('editor.unsent')}
+      <button
+        type="button"
+        className="dsh-recall-link"
+        onClick={onFirstClick(() => void edits.open(message))}
+      >
+        {t('editor.continue')}
+      </button>
+      <button type="button" className="dsh-recall-link" onClick={onFirstClick(discard)}>
+        {t('editor.discard')}
+      </button>
+    </p>
+  )
 }
 
 function OpenEditor({ kit, edit }: { kit: Kit; edit: Edit }): ReactNode {
   const { t, edits } = kit
   const form = useRef<HTMLDivElement>(null)
+  const picker = useRef<HTMLInputElement>(null)
   const hint = useId()
+  const [isTooLarge, setTooLarge] = useState(false)
   useLayoutEffect(() => {
     takeFocus(form.current!)
     dropRepeatClicks()
     return dropRepeatClicks
   }, [])
+  useLayoutEffect(() => holdWhileTyping(form.current!), [])
 
   const cancel = (): void => {
-    if (!edit.isSending) edits.close(edit)
+    if (!edit.isSending) edits.discard(edit)
   }
+  const focusField = (): void => form.current?.querySelector('textarea')?.focus()
+  const add = (files: FileList | null): void => {
+    if (files?.length && !edit.isSending) setTooLarge(!edits.setAdded(edit, [...edit.added, ...files]))
+    focusField()
+  }
+  const lostNames = edit.addedNames.slice(edit.added.length)
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key, shiftKey, repeat, target } = event
     if (event.nativeEvent.isComposing || event.keyCode === INPUT_METHOD_KEY) return
@@ -54,12 +98,16 @@ function OpenEditor({ kit, edit }: { kit: Kit; edit: Edit }): ReactNode {
     event.preventDefault()
     if (repeat) return
     if (sends) void edits.send(edit)
-    else cancel()
+    else if (!edit.isSending) edits.leave(edit)
   }
 
   return (
     <div ref={form} className="dsh-recall-editor" aria-busy={edit.isSending} onKeyDown={onKeyDown}>
-      <KeptAttachments kit={kit} edit={edit} />
+      <EditorAttachments kit={kit} edit={edit} onRemoved={focusField} />
+      {isTooLarge && <p role="alert">{t('editor.tooLarge', { size: MOST_ADDED_MIB })}</p>}
+      {lostNames.length > 0 && (
+        <p role="alert">{kit.text.masked(t('editor.attachAgain', { names: lostNames.join(', ') }))}</p>
+      )}
       <div className="dsh-recall-editor-scroll">
         {/* A textarea can neither grow nor mark a reference. A copy of its text behind it does both. */}
         <div className="dsh-recall-editor-copy" aria-hidden>
@@ -73,9 +121,24 @@ function OpenEditor({ kit, edit }: { kit: Kit; edit: Edit }): ReactNode {
           value={edit.text}
           readOnly={edit.isSending}
           onChange={({ target }) => edits.type(edit, target.value)}
+          onPaste={({ clipboardData }) => add(clipboardData.files)}
         />
       </div>
       <div className="dsh-recall-editor-footer">
+        <Action label={t('editor.attach')} onPress={() => picker.current?.click()}>
+          <AttachIcon />
+        </Action>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            add(target.files)
+            // The same file can then be chosen again.
+            target.value = ''
+          }}
+        />
         <span id={hint}>{t('editor.hint')}</span>
         <Button variant="outline" size="sm" aria-disabled={edit.isSending || undefined} onClick={cancel}>
           {t('action.cancel')}

@@ -9,8 +9,8 @@ import type { RowProps } from '../dsh/types.ts'
 import { useObserved } from '../state/store.ts'
 import { Action, UnlessSubagent } from './action.tsx'
 import { AttemptList } from './attempt-list.tsx'
-import { AttemptSwitcher } from './attempt-switcher.tsx'
-import { Editor, useIsEditing } from './editor.tsx'
+import { AttemptSwitcher, SetAsideLine } from './attempt-switcher.tsx'
+import { Editor, UnsentEditLine, useEditState } from './editor.tsx'
 import { RecallIcon } from './icons.tsx'
 import type { MessageProps, RowKit } from './row-kit.ts'
 import { RowMenu } from './row-menu.tsx'
@@ -23,7 +23,8 @@ export function humanRow(kit: RowKit, shipped: Row): Row {
   const Message = messageWithButtons(shipped)
   return function HumanRow(props): ReactNode {
     const message = { kit, sessionId: props.sessionId, messageId: props.node.id }
-    const isEditing = useIsEditing(kit, message.sessionId, message.messageId)
+    const editState = useEditState(kit, message)
+    const isEditing = editState === 'open'
     const wasEditing = useRef(false)
     useEffect(() => {
       if (wasEditing.current && !isEditing) kit.focus.handTo(message.messageId, 'edit')
@@ -32,7 +33,10 @@ export function humanRow(kit: RowKit, shipped: Row): Row {
     return isEditing ? (
       <Editor {...message} />
     ) : (
-      <PromptRow Row={Message} row={props} message={message} canEdit />
+      <>
+        <PromptRow Row={Message} row={props} message={message} canEdit />
+        {editState === 'left' && <UnsentEditLine {...message} />}
+      </>
     )
   }
 }
@@ -78,6 +82,9 @@ function PromptRow({ Row, row, message, canEdit }: PromptRowProps): ReactNode {
   return (
     <>
       <Row {...row} buttons={buttons} menu={menu} />
+      {siblings && (
+        <SetAsideLine {...message} siblings={siblings} isListed={isListed} setListed={setListed} />
+      )}
       {siblings && isListed && (
         <Guard seam="messageRows">
           <AttemptList {...message} useSession={row.useSession} onClose={() => setListed(false)} />

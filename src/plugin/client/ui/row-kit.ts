@@ -1,10 +1,8 @@
 import type { Focus } from '../state/focus.ts'
 import type { Kit } from '../state/kit.ts'
-import type { Views } from '../state/views.ts'
 
 /** What the conversation's rows share. */
 export interface RowKit extends Kit {
-  readonly views: Views
   readonly focus: Focus
 }
 

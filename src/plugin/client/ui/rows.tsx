@@ -6,18 +6,18 @@ import type { Context, RowProps } from '../dsh/types.ts'
 import { Focus } from '../state/focus.ts'
 import type { Kit } from '../state/kit.ts'
 import type { ViewNotice } from '../../../conversation/view.ts'
-import { Views } from '../state/views.ts'
 import { humanRow, triggerRow, type MessageRowProps } from './message-row.tsx'
 import { NoticeRow } from './notice.tsx'
+import { joinSteering } from './steering-row.tsx'
 import { turnEndRow, type TurnEndProps } from './turn-end-row.tsx'
 
 export function joinRows(ctx: Context, shared: Kit): void {
-  const { warnings } = shared
-  const kit = { ...shared, views: new Views(warnings), focus: new Focus() }
+  const kit = { ...shared, focus: new Focus() }
   hideRecalled(ctx, kit.views)
   decorate<MessageRowProps>(ctx, 'messageRows', (shipped) => humanRow(kit, shipped))
   decorate<MessageRowProps>(ctx, 'triggerRows', (shipped) => triggerRow(kit, shipped))
   decorate<TurnEndProps>(ctx, 'turnEndRows', (shipped) => turnEndRow(kit, shipped))
+  joinSteering(ctx, kit)
   addToSlot(ctx, 'noticeRow', (props: RowProps<ViewNotice>) => <NoticeRow kit={kit} {...props} />, {
     key: NOTICE_KIND,
   })

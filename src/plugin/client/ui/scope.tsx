@@ -2,6 +2,7 @@
 import { useState, type ReactNode } from 'react'
 import type { Block } from '../../../log/events.ts'
 import type { LivePreview } from '../../protocol.ts'
+import { typedAnswers } from '../dsh/question.ts'
 import { counted, type Phrase, type Word } from '../locale/words.ts'
 import { somethingStays, topicsOf, type Intent } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
@@ -31,6 +32,7 @@ export function Scope(props: Props): ReactNode {
     promptSource === null || promptSource === 'user'
       ? prompt
       : [{ type: 'text', text: t(`dialog.from.${promptSource}`) }]
+  const [answers] = useState(() => typedAnswers(intent.sessionId))
   const restores = intent.action === 'undo' || intent.action === 'switch'
   const goes = counted(intent.action === 'recall' ? 'dialog.removed' : 'dialog.setAside', removedTurns)
   return (
@@ -50,6 +52,7 @@ export function Scope(props: Props): ReactNode {
         title="dialog.queued"
         items={preview.queued.map((it) => plainTextOf(kit, it.content))}
       />
+      {preview.running && <List kit={kit} title="dialog.answers" items={answers} />}
       <List kit={kit} title="dialog.schedules" items={preview.schedules} />
       <List kit={kit} title="dialog.changedFiles" items={preview.changedFiles} kind="paths" />
       {preview.partial.includes('changedFiles') && (

@@ -3,6 +3,7 @@ import { Fragment, type ReactNode } from 'react'
 import { textOf } from '../../../log/messages.ts'
 import { ROUTES, type ReadBody, type ReadMessage } from '../../protocol.ts'
 import { Markdown } from '../dsh/markdown.tsx'
+import { reveal } from '../dsh/scroll.ts'
 import { explain } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
 import type { Answer } from '../state/api.ts'
@@ -30,7 +31,7 @@ export function Transcript({ kit, of, version, isPlain }: Props): ReactNode {
     <ol
       className="dsh-recall-transcript"
       aria-label={kit.t('transcript.label')}
-      {...(!isPlain && { ref: reveal, tabIndex: 0 })}
+      {...(!isPlain && { ref: revealWhole, tabIndex: 0 })}
     >
       {answer.value.map((message) => (
         <Fragment key={message.id}>
@@ -42,11 +43,9 @@ export function Transcript({ kit, of, version, isPlain }: Props): ReactNode {
   )
 }
 
-/** Scrolls to what has been opened, with its heading. It waits out the frame in which DSH follows the chat's end. */
-function reveal(list: HTMLElement | null): void {
-  requestAnimationFrame(() =>
-    requestAnimationFrame(() => list?.parentElement?.scrollIntoView({ block: 'nearest' })),
-  )
+/** With its heading. */
+function revealWhole(list: HTMLElement | null): void {
+  reveal(list?.parentElement)
 }
 
 export function Unanswered({

@@ -10,7 +10,7 @@ export function WarningLines({
   kit: Kit
   sessionId: string
 }): ReactNode {
-  useEffect(() => drafts.visit(), [drafts, sessionId])
+  useEffect(() => drafts.visit(sessionId), [drafts, sessionId])
   return useObserved(warnings.store)
     .filter((warning) => (warning.sessionId ?? sessionId) === sessionId)
     .map((warning, index) => (

@@ -39,6 +39,18 @@ const LOOKUP_REFUSALS = new Map<unknown, 'not-found' | 'subagent' | 'writer-held
 /** The registry that publishes `events` names an owner by its id. */
 const ownerFor = (jobs: Holders['jobs'], agent: Agent): Agent | string => (jobs.events ? agent.id : agent)
 
+/** DSH refuses an attachment that is too large or is no real image. That is no failure of the seam. */
+async function storedOrRefused(
+  saving: Promise<BlockOf<'file'>['attachment']>,
+): Promise<{ attachment: BlockOf<'file'>['attachment'] } | { refusal: string }> {
+  try {
+    return { attachment: await saving }
+  } catch (error) {
+    if (members(error).name === 'AttachmentError') return { refusal: reasonOf(error) }
+    throw error
+  }
+}
+
 const serving = {
   /** Returns the way to take the route down. */
   addRoute: needed(
@@ -362,6 +374,23 @@ const resending = {
     'resend',
     { gives: v.optional(v.object({ config: shape.MODEL })) },
     via('session.requestHeader', (session) => session.requestHeader()),
+  ),
+  storeImage: helpful(
+    'resend',
+    { resolves: shape.STORED },
+    via(
+      'attachments.saveImages',
+      (attachments, image: { name: string; mediaType: string; data: Uint8Array }) =>
+        storedOrRefused(attachments.saveImages([image]).then(([attachment]) => attachment)),
+    ),
+  ),
+  /** Older lines take no files as attachments. */
+  storeFile: helpful(
+    'resend',
+    { resolves: shape.STORED, optional: true },
+    via('attachments.saveFile', (attachments, file: { name: string; data: Uint8Array }) =>
+      storedOrRefused(attachments.saveFile(file)),
+    ),
   ),
   modelInfo: helpful(
     'resend',

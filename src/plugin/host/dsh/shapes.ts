@@ -57,3 +57,8 @@ export const TELEMETRY_RECORD = v.object({
   channel: v.string(),
   attributes: v.object({ 'session.id': v.string(), 'event.seq': v.optional(v.number()) }),
 })
+
+export const STORED = v.union([
+  v.object({ attachment: v.object({ attachmentId: v.string() }) }),
+  v.object({ refusal: v.string() }),
+])

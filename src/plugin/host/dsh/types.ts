@@ -94,7 +94,11 @@ export interface Holders {
 
   agentPresets: { serviceFor(agent: Agent, name: 'planMode'): Given['planMode'] | undefined }
   agents: { list(): readonly Agent[] }
-  attachments: { readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array> }
+  attachments: {
+    readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array>
+    saveImages(images: readonly [object]): Promise<[BlockOf<'image'>['attachment']]>
+    saveFile(file: object): Promise<BlockOf<'file'>['attachment']>
+  }
   connection: {
     readonly trustedHosts: readonly string[]
     /** DSH 0.2 */

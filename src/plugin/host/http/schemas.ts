@@ -14,10 +14,24 @@ const flag = v.optional(v.boolean('must be true or false'))
 const decimal = v.pipe(v.string(), v.digits(NO_SEQ), v.transform(Number))
 const seq = v.pipe(v.union([v.number(), decimal], NO_SEQ), v.safeInteger(NO_SEQ), v.minValue(0, NO_SEQ))
 const NO_INDEX = 'must be a whole number from 0'
-const attachment = v.optional(v.pipe(v.number(NO_INDEX), v.safeInteger(NO_INDEX), v.minValue(0, NO_INDEX)))
+const index = v.pipe(v.number(NO_INDEX), v.safeInteger(NO_INDEX), v.minValue(0, NO_INDEX))
+const attachment = v.optional(index)
+const NO_BASE64 = 'must be base64'
+const upload = v.object({
+  name: v.string('must be a string'),
+  mediaType: v.string('must be a string'),
+  // A pattern for base64 would overflow the stack on a large file.
+  data: v.pipe(
+    v.string(NO_BASE64),
+    v.check((data) => Buffer.from(data, 'base64').toString('base64') === data, NO_BASE64),
+  ),
+})
 const resend = v.union(
-  [v.literal(true), v.object({ text: v.string() })],
-  'must be true, or an object with a `text`',
+  [
+    v.literal(true),
+    v.object({ text: v.string(), remove: v.optional(v.array(index)), add: v.optional(v.array(upload)) }),
+  ],
+  'must be true, or an object with a `text`, and perhaps `remove` and `add`',
 )
 
 function body<const Entries extends v.ObjectEntries>(entries: Entries) {

@@ -11,8 +11,18 @@ export const attempts = `
 [data-chat-flow-kind] div:has(> .dsh-recall-switcher) {
   opacity: 1 !important; flex-wrap: wrap; justify-content: flex-end; height: auto; row-gap: 0;
 }
+.dsh-recall-under {
+  display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; margin: 2px 0 0; text-align: end;
+  color: var(--dsw-alias-label-tertiary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 20px;
+}
+.dsh-recall-under > :first-child { margin-left: 4px; }
 
+/* A list leaves room for its message above it, and the composer lies over the end of the chat. */
+[data-chat-flow-kind]:has(.dsh-recall-attempts), .dsh-recall-attempts {
+  scroll-margin-block: 8px calc(var(--dsh-composer-height, 152px) + 8px);
+}
 .dsh-recall-attempts {
+  max-height: max(120px, 100dvh - var(--dsh-composer-height, 152px) - 200px); overflow-y: auto;
   box-sizing: border-box; max-width: 560px; margin: 6px 0 6px auto; padding: 4px; list-style: none;
   border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; container-type: inline-size;
   font-size: var(--dsh-content-font-size, 14px); line-height: 22px;
@@ -35,7 +45,7 @@ export const attempts = `
   .dsh-recall-attempt { grid-template-columns: auto minmax(0, 1fr) auto; }
   .dsh-recall-attempt-facts { grid-area: 2 / 2; }
 }
-.dsh-recall-attempts .dsh-recall-transcript { margin: 0; padding: 6px 10px; border: none; }
+.dsh-recall-attempts .dsh-recall-transcript { max-height: none; margin: 0; padding: 6px 10px; border: none; }
 /* On the left, clear of "Back to bottom". */
 .dsh-recall-attempt-footer { display: flex; padding: 6px 10px 8px; }
 `

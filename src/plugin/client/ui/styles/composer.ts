@@ -6,5 +6,5 @@ export const composer = `
   border-radius: 12px; background: var(--dsw-alias-state-warn-tertiary);
   color: var(--dsw-alias-label-primary); font-size: 13px; line-height: 20px;
 }
-.dsh-recall-warning span { flex: 1; min-width: 0; overflow-wrap: anywhere; }
+.dsh-recall-warning span { flex: 1; min-width: 0; max-height: 120px; overflow-y: auto; overflow-wrap: anywhere; white-space: pre-wrap; }
 `

@@ -24,9 +24,10 @@ export const notice = `
 
 .dsh-recall-status { margin: 0; padding: 7px 10px; color: var(--dsw-alias-label-tertiary); }
 /* The composer lies over the end of the chat. */
-.dsh-recall-notice, .dsh-recall-attempts > li { scroll-margin-block: 8px 160px; }
+.dsh-recall-notice { scroll-margin-block: 8px calc(var(--dsh-composer-height, 152px) + 8px); }
 .dsh-recall-transcript {
-  display: flex; flex-direction: column; gap: 8px; max-height: min(420px, 45vh); overflow-y: auto;
+  display: flex; flex-direction: column; gap: 8px; overflow-y: auto;
+  max-height: clamp(80px, 100dvh - var(--dsh-composer-height, 152px) - 150px, min(420px, 45vh));
   box-sizing: border-box; margin: 8px 0 0; padding: 12px 16px; list-style: none;
   border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px;
   color: var(--dsw-alias-label-secondary); line-height: 22px; overflow-wrap: anywhere;
