@@ -7,7 +7,7 @@ const dsh = useDsh()
 
 test("the manual's curl lines work with the address that DSH prints", async () => {
   const chat = await dsh.conversation('apple', 'banana')
-  const blocks = codeBlocks('sh').filter(
+  const blocks = codeBlocks('bash').filter(
     ({ page, code }) => page === 'docs/http-api.md' && code.includes('curl'),
   )
   const env = {

@@ -21,13 +21,15 @@ const SET_UP_TIMEOUT = 10 * 60_000
 const wine = new Wine()
 const dsh = new Dsh({ system: wine, beforeBoot: furnish })
 
+const installed = () => wine.path(join(dsh.home, 'profiles/web/node_modules/dsh-recall-kit'))
+
 /** Runs the installed `dsh-recall` on DSH's home. */
-function command(args: string[], { input = SECRET, env = {} } = {}) {
-  const cli = wine.path(join(dsh.home, 'profiles/web/node_modules/dsh-recall-kit/dist/cli.js'))
+function command(args: string[]) {
+  const cli = `${installed()}\\dist\\cli.js`
   return wine.node([cli, ...args], {
     cwd: dsh.project,
-    env: { DSH_HOME: wine.path(dsh.home), ...env },
-    input,
+    env: { DSH_HOME: wine.path(dsh.home) },
+    input: SECRET,
   })
 }
 
@@ -208,6 +210,12 @@ describe('once DSH has gone', () => {
     await command(['restore', '--all'])
     expect(await readFile(file)).toEqual(bytes)
     await succeeds('repair', chat.id, '--write')
+  })
+
+  test('the smoke test for other systems passes', async () => {
+    const script = join(import.meta.dirname, 'smoke.mjs')
+    const { stdout, stderr } = await wine.node([wine.path(script), installed()])
+    expect(stdout, stderr).toContain('works on win32')
   })
 
   test('on Linux, verify and DSH both refuse the home, and both take it once it is relocated', async () => {

@@ -31,7 +31,7 @@ export function addErase(program: Command, shell: Shell): void {
       program,
       'erase [logs...]',
       'overwrite a secret that scan found, or that you give unseen',
-      ['erase --id 5d41402a', 'erase --all', 'erase --all --write', 'erase 3b66 --write < key.txt'],
+      ['erase --id 5d41402a', 'erase --all', 'erase --all --write', 'erase 3b66 --write'],
     )
     .option('--all', 'in every session of the home')
     .option('--id <id>', 'a credential that scan listed; may be repeated', (id, ids?: string[]) => [

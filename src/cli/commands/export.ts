@@ -23,7 +23,7 @@ const BY_SUFFIX = new Map<string, ExportFormat>([
 export function addExport(program: Command, shell: Shell): void {
   shell
     .command(program, 'export <log>', 'write the conversation as Markdown, JSON or a web page', [
-      'export 3b66 > chat.md',
+      'export 3b66 --out chat.md',
       'export 3b66 --out timeline.html',
       'export export.zip --format json --include-recalled',
     ])

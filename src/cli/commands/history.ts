@@ -61,7 +61,7 @@ export function addHistory(program: Command, shell: Shell): void {
   shell
     .command(program, 'history <log>', 'show each prompt and attempt, its cost, and who removed what', [
       'history 3b66',
-      "history export.zip --json | jq '.[] | select(.visible | not)'",
+      'history export.zip --json',
     ])
     .option('--json', 'print an array of JSON')
     .action(async (name: string, options: CommonOptions) => {

@@ -14,11 +14,7 @@ interface Options extends CommonOptions {
 
 export function addList(program: Command, shell: Shell): void {
   shell
-    .command(program, 'list', 'list the sessions, the newest first', [
-      'list',
-      'list --health',
-      "list --json | jq -r 'select(.recalls > 0) | .id'",
-    ])
+    .command(program, 'list', 'list the sessions, the newest first', ['list', 'list --health', 'list --json'])
     .option('--health', 'verify each session too')
     .option('--json', 'print a line of JSON for each session')
     .action(async (options: Options) => {

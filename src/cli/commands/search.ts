@@ -23,7 +23,7 @@ export function addSearch(program: Command, shell: Shell): void {
   shell
     .command(program, 'search <text> [logs...]', 'find a message in any session', [
       'search checkout',
-      "search --regex 'port \\d+' --role user",
+      'search --regex "port [0-9]+" --role user',
       'search 超时 3b66 --include-recalled --json',
     ])
     .option('-E, --regex', 'take the text as a regular expression')

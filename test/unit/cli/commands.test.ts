@@ -165,6 +165,19 @@ test("export takes its format from the file's name, and overwrites nothing", asy
   expect(readFileSync(file)).toEqual(bytes)
 })
 
+test.for([[['--json']], [['--format', 'anthropic']]])(
+  'replay %j writes to --out what it would print, in UTF-8',
+  async ([flags]) => {
+    const { home, store } = scratchHome()
+    const [file, out] = [store(story().turn('你好')), join(home, 'request.json')]
+    const { stdout } = await dshRecall(['replay', file, ...flags])
+    expect(stdout).toContain('你好')
+    expect(await dshRecall(['replay', file, ...flags, '--out', out])).toMatchObject({ status: 0, stdout: '' })
+    expect(readFileSync(out, 'utf8')).toBe(stdout)
+    expect((await dshRecall(['replay', file, '--out', `${out}.txt`])).stderr).toContain('--out needs')
+  },
+)
+
 test('a closed pipe ends the real process quietly', async () => {
   const file = scratchHome().store(story(4, { deltaLength: 0 }).turn('long '.repeat(1_000_000)))
   const child = spawn(process.execPath, [
