@@ -12,7 +12,12 @@ const imported = {
 
 export default defineConfig([
   {
-    entry: { ...imported, cli: 'src/cli/main.ts', worker: 'src/offline/pool/worker.ts' },
+    entry: {
+      ...imported,
+      cli: 'src/cli/main.ts',
+      worker: 'src/offline/pool/worker.ts',
+      'rescue-worker': 'src/plugin/host/rescue/worker.ts',
+    },
     format: 'esm',
     target: 'node22',
     removeNodeProtocol: false,

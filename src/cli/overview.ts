@@ -1,7 +1,5 @@
 /** What a command has to say about a whole home: sessions that are alike in one group, each by its title. */
-import { basename, dirname } from 'node:path'
-import { idOfFolder } from '../log/store/names.ts'
-import { type HomeOptions, locateSessions } from '../offline/home/locate.ts'
+import { type HomeOptions, locateSessions, sessionIdOf } from '../offline/home/locate.ts'
 import { summarise } from '../offline/read/summary.ts'
 import { count } from '../offline/words.ts'
 import type { Output } from './output.ts'
@@ -28,8 +26,7 @@ export async function overviewLines(
 ): Promise<string[]> {
   if (mentions.length === 0) return []
   const logs = new Map(locateSessions(where).map((log) => [log.file, log]))
-  const idOf = (file: string): string => idOfFolder(basename(dirname(file)))
-  const names = shortIds([...logs.keys()].map(idOf))
+  const names = shortIds([...logs.values()].map(sessionIdOf))
   const lines: string[] = []
   for (const group of Map.groupBy(mentions, ({ status, cause }) => `${status} ${cause}`).values()) {
     const { status, style, cause } = group[0] as Mention
@@ -42,7 +39,7 @@ export async function overviewLines(
       // What is no session, such as a misplaced file, goes by its path.
       const log = logs.get(file)
       const { title, updatedAt = 0 } = log ? await summarise(log) : {}
-      const name = (log && names.get(idOf(file))) ?? file
+      const name = (log && names.get(sessionIdOf(log))) ?? file
       sessions.push({ name, title, updatedAt, details })
     }
     const listed = sessions.sort((a, b) => b.updatedAt - a.updatedAt).slice(0, MOST_LISTED)

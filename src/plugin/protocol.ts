@@ -4,6 +4,7 @@ import type { Block } from '../log/events.ts'
 import type { Result } from '../log/result.ts'
 import type { Preview } from '../recall/plan/preview.ts'
 import type { BusyReason, Refusal, Request } from '../recall/plan/request.ts'
+import type { RepairRefusal } from './rescue-protocol.ts'
 
 export const ROUTES = {
   recall: '/recall',
@@ -21,6 +22,13 @@ export const ROUTES = {
   view: '/recall/view',
   file: '/recall/file',
   status: '/recall/status',
+  sessions: '/recall/sessions',
+  check: '/recall/check',
+  repair: '/recall/repair',
+  restore: '/recall/restore',
+  salvage: '/recall/salvage',
+  export: '/recall/export',
+  diagnose: '/recall/diagnose',
 } as const
 
 /** A message's new text. It keeps its attachments, but for those in `remove`, and gains those in `add`. */
@@ -176,6 +184,11 @@ export interface ReadResult {
 export type Failure =
   | Refusal
   | {
+      readonly code: 'repair-refused'
+      readonly message: string
+      readonly details: { readonly reason: RepairRefusal }
+    }
+  | {
       readonly code: 'recall-rejected'
       readonly message: string
       readonly details:
@@ -198,6 +211,7 @@ export type Failure =
         | 'INTERNAL'
         | 'session-not-found'
         | 'file-not-found'
+        | 'log-unreadable'
       readonly message: string
       /** The needed seam that did not hold, if that is the cause. */
       readonly details?: { readonly seam: string }

@@ -19,11 +19,16 @@ const MAY_IMPORT = {
   'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool', 'valibot'],
   'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
   'testing/': [...CORE, 'repair/', 'node:', 'fast-check'],
-  'plugin/protocol.ts': CORE,
-  'plugin/host/': [...CORE, 'plugin/protocol.ts', 'node:', 'valibot'],
+  'plugin/protocol.ts': [...CORE, 'plugin/rescue-protocol.ts'],
+  'plugin/rescue-protocol.ts': CORE,
+  // Only the thread reads stored logs, and DSH's own thread loads `rescue` on demand.
+  'plugin/host/rescue/worker.ts': [...CORE, 'offline/', 'plugin/'],
+  'plugin/host/rescue/': [...CORE, 'repair/', 'plugin/', 'node:', 'tinypool'],
+  'plugin/host/': [...CORE, 'plugin/protocol.ts', 'plugin/rescue-protocol.ts', 'node:', 'valibot'],
   'plugin/client/': [
     ...CORE,
     'plugin/protocol.ts',
+    'plugin/rescue-protocol.ts',
     'react',
     'immer',
     'valibot',

@@ -9,9 +9,9 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs'
-import { basename, dirname, posix, relative, resolve, sep } from 'node:path'
+import { basename, dirname, join, posix, relative, resolve, sep } from 'node:path'
 import { type StoredSession, filesIn, hasSqliteStore, listRoot, rootOf } from '../../log/store/home.ts'
-import { type LogName, isProjectName, parseLogName } from '../../log/store/names.ts'
+import { type LogName, folderOfId, idOfFolder, isProjectName, parseLogName } from '../../log/store/names.ts'
 import { LogError } from '../../log/problem.ts'
 import type { LogSource } from '../../log/codec/read.ts'
 import type { ZipEntry } from '../../log/store/zip.ts'
@@ -119,6 +119,22 @@ export function locateSessions(options: HomeOptions): LocatedLog[] {
  */
 export function bindingName({ session }: LocatedLog): LogName | undefined {
   return session?.root === undefined ? undefined : session
+}
+
+/** The session with this very id, as the generation that DSH reads. It lists no project's sessions. */
+export function locateSession(id: string, options: HomeOptions): LocatedLog | undefined {
+  const root = rootFrom(options)
+  const projects = existsSync(root) ? readdirSync(root).filter(isProjectName) : []
+  const folder = projects
+    .map((project) => join(root, project, folderOfId(id)))
+    .find((path) => existsSync(path))
+  const [highest] = folder === undefined ? [] : filesIn(folder).generations
+  return highest && statSync(highest.file).isFile() ? atFile(highest.file, options) : undefined
+}
+
+/** The id that a session's folder has. */
+export function sessionIdOf({ file }: Pick<LocatedLog, 'file'>): string {
+  return idOfFolder(basename(dirname(file)))
 }
 
 export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {

@@ -22,6 +22,11 @@ export interface WriteOptions {
    * system for which the lock's addon has no build.
    */
   readonly dshStopped?: boolean | (() => Promise<boolean>)
+  /**
+   * The caller runs inside a DSH that takes the lock on a log of any format before it writes. So the lock is enough for
+   * formats v0 and v1 too, and nothing is written without it.
+   */
+  readonly isLockingDsh?: boolean
   /** By default the disk. */
   readonly storage?: Storage
 }
@@ -58,7 +63,7 @@ export async function withSessionLock<Result>(
   options: HomeOptions & WriteOptions,
   job: () => Promise<Result>,
 ): Promise<Result> {
-  const { hasLock } = formatOf({ version })
+  const hasLock = options.isLockingDsh || formatOf({ version }).hasLock
   if (!hasLock) await needStopped(options, `format v${version} has no lock`)
   else if (folder !== undefined && isOnOtherSystem(folder))
     await needStopped(options, `${folder} belongs to another system, whose lock cannot be seen from here`)

@@ -56,7 +56,7 @@ async function repairIfHarmed(
   return plan
 }
 
-async function childrenFirst(options: HomeOptions): Promise<LocatedLog[]> {
+export async function childrenFirst(options: HomeOptions): Promise<LocatedLog[]> {
   const parents = new Map<string | undefined, string | undefined>()
   const sessions: { log: LocatedLog; id?: string }[] = []
   for (const log of locateSessions(options)) {

@@ -418,6 +418,68 @@ const uploading = {
   ),
 }
 
+/** The rows of DSH's cache from which it lists a session. An event that they have seen twice does them no harm. */
+const LISTING_ROWS = ['title', 'sessionListMetadata']
+
+/** For stored logs that DSH refuses, and for turns that fail. A recall needs none of these. */
+const rescuing = {
+  /** The folder of all sessions. Without this, it is taken to be the usual one. */
+  sessionRoot: helpful(
+    'other',
+    { gives: v.string(), optional: true },
+    via('sessionPersistence.root', (store) => store.root),
+  ),
+  /** DSH began to lock a session when it began to open one through a handle. */
+  takesLocks: helpful(
+    'other',
+    { gives: v.boolean(), optional: true },
+    via('sessionPersistence.open', (store) => typeof store.open === 'function'),
+  ),
+  /** Whether DSH can read a stored session and fold its state. It does not resume the session. */
+  opensSession: helpful(
+    'other',
+    { resolves: v.boolean(), optional: true },
+    via('sessionQuery.observeSession', async (query, sessionId: string) => {
+      try {
+        const lease = await query.observeSession(sessionId, { projectionMode: 'all' })
+        lease[Symbol.dispose]()
+        return true
+      } catch (error) {
+        if (String(members(error).code).startsWith('SESSION_QUERY_')) return false
+        throw error
+      }
+    }),
+  ),
+  /**
+   * Private to DSH, which keeps its cache in memory, and would resume a rewritten log from the old one's state. This
+   * leaves of a session's record only what gives it its title and its date in DSH's list.
+   */
+  trimCache: helpful(
+    'other',
+    { resolves: v.literal(true), optional: true },
+    via('sessionProjectionCache.table.put', async ({ table }, sessionId: string) => {
+      const record = table.get(sessionId)
+      const rows = Object.entries(record?.rows ?? {}).filter(([key]) => LISTING_ROWS.includes(key))
+      if (record) await table.put(sessionId, { ...record, rows: Object.fromEntries(rows) })
+      return true
+    }),
+  ),
+  /** Whether an image is in DSH's store, and whole. */
+  hasImage: helpful(
+    'other',
+    { resolves: v.boolean(), optional: true },
+    via('attachments.readImage', async (attachments, image: BlockOf<'image'>['attachment']) => {
+      try {
+        await attachments.readImage(image)
+        return true
+      } catch (error) {
+        if (String(members(error).code).startsWith('ATTACHMENT_')) return false
+        throw error
+      }
+    }),
+  ),
+}
+
 const events = {
   onEvent: event<[Session, SessionEvent]>('other', 'session/event', v.tuple([shape.SESSION, shape.EVENT])),
   onAgent: event<[{ agent: Agent }]>('other', 'agent/created', v.tuple([shape.WITH_AGENT])),
@@ -443,6 +505,7 @@ export const dsh = {
   ...work,
   ...state,
   ...resending,
+  ...rescuing,
   ...uploading,
   ...events,
 }

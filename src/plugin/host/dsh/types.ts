@@ -95,6 +95,7 @@ export interface Holders {
   agentPresets: { serviceFor(agent: Agent, name: 'planMode'): Given['planMode'] | undefined }
   agents: { list(): readonly Agent[] }
   attachments: {
+    readImage(image: BlockOf<'image'>['attachment']): Promise<unknown>
     readFileStream(file: BlockOf<'file'>['attachment']): AsyncIterable<Uint8Array>
     saveImages(images: readonly [object]): Promise<[BlockOf<'image'>['attachment']]>
     saveFile(file: object): Promise<BlockOf<'file'>['attachment']>
@@ -138,20 +139,29 @@ export interface Holders {
       actorSessionId: string,
     ): Promise<unknown>
   }
-  /** DSH 0.1.0 */
   sessionPersistence: {
+    readonly root: string
+    /** From DSH 0.1.5 */
+    readonly open: unknown
+    /** DSH 0.1.0 */
     inspect(
       sessionId: string,
     ): Promise<{ readonly meta: SessionHeader; readonly events: readonly SessionEvent[] }>
   }
-  sessionProjectionCache: { write(session: Session): Promise<void> }
+  sessionProjectionCache: {
+    write(session: Session): Promise<void>
+    readonly table: {
+      get(sessionId: string): { readonly rows: object } | undefined
+      put(sessionId: string, record: { readonly rows: object }): Promise<unknown>
+    }
+  }
   sessionProjections: {
     stateOf(session: Session, key: 'modelSelection'): { readonly pending: Model | null } | undefined
   }
   sessionQuery: {
     observeSession(
       sessionId: string,
-      options: { projectionMode: 'none' },
+      options: { projectionMode: 'none' | 'all' },
     ): Promise<Disposable & { readonly header: SessionHeader; readonly events: readonly SessionEvent[] }>
   }
   sessions: { get(sessionId: string): Session | undefined; flush(session: Session): Promise<boolean> }

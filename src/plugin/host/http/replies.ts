@@ -1,4 +1,5 @@
 import type { Failure, Reply } from '../../protocol.ts'
+import type { RepairRefusal } from '../../rescue-protocol.ts'
 
 type PlainFailure = Extract<Failure, { details?: { seam: string } }>
 type BusyFailure = Extract<Failure, { code: 'agent-busy' }>
@@ -14,9 +15,11 @@ const STATUS: Record<Failure['code'], number> = {
   METHOD_NOT_ALLOWED: 405,
   'agent-busy': 409,
   'history-changed': 409,
+  'repair-refused': 409,
   PAYLOAD_TOO_LARGE: 413,
   UNSUPPORTED_MEDIA_TYPE: 415,
   'recall-rejected': 422,
+  'log-unreadable': 422,
   INTERNAL: 500,
 }
 
@@ -47,4 +50,9 @@ export const NO_SESSION = fail('session-not-found', 'There is no such session.')
 export const busy = (reason: keyof typeof BUSY): Reply<never> => ({
   ok: false,
   error: { code: 'agent-busy', message: BUSY[reason], details: { reason } },
+})
+
+export const refuseRepair = (reason: RepairRefusal, message: string): Reply<never> => ({
+  ok: false,
+  error: { code: 'repair-refused', message, details: { reason } },
 })

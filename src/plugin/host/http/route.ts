@@ -42,6 +42,13 @@ const ROUTE_AT = new Map<string, Route>([
   [ROUTES.view, onHistory(SESSION, (history) => succeed(viewOf(history)))],
   [ROUTES.file, onHistory(FILE, readFile)],
   [ROUTES.status, onHost(reportStatus)],
+  [ROUTES.sessions, onRescue(NOTHING, ({ listSessions }) => listSessions)],
+  [ROUTES.check, onRescue(SESSION, ({ check }) => check)],
+  [ROUTES.repair, onRescue(SESSION, ({ repair }) => repair)],
+  [ROUTES.restore, onRescue(SESSION, ({ restore }) => restore)],
+  [ROUTES.salvage, onRescue(SESSION, ({ salvage }) => salvage)],
+  [ROUTES.export, onRescue(SESSION, ({ download }) => download)],
+  [ROUTES.diagnose, onRescue(SESSION, ({ diagnoseTurn }) => diagnoseTurn)],
 ])
 
 /** A route that needs the session's agent, and so resumes a stored session. */
@@ -66,6 +73,19 @@ function onHistory<Body extends { sessionId: string }>(
     if (!body.ok) return body
     const history = await readHistory(ctx, body.value.sessionId)
     return history.ok ? read(history.value, body.value, ctx) : history
+  }
+}
+
+/** Few sessions ever need these routes, so their code costs DSH's start nothing. */
+function onRescue<Body>(
+  schema: GenericSchema<unknown, Body>,
+  pick: (
+    routes: typeof import('../rescue/routes.ts'),
+  ) => (ctx: Context, body: Body) => Promise<Reply<unknown>>,
+): Route {
+  return async (ctx, request) => {
+    const body = await readBody(request, schema)
+    return body.ok ? pick(await import('../rescue/routes.ts'))(ctx, body.value) : body
   }
 }
 
