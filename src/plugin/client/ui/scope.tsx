@@ -117,6 +117,7 @@ function Stays({ kit, intent, preview, stopWork: [isTicked, tick] }: Props): Rea
         <>
           <List kit={kit} title="dialog.files" items={stays.files} kind="paths" />
           <List kit={kit} title="dialog.commands" items={stays.commands} kind="code" />
+          <List kit={kit} title="dialog.tools" items={stays.tools} kind="code" />
           {isPartial && <p className="dsh-recall-aside">{t('changes.partial')}</p>}
         </>
       )}
