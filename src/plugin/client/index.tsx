@@ -6,6 +6,7 @@ import type { Context, SessionProps } from './dsh/types.ts'
 import { createKit } from './state/kit.ts'
 import { Dialog } from './ui/dialog.tsx'
 import { offerPicker } from './ui/picker.ts'
+import { offerRescue } from './ui/rescue/index.tsx'
 import { joinRows } from './ui/rows.tsx'
 import { addStyles } from './ui/styles/index.ts'
 import { offerAllAttempts, ViewerDialog } from './ui/viewer.tsx'
@@ -33,4 +34,5 @@ export function apply(ctx: Context): void {
   joinRows(ctx, kit)
   offerPicker(ctx, kit)
   offerAllAttempts(ctx, kit)
+  offerRescue(ctx, kit)
 }

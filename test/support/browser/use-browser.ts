@@ -8,6 +8,8 @@ import { Tab } from './tab.ts'
 interface TabOptions extends BrowserContextOptions {
   /** Runs before the page is loaded. */
   readonly prepare?: (page: Page) => Promise<unknown>
+  /** The selector to wait for, in a session that shows no rows. */
+  readonly ready?: string
 }
 
 /** Gives a function that opens a conversation in a new tab. Any page or console error fails the test. */
@@ -26,7 +28,7 @@ export function useBrowser(defaults: TabOptions = {}) {
   })
 
   return async function open(chat: Conversation, own: TabOptions = {}) {
-    const { prepare, ...options } = { ...defaults, ...own }
+    const { prepare, ready, ...options } = { ...defaults, ...own }
     const current = { name: 'dsh.sessions.current', value: JSON.stringify({ sessionId: chat.id }) }
     const storageState = { cookies: [], origins: [{ origin: chat.dsh.url, localStorage: [current] }] }
     // DSH would otherwise compress its 13 MB of scripts again for each page.
@@ -37,7 +39,7 @@ export function useBrowser(defaults: TabOptions = {}) {
     tabs.push(tab)
     await prepare?.(page)
     await page.goto(chat.dsh.printedUrl)
-    await tab.loaded()
+    await (ready ? page.locator(ready).waitFor() : tab.loaded())
     return tab
   }
 }

@@ -66,6 +66,14 @@ export const SEAMS = {
   fork: { method: 'sessions.fork' },
   openSession: { method: 'uiWorkspace.openSession' },
 
+  rescueSlot: { slot: DOCK },
+  reopen: { method: 'sessions.binding().session.resync' },
+  sessionList: { method: 'sessions.refresh' },
+  failedTurnRows: { slot: ROWS, cells: ['turn-error'] },
+  settingsPage: { slot: 'settings.section' },
+  // DSH has a page for each plugin from 0.2 on.
+  pluginPage: { slot: 'plugins.bundle.config' },
+
   button: { component: 'Button' },
   tooltip: { component: 'Tooltip' },
   menu: { component: 'Menu' },

@@ -27,12 +27,16 @@ export interface Sessions {
   /** A context that ends when the page lets go of the session. */
   scope(sessionId: string): Context | undefined
   fork(options: { sessionId: string; increaseTitle: true }): Promise<unknown>
+  /** Asks the host for its list of sessions again. */
+  readonly refresh?: () => Promise<unknown>
   /** Only before DSH 0.2. */
   readonly open?: (sessionId: string) => void
 }
 
 export interface Session extends Observable<SessionStatus> {
   loadOlder(): Promise<void>
+  /** Opens the session anew. */
+  readonly resync?: () => Promise<unknown>
 }
 
 export interface SessionStatus {
@@ -57,6 +61,9 @@ export interface Cell {
   readonly id?: string
   /** The lowest renders. DSH's own entries have 0. */
   readonly priority?: number
+  /** For a list that DSH draws as tabs or as a menu. */
+  readonly order?: number
+  readonly label?: () => string
 }
 
 export interface Seat extends Cell {

@@ -4,15 +4,21 @@ import { attempts } from './attempts.ts'
 import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
 import { refusals } from './refusals.ts'
+import { rescue } from './rescue.ts'
 import { rows } from './rows.ts'
 import { unchecked } from './unchecked.ts'
 
 type Twins = readonly [english: string, chinese: string]
 
-const WORDS = { ...attempts, ...composer, ...dialog, ...refusals, ...rows, ...unchecked } satisfies Record<
-  string,
-  Twins
->
+const WORDS = {
+  ...attempts,
+  ...composer,
+  ...dialog,
+  ...refusals,
+  ...rescue,
+  ...rows,
+  ...unchecked,
+} satisfies Record<string, Twins>
 
 export const DICTIONARIES = { en: dictionary(0), zh: dictionary(1) }
 

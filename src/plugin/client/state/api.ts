@@ -20,8 +20,22 @@ const TURNED_AWAY = new Map<number | undefined, Unanswered>([
 /** The dialog cannot be left during a write, so no request may take for ever. */
 const PATIENCE_MS = 30_000
 
-export async function post<Value>(route: string, body: object): Promise<Answer<Value>> {
-  const response = await send(route, body, AbortSignal.timeout(PATIENCE_MS)).catch(() => undefined)
+export async function post<Value>(
+  route: string,
+  body: object,
+  patienceMs = PATIENCE_MS,
+): Promise<Answer<Value>> {
+  return answerIn(await send(route, body, AbortSignal.timeout(patienceMs)).catch(() => undefined))
+}
+
+/** For a route that answers with a file. */
+export async function fetchBytes(route: string, body: object): Promise<Answer<Blob>> {
+  const response = await send(route, body).catch(() => undefined)
+  const value = response?.ok ? await response.blob().catch(() => undefined) : undefined
+  return value ? { ok: true, value } : answerIn(response)
+}
+
+async function answerIn<Value>(response: Response | undefined): Promise<Answer<Value>> {
   const reply: unknown = await response?.json().catch(() => undefined)
   if (isObject(reply) && (reply.ok === true || isObject(reply.error))) return reply as Reply<Value>
   return { ok: false, error: { code: TURNED_AWAY.get(response?.status) ?? 'unreachable' } }
@@ -36,9 +50,9 @@ export async function readAttachment(ctx: Context, sessionId: string, attachment
 }
 
 async function fetchFile(sessionId: string, { attachment }: Attachment): Promise<Blob> {
-  const response = await send(ROUTES.file, { sessionId, attachmentId: attachment.attachmentId })
-  if (!response.ok) throw new Error(`The host answered ${response.status}`)
-  return response.blob()
+  const file = await fetchBytes(ROUTES.file, { sessionId, attachmentId: attachment.attachmentId })
+  if (!file.ok) throw new Error(`The host answered ${file.error.code}`)
+  return file.value
 }
 
 function send(route: string, body: object, signal: AbortSignal | null = null): Promise<Response> {

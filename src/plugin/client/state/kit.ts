@@ -8,6 +8,7 @@ import { Browsing } from './browsing.ts'
 import { Drafts } from './drafts.ts'
 import { Edits } from './edits.ts'
 import { Flow } from './flow.ts'
+import { Rescues } from './rescues.ts'
 import { Viewer } from './viewer.ts'
 import { Views } from './views.ts'
 import { Warnings } from './warnings.ts'
@@ -29,6 +30,7 @@ export interface Kit {
   readonly browsing: Browsing
   readonly edits: Edits
   readonly drafts: Drafts
+  readonly rescues: Rescues
   readonly viewer: Viewer
   readonly warnings: Warnings
 }
@@ -51,6 +53,7 @@ export function createKit(ctx: Context, t: Translate): Kit {
     browsing: new Browsing(flow, views),
     drafts,
     edits,
+    rescues: new Rescues(ctx),
     viewer: new Viewer(ctx),
     warnings,
   }

@@ -8,6 +8,7 @@ import type { Kit } from '../state/kit.ts'
 import type { ViewNotice } from '../../../conversation/view.ts'
 import { humanRow, triggerRow, type MessageRowProps } from './message-row.tsx'
 import { NoticeRow } from './notice.tsx'
+import { failedTurnRow, type FailedTurnProps } from './rescue/failed-turn.tsx'
 import { joinSteering } from './steering-row.tsx'
 import { turnEndRow, type TurnEndProps } from './turn-end-row.tsx'
 
@@ -17,6 +18,7 @@ export function joinRows(ctx: Context, shared: Kit): void {
   decorate<MessageRowProps>(ctx, 'messageRows', (shipped) => humanRow(kit, shipped))
   decorate<MessageRowProps>(ctx, 'triggerRows', (shipped) => triggerRow(kit, shipped))
   decorate<TurnEndProps>(ctx, 'turnEndRows', (shipped) => turnEndRow(kit, shipped))
+  decorate<FailedTurnProps>(ctx, 'failedTurnRows', (shipped) => failedTurnRow(kit, shipped))
   joinSteering(ctx, kit)
   addToSlot(ctx, 'noticeRow', (props: RowProps<ViewNotice>) => <NoticeRow kit={kit} {...props} />, {
     key: NOTICE_KIND,

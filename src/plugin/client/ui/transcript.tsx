@@ -26,14 +26,23 @@ export function Transcript({ kit, of, version, isPlain }: Props): ReactNode {
   const answer = useAnswer<readonly ReadMessage[]>(ROUTES.read, of, version)
   if (!answer?.ok) return <Unanswered kit={kit} answer={answer} />
   if (answer.value.length === 0) return <p className="dsh-recall-status">{kit.t('transcript.empty')}</p>
+  return <Messages kit={kit} messages={answer.value} label={kit.t('transcript.label')} isPlain={isPlain} />
+}
+
+export function Messages({
+  kit,
+  messages,
+  label,
+  isPlain,
+}: Pick<Props, 'kit' | 'isPlain'> & { messages: readonly ReadMessage[]; label: string }): ReactNode {
   return (
     // In the chat it scrolls, so the keyboard has to reach it.
     <ol
       className="dsh-recall-transcript"
-      aria-label={kit.t('transcript.label')}
+      aria-label={label}
       {...(!isPlain && { ref: revealWhole, tabIndex: 0 })}
     >
-      {answer.value.map((message) => (
+      {messages.map((message) => (
         <Fragment key={message.id}>
           <Lines kit={kit} message={message} />
           {message.ending && <Ending kit={kit} ending={message.ending} />}

@@ -11,6 +11,7 @@ import { Disclosure } from '../disclosure.tsx'
 import { List } from '../list.tsx'
 import { Unanswered } from '../transcript.tsx'
 import { Diff, parseDiff } from './diff.tsx'
+import { saveFile } from '../save-file.ts'
 
 /** The files after these start closed. */
 const OPEN_FILES = 8
@@ -29,7 +30,8 @@ export function ChangesView({ kit, of }: { kit: Kit; of: ReadBody }): ReactNode 
   const download = async (): Promise<void> => {
     const fresh = await post<Changes>(ROUTES.changes, of)
     setLatest(fresh)
-    if (fresh.ok && fresh.value.patch !== '') save(name, fresh.value.patch)
+    if (fresh.ok && fresh.value.patch !== '')
+      saveFile(name, new Blob([fresh.value.patch], { type: 'text/x-patch' }))
   }
   return (
     <div className="dsh-recall-changes" role="group" aria-label={t('changes.title')} aria-live="off">
@@ -90,11 +92,4 @@ function File({ kit, file, startsOpen }: { kit: Kit; file: FileChange; startsOpe
       {guessesLineEnds && <p className="dsh-recall-aside">{t('changes.guessesLineEnds')}</p>}
     </li>
   )
-}
-
-function save(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: 'text/x-patch' }))
-  Object.assign(document.createElement('a'), { href, download: name }).click()
-  // Some browsers read the address only after the click has returned.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
