@@ -1,9 +1,10 @@
 /** Which events of a log must not leave the machine. */
 import type { Message } from '../log/events.ts'
 import { members } from '../log/json.ts'
-import type { EventOf, TypedEvent } from '../log/typed.ts'
+import type { TypedEvent } from '../log/typed.ts'
 import type { History } from '../recall/tree/history.ts'
 import { countBelow } from '../recall/tree/spans.ts'
+import { quotesHidden } from '../recall/tree/titles.ts'
 
 /** Work that can outlive its turn: the event that starts it, and the key that names it in its later events. */
 const LASTING_WORK = [
@@ -12,26 +13,41 @@ const LASTING_WORK = [
 ]
 
 /**
- * Whether the event is out of the conversation, holds something dropped, is a copy or other bookkeeping of ours, or repeats words that were
- * taken back. The answer can change: an undo puts events back, and a queued message may yet be withdrawn.
+ * Whether the event is out of the conversation, is a copy or other bookkeeping of ours, or holds words that were taken
+ * back or dropped. The answer can change: an undo puts events back, and a queued message may yet be withdrawn.
  */
 export function isTakenBack(history: History, seq: number): boolean {
-  const isHidden = (at: number): boolean => !history.visibility.isVisible(at)
+  const { visibility, titles } = history
+  const isHidden = (at: number): boolean => !visibility.isVisible(at)
   if (isHidden(seq)) return true
   const event = history.eventAt(seq)
-  if (!event) return false
+  // Stream chunks, which a history does not keep, and failed attempts come before their reply, and hold its words.
+  if (!event || event.type === 'assistant/attempt') {
+    const end = nearest(
+      history,
+      seq,
+      'after',
+      ({ type }) => type === 'assistant/message' || type === 'step/end',
+    )
+    return isHidden(end ?? seq)
+  }
   switch (event.type) {
     case 'agent/inbox/spliced':
       return event.data.inserted.some((message) => isWithdrawn(history, message))
     case 'session/title':
+      return quotesHidden(titles, event, visibility)
     case 'session/title-llm-request':
       return event.data.messageSeqs.some(isHidden)
     case 'user/message':
     case 'tool/result':
       return holdsDropped(history, seq)
     case 'tool/ptc-dispatch':
-    case 'tool/code-dispatch':
-      return !history.visibility.drops.isUnused && holdsDropped(history, resultOver(history, event) ?? seq)
+    case 'tool/code-dispatch': {
+      // The output of `run_code` is made of what the calls in its code returned.
+      const isItsResult = ({ type, data }: TypedEvent): boolean =>
+        type === 'tool/result' && data.message.source.callId === event.data.rootCallId
+      return holdsDropped(history, nearest(history, seq, 'after', isItsResult) ?? seq)
+    }
     default:
       return isHidden(startOfWork(history, event) ?? seq)
   }
@@ -40,19 +56,6 @@ export function isTakenBack(history: History, seq: number): boolean {
 /** Whether an output or an attachment is dropped from this message, or from the one that it is a version of. */
 function holdsDropped({ visibility }: History, seq: number): boolean {
   return visibility.drops.ofMessage(visibility.extentOf(seq).first) !== undefined
-}
-
-/** The output of `run_code` is made of what the calls in its code returned. */
-function resultOver(
-  { events }: History,
-  { seq, data }: EventOf<'tool/ptc-dispatch' | 'tool/code-dispatch'>,
-): number | undefined {
-  for (let index = countBelow(events, seq); index < events.length; index++) {
-    const later = events[index]
-    if (later?.type === 'tool/result' && later.data.message.source.callId === data.rootCallId)
-      return later.seq
-  }
-  return undefined
 }
 
 /** Whether a person's queued message is neither in the conversation nor still waiting to join it. */
@@ -64,13 +67,27 @@ function isWithdrawn(history: History, { id, source }: Message): boolean {
 }
 
 /** A job's last event repeats its command, and may be logged long after the turn that ran it was recalled. */
-function startOfWork({ events }: History, event: TypedEvent): number | undefined {
+function startOfWork(history: History, event: TypedEvent): number | undefined {
   const work = LASTING_WORK.find(({ prefix }) => event.type.startsWith(prefix))
   if (!work) return undefined
   const id = members(event.data)[work.key]
-  for (let index = countBelow(events, event.seq); index >= 0; index--) {
-    const earlier = events[index]
-    if (earlier?.type === work.start && members(earlier.data)[work.key] === id) return earlier.seq
-  }
+  return nearest(
+    history,
+    event.seq,
+    'before',
+    ({ type, data }) => type === work.start && members(data)[work.key] === id,
+  )
+}
+
+/** The seq of the nearest event that matches, from `seq` on in one direction. */
+function nearest(
+  { events }: History,
+  seq: number,
+  side: 'before' | 'after',
+  matches: (event: TypedEvent) => boolean,
+): number | undefined {
+  const step = side === 'after' ? 1 : -1
+  for (let index = countBelow(events, seq), event; (event = events[index]); index += step)
+    if (matches(event)) return event.seq
   return undefined
 }

@@ -3,6 +3,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { contextOf } from '../../src/conversation/context.ts'
 import { promptTreeOf } from '../../src/conversation/prompt-tree.ts'
+import { isTakenBack } from '../../src/conversation/taken-back.ts'
 import { exportLog, historyOf, listSessions, replayLog, searchLogs } from '../../src/offline/index.ts'
 import { listAttempts, listPrompts, readMessages } from '../../src/plugin/host/reading.ts'
 import { previewRecall } from '../../src/recall/index.ts'
@@ -131,6 +132,22 @@ test('each route shows the words of the attempt that was asked for, and none tha
     }
     for (const boundary of model.tombstones)
       expect(among(inNoAttempt, readMessages(history, { sessionId: '', boundary })), 'Show').toEqual([])
+  })
+  await fc.assert(property, runs(150))
+})
+
+test('the events that may be uploaded hold the words that stand, no others, and no copy', async () => {
+  const property = fc.asyncProperty(stories, async (story) => {
+    const { model, ofRows, all, standing, droppedOutputs } = wordsOf(story)
+    const allowed = story.events.filter(({ seq }) => !isTakenBack(story.history, seq))
+
+    // A message is withheld whole if one of its attachments is dropped.
+    const inPart = story.history.visibility.drops.inForce.filter(({ attachment }) => attachment !== undefined)
+    const withheld = ofRows(inPart.map(({ seq }) => seq).filter((seq) => model.messages.includes(seq)))
+    const others = (words: string[]) => words.filter((word) => !withheld.includes(word)).sort()
+    expect(others(among(all, allowed))).toEqual(others(standing))
+    expect(outputsIn(allowed).filter((word) => droppedOutputs.includes(word))).toEqual([])
+    expect(JSON.stringify(allowed)).not.toContain('recall-copy:')
   })
   await fc.assert(property, runs(150))
 })

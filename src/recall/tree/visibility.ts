@@ -313,6 +313,8 @@ export class Visibility {
     const { progress } = this.#replacements
     const replacement = this.#replacements.add(event, message, this.#openRecord !== undefined)
     if (this.#openRecord && (replacement || isCopy(event))) this.#countTowardsRecord(1)
+    // A drop can take the summary off the surface with no tombstone.
+    if (replacement?.cited.some((cited) => cited === this.#summary)) this.#summary = undefined
     if (replacement && hasTranscript(message)) this.#carries.add(seq)
     if (replacement && replacement === this.#replacements.progress?.tombstone)
       return this.#addTombstone(replacement)
@@ -359,12 +361,11 @@ export class Visibility {
     if (this.#tombstoneAt(this.#tree.head)) this.#followed.add(this.#tree.head.seq)
   }
 
-  #addTombstone({ seq, kind, target, cited }: Replacement): void {
+  #addTombstone({ seq, kind, target }: Replacement): void {
     this.#grow(seq, false)
     this.#placeTombstone()
     const summary = this.#summary
-    if (summary === undefined || cited.includes(summary)) this.#summary = undefined
-    else if (kind === 'recall' && target < summary)
+    if (summary !== undefined && kind === 'recall' && target < summary)
       this.#keepers.set(summary, [...(this.#keepers.get(summary) ?? []), seq])
   }
 

@@ -178,3 +178,12 @@ test('the commands are dry runs unless told to write, and `replay --brief` gives
   expect((await dshRecall(['put-back', file, '--seq', seq, '--write'])).stdout).toContain('Put back')
   expect(await brief()).toContain('xxx')
 })
+
+test('a put-back does not bring back a summary of words that were recalled in between', () => {
+  const told = story()
+    .turn('one', { tools: [{}] })
+    .turn('quince')
+    .compact()
+  told.drop('one').recall('quince').putBack('one')
+  expect(JSON.stringify(told.messages)).not.toContain('quince')
+})
