@@ -30,11 +30,17 @@ interface Batch {
   readonly encode: (text: string) => Buffer
 }
 
+interface Use {
+  /** Rows that nobody wants are let go at once, which spares the garbage collector. */
+  readonly keepsRows: boolean
+  readonly onGap?: (gap: Gap) => void
+}
+
 /** Shows the walker every row, and stores nothing. */
 export async function walk(place: ErasePlace, walker: RowWalker): Promise<Walk> {
   let gap: Gap | undefined
   try {
-    for await (const _ of batchesOf(place, walker, (found) => (gap ??= found)));
+    for await (const _ of batchesOf(place, walker, { keepsRows: false, onGap: (found) => (gap ??= found) }));
   } catch (error) {
     if (!(error instanceof LogError || isSystemError(error))) throw error
     return { unread: error.message }
@@ -44,20 +50,20 @@ export async function walk(place: ErasePlace, walker: RowWalker): Promise<Walk> 
 
 /** The file's bytes, with the changes that the walker makes. */
 export async function* rewritten(place: ErasePlace, walker: RowWalker): AsyncGenerator<Uint8Array> {
-  for await (const { rows, encode } of batchesOf(place, walker, () => {})) {
+  for await (const { rows, encode } of batchesOf(place, walker, { keepsRows: true })) {
     const text = rows.map(encodeRow).join('')
     if (text) yield encode(text)
   }
 }
 
-function batchesOf(place: ErasePlace, walker: RowWalker, onGap: (gap: Gap) => void): AsyncGenerator<Batch> {
-  return place.kind === 'log' || place.kind === 'copy' ? ofLog(place, walker, onGap) : ofFile(place, walker)
+function batchesOf(place: ErasePlace, walker: RowWalker, use: Use): AsyncGenerator<Batch> {
+  return place.kind === 'log' || place.kind === 'copy' ? ofLog(place, walker, use) : ofFile(place, walker)
 }
 
 async function* ofLog(
   { file, within }: ErasePlace,
   walker: RowWalker,
-  onGap: (gap: Gap) => void,
+  { keepsRows, onGap }: Use,
 ): AsyncGenerator<Batch> {
   const lines = new LineSplitter()
   let encode = (text: string): Buffer => Buffer.from(text)
@@ -66,18 +72,19 @@ async function* ofLog(
   for await (const piece of readContainer(openSource(within ? await openLog(within) : file))) {
     const rows: Row[] = []
     const take = (line: string): void => {
-      for (const row of walker.row(line, '\n')) rows.push(row)
+      const done = walker.row(line, '\n')
+      if (keepsRows) for (const row of done) rows.push(row)
     }
     if (piece.kind === 'encoding' && piece.encoding === 'zstd') encode = compressFrame
     if (piece.kind === 'text') lines.write(piece.bytes, take)
     if (piece.kind === 'damage' && lines.isMidLine) take(lines.takeRest())
-    if ('problem' in piece && piece.problem.lost) onGap('damage')
+    if ('problem' in piece && piece.problem.lost) onGap?.('damage')
     if (piece.kind === 'torn-frame') isTorn = true
     // DSH wants the header in a frame of its own.
     if (header === undefined && (header = rows.shift())) yield { rows: [header], encode }
     yield { rows, encode }
   }
-  if (isTorn) onGap('torn-tail')
+  if (isTorn) onGap?.('torn-tail')
   const [waiting, unended] = [walker.finish(), [...walker.row(lines.takeRest()), ...walker.finish()]]
   // DSH drops the unfinished row of a torn frame, but refuses one in a whole frame.
   yield { rows: isTorn ? waiting : [...waiting, ...unended], encode }

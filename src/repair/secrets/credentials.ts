@@ -28,7 +28,7 @@ const TOKENS: readonly (readonly [kind: string, prefix: string, rest: string])[]
   ['aws', 'A[KS]IA', String.raw`[A-Z\d]{16}\b`],
   ['alibaba', 'LTAI', String.raw`[A-Za-z\d]{12,20}\b`],
   ['tencent', 'AKID', String.raw`[A-Za-z\d]{28,36}\b`],
-  ['slack', 'xox[abprs]-', String.raw`[A-Za-z\d-]{10,}`],
+  ['slack', 'xox[abprs]-', String.raw`[\w-]{10,}`],
   ['stripe', '[rs]k_(?:live|test)_', String.raw`[A-Za-z\d]{16,}`],
   ['stripe', 'whsec_', String.raw`[A-Za-z\d]{24,}`],
   ['jwt', 'eyJ', String.raw`(?:(?!-eyJ)[\w-]){8,2048}\.eyJ[\w-]{8,}\.[\w-]{8,}`],
@@ -50,7 +50,8 @@ const VENDOR_MARK = /[A-Za-z][_.-]|dapi/
 /** An escape or a terminal's colour, whose last characters read as the start of the word behind it. */
 const ESCAPE_BEFORE_WORD = /\\(?:[nrt]|u[\dA-Fa-f]{4})|%[\dA-Fa-f]{2}|[[;]\d{0,3}m/y
 
-const ASSIGNED = String.raw`\\{0,7}["']?[ \t]{0,3}[:=][ \t]{0,3}\\{0,7}["']?`
+const GAP = String.raw`(?:[ \t]|\\t){0,3}`
+const ASSIGNED = String.raw`\\{0,7}["']?${GAP}[:=]${GAP}\\{0,7}["']?`
 const NAMED_TOKEN = new RegExp(
   String.raw`(?:(?:secret|token|(?:api|access|account|private|secret)[_-]?key)${ASSIGNED}|\bBearer |: Basic )([\w+/-][\w+/=.-]{14,}[\w=])(\(?)`,
   'gi',
@@ -71,9 +72,14 @@ const KEY_BEGINS = /-----BEGIN [A-Z\d ]{0,40}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\
 const KEY_LINES = /^(?:[^]{0,120}?[A-Za-z\d+/=]{40,})+(?:(?:\s|\\{1,8}[nr]){1,8}[A-Za-z\d+/=]+$)?/
 const LONGEST_KEY = 16_384
 
+/** Most text has none of what stands before a password or a private key. */
+const HAS_SETTING = /passw|:\/\/|-BEGIN/i
+
 /** In the order of the text. Credentials that overlap are given as one. */
 export function findCredentials(text: string, patterns: Patterns): Credential[] {
-  const found = [...privateKeysIn(text), ...tokensIn(text, patterns), ...passwordsIn(text)]
+  const tokens = tokensIn(text, patterns)
+  const found = HAS_SETTING.test(text) ? [...privateKeysIn(text), ...tokens, ...passwordsIn(text)] : tokens
+  if (found.length < 2) return found
   const merged: Credential[] = []
   for (const credential of found.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1)
@@ -126,12 +132,13 @@ function tokensIn(text: string, patterns: Patterns): Credential[] {
     ESCAPE_BEFORE_WORD.lastIndex = start - 1
     if (start > 0 && ESCAPE_BEFORE_WORD.test(text)) examine(ESCAPE_BEFORE_WORD.lastIndex, end)
   })
+  if (known.length + named.length + forLibrary.length === 0) return known
   // Of two that begin together, the first names the kind, and the library knows more vendors.
   return [...askLibrary(forLibrary, patterns), ...known, ...named]
 }
 
 /** A quick test that most names and paths fail. */
-const MAY_BE_RANDOM = /\d[A-Za-z]|[A-Za-z\d]{24}/
+const MAY_BE_RANDOM = /\d[A-Za-z]|[_.-][A-Za-z\d]{24}/
 
 /** Looks ahead by a word's length and then back, so most characters of ordinary text are never read. */
 function eachLongWord(text: string, visit: (start: number, end: number) => void): void {

@@ -59,7 +59,7 @@ export class Eraser extends RowWalker {
     return this.#changedSeqs.size > 0 && /"replayState"|"surfaceOp": ?\{/.test(json) ? 'parsing' : 'nothing'
   }
 
-  protected onText(text: string, row: Row, key: string | number): string {
+  protected onText(text: string, row: Row, key: string): string {
     const cut = key === 'title' || text.endsWith('…') ? this.#cutIn(text) : undefined
     const found = cut ? [cut] : this.#secret.findIn(text)
     const [first] = found

@@ -48,15 +48,19 @@ export function findUnderEscapes<Found extends Span>(
   ]
 }
 
-/** The source of a pattern that matches somewhere in this text, however it is escaped. Letters and digits never are. */
-export function patternWithin(text: string): string {
+/**
+ * The source of a pattern that matches somewhere in this text, however it is escaped. Letters and digits never are.
+ * `between` is a pattern for what may stand between any two characters.
+ */
+export function patternWithin(text: string, between = ''): string {
   // Backslashes in a row can be read in too many ways, and a pattern that begins with an escape is slow.
   const [stretch = ''] = text.split('\\').sort((a, b) => b.length - a.length)
   const trimmed = /[A-Za-z\d](?:[^]*[A-Za-z\d])?/.exec(stretch)?.[0] ?? stretch
-  return trimmed.replace(/[^A-Za-z\d]/g, (char) => {
-    const hex = char.charCodeAt(0).toString(16).padStart(4, '0')
-    return `(?:\\u${hex}|${ANY_ESCAPE})`
-  })
+  const patternOf = (char: string): string =>
+    /[A-Za-z\d]/.test(char)
+      ? char
+      : `(?:\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}|${ANY_ESCAPE})`
+  return trimmed.split('').map(patternOf).join(between)
 }
 
 /** No span splits an escape. */

@@ -9,7 +9,7 @@
 import { type JsonObject, asString, isCount, isList, isObject, members } from '../../log/json.ts'
 import { parseJson } from '../../log/limits.ts'
 
-export type Holder = Record<string | number, unknown>
+export type Holder = Record<string, unknown>
 
 export interface Row {
   readonly text: string
@@ -28,17 +28,16 @@ export interface RowName {
   readonly type?: string
 }
 
+/** Where a delta stands, or a packed list of them. */
 interface Slot {
   readonly row: Row
   readonly holder: Holder
-  readonly key: string | number
+  readonly key: string
 }
 
 /** Keys whose values DSH compares or looks up. A change there could break the log. */
 const STRUCTURE =
   /^(?:type|kind|role|op|surfaceOp|form|target|mode|provider|model|mediaType|cwd|parentSession|agentPreset|id|\w+Ids?)$/
-/** Keys under which a tool stores what it likes, so that nothing below them is structure. */
-const TOOL_DATA = new Set(['arguments', 'meta'])
 const DELTA_KEYS = new Map<unknown, string>([
   ['text-delta', 'text'],
   ['reasoning-delta', 'text'],
@@ -46,6 +45,8 @@ const DELTA_KEYS = new Map<unknown, string>([
 ])
 /** The end of the type of a delta, of a packed run of them, or of any row of a stream. */
 const HAS_STREAM = /-delta"|-chunks"|\/chunk"/
+/** A reply that came to its end holds each block whole as well. One that was cut off may have lost a call. */
+const REPLY = { start: '{"type":"assistant/message"', isCutOff: /"interrupted":true|"max-tokens"/ }
 /** Before format v2 each chunk is a row, and a reply's rows wait for one of these. */
 const ENDS_STREAM = /^(?:assistant\/(?:message|attempt)|llm\/retry|step\/|turn\/)/
 /** In a damaged row, deltas can only be told by what stands between them. */
@@ -57,10 +58,10 @@ export abstract class RowWalker {
   readonly #openBlocks = new Map<unknown, Slot[]>()
   #isInStream = false
 
-  /** What a row needs, judged by its JSON. Deltas are joined and looked at in any case. */
+  /** What a row needs, judged by its JSON. That must also see through the commas in a packed list of deltas. */
   protected abstract needOf(json: string): 'texts' | 'parsing' | 'nothing'
   /** Looks at a text, and gives it back or gives another of the same length. */
-  protected abstract onText(text: string, row: Row, key: string | number): string
+  protected abstract onText(text: string, row: Row, key: string): string
   /** Looks at an id, a path or a key, which must not change. */
   protected onName(_name: string): void {}
   /** All texts of these rows have been looked at. They are one row, or those of one streamed reply. */
@@ -69,7 +70,7 @@ export abstract class RowWalker {
   /** Takes a row, or a whole JSON document. Gives the rows that are now done. */
   row(text: string, end = ''): Row[] {
     const need = this.needOf(text)
-    const isSkipped = need === 'nothing' && !this.#isInStream && text.endsWith('}') && !HAS_STREAM.test(text)
+    const isSkipped = need === 'nothing' && !this.#isInStream && text.endsWith('}') && !hasLoneDeltas(text)
     if (isSkipped) return [{ text, end, replies: [], isChanged: false }]
     const value = parseJson(text)
     if (!isObject(value))
@@ -103,36 +104,54 @@ export abstract class RowWalker {
   #pieces(text: string, end: string, pieces: string[]): Row[] {
     const row: Row = { text, end, value: pieces, replies: [], isChanged: false }
     this.#rows.push(row)
-    this.#blocks.push(slotsOf(row, pieces))
+    this.#blocks.push([{ row, holder: { pieces }, key: 'pieces' }])
     return this.#isInStream ? [] : this.finish()
   }
 
   #visit(row: Row, holder: Holder, readsTexts: boolean): void {
-    const { type, index } = holder
-    if (type === 'block-start') this.#openBlocks.delete(index)
-    if (type === 'finish') this.#openBlocks.clear()
-    const deltaKey = DELTA_KEYS.get(type)
+    const deltaKey = typeof holder.type === 'string' ? this.#onType(holder.type, holder) : undefined
     for (const key in holder) {
       const value = holder[key]
       if (readsTexts) this.onName(key)
-      if (key === deltaKey) {
-        this.#blockAt(index).push({ row, holder, key })
-      } else if (typeof value === 'string') {
-        if (!readsTexts) continue
-        if (STRUCTURE.test(key)) this.onName(value)
-        else holder[key] = this.#visitText(value, row, key)
-      } else if (typeof value !== 'object' || value === null) {
+      if (typeof value === 'string') {
+        if (key === deltaKey) this.#blockAt(holder.index).push({ row, holder, key })
+        else if (readsTexts) this.#visitMember(row, holder, key, value)
+      } else if (typeof value !== 'object' || value === null || key === 'dt') {
         continue
       } else if ((key === 'texts' || key === 'args') && isList(value) && isList(holder.dt)) {
-        const block = this.#blockAt(index)
-        for (const slot of slotsOf(row, value)) block.push(slot)
-      } else if (TOOL_DATA.has(key)) {
+        this.#blockAt(holder.index).push({ row, holder, key })
+      } else if (key === 'arguments' || key === 'meta') {
+        // Here a tool stores what it likes, so nothing below is structure.
         if (readsTexts) holder[key] = this.#visitToolData(value, row)
-      } else if (!isList(value) || !value.every(Number.isFinite)) {
+      } else if (Array.isArray(value)) {
+        this.#visitList(row, value, readsTexts)
+      } else {
         if (key === 'replayState') row.replies.push(holder)
         this.#visit(row, value as Holder, readsTexts)
       }
     }
+  }
+
+  #visitList(row: Row, list: unknown[], readsTexts: boolean): void {
+    for (let index = 0; index < list.length; index++) {
+      const item = list[index]
+      if (typeof item === 'string' && readsTexts) list[index] = this.#visitText(item, row, '')
+      else if (Array.isArray(item)) this.#visitList(row, item, readsTexts)
+      else if (isObject(item)) this.#visit(row, item, readsTexts)
+    }
+  }
+
+  #visitMember(row: Row, holder: Holder, key: string, text: string): void {
+    if (STRUCTURE.test(key)) return this.onName(text)
+    const changed = this.#visitText(text, row, key)
+    if (changed !== text) holder[key] = changed
+  }
+
+  /** Follows where the blocks of a stream begin and end. For a delta, gives the key of its text. */
+  #onType(type: string, holder: Holder): string | undefined {
+    if (type === 'block-start') this.#openBlocks.delete(holder.index)
+    if (type === 'finish') this.#openBlocks.clear()
+    return DELTA_KEYS.get(type)
   }
 
   #blockAt(index: unknown): Slot[] {
@@ -157,24 +176,32 @@ export abstract class RowWalker {
   }
 
   #visitDeltas(slots: readonly Slot[]): void {
+    let whole = ''
+    for (const { holder, key } of slots) for (const delta of deltasIn(holder[key])) whole += asString(delta)
     const [first] = slots
-    const texts = slots.map(({ holder, key }) => asString(holder[key]))
-    const whole = texts.join('')
     const changed = first ? this.onText(whole, first.row, '') : whole
     if (changed === whole) return
     let offset = 0
-    for (const [index, { row, holder, key }] of slots.entries()) {
-      const text = texts[index] as string
-      const piece = changed.slice(offset, (offset += text.length))
-      if (piece === text) continue
-      holder[key] = piece
-      row.isChanged = true
+    for (const { row, holder, key } of slots) {
+      const deltas = deltasIn(holder[key])
+      for (const [index, delta] of deltas.entries()) {
+        const piece = changed.slice(offset, (offset += asString(delta).length))
+        if (piece === asString(delta)) continue
+        if (deltas === holder[key]) deltas[index] = piece
+        else holder[key] = piece
+        row.isChanged = true
+      }
     }
   }
 }
 
-function slotsOf(row: Row, list: readonly unknown[]): Slot[] {
-  return list.map((_, key) => ({ row, holder: list as unknown as Holder, key }))
+function deltasIn(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [value]
+}
+
+/** Whether the row may hold text that is whole only once its deltas are joined with those of other lists or rows. */
+function hasLoneDeltas(json: string): boolean {
+  return json.startsWith(REPLY.start) ? REPLY.isCutOff.test(json) : HAS_STREAM.test(json)
 }
 
 export function nameOf({ value }: Row): RowName {

@@ -11,6 +11,7 @@ export interface Sighting extends FoundSecret {
 
 /** `a://:b@c` is the shortest text with a credential. */
 const SHORTEST_TEXT = 8
+const LONG_ROW = 2 ** 18
 const CUT_AFTER = /^(?:$|…|\.\.|\n{1,2}\[| ?[(（]\d+[)）]$)/
 
 export class Scanner extends RowWalker {
@@ -26,13 +27,14 @@ export class Scanner extends RowWalker {
     return [...this.#sightings.values()]
   }
 
-  protected needOf(): 'texts' {
-    return 'texts'
+  /** The detector sees through JSON, so most rows need no parsing. A long row would cost too much to search twice. */
+  protected needOf(json: string): 'texts' | 'nothing' {
+    return json.length > LONG_ROW || this.#credentialsIn(json).length > 0 ? 'texts' : 'nothing'
   }
 
-  protected onText(text: string, row: Row, key: string | number): string {
+  protected onText(text: string, row: Row, key: string): string {
     // A signature is random bytes in Base64, which now and then spell the start of a key.
-    if (text.length < SHORTEST_TEXT || /signature$/i.test(String(key))) return text
+    if (text.length < SHORTEST_TEXT || /signature$/i.test(key)) return text
     for (const { kind, start, end, setting } of this.#credentialsIn(text)) {
       // A tool call's arguments are JSON. The copy no longer keeps the whole text in memory.
       const written = text.slice(start, end)

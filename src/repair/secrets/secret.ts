@@ -24,24 +24,29 @@ export class Secret {
   readonly #parts: readonly SecretPart[]
   /** Matches within every occurrence. Text is only ever decoded around its matches. */
   readonly #anchors: RegExp
+  /** The same, where the deltas of a packed list may split one. */
+  readonly #splitAnchors: RegExp
   readonly #mostLength: number
   readonly #filler: string
 
   constructor(parts: readonly SecretPart[]) {
     this.#parts = parts
-    this.#anchors = new RegExp([...new Set(parts.flatMap(anchorsOf).map(patternWithin))].join('|'), 'g')
+    const anchors = [...new Set(parts.flatMap(anchorsOf))]
+    this.#anchors = new RegExp(anchors.map((anchor) => patternWithin(anchor)).join('|'), 'g')
+    this.#splitAnchors = new RegExp(anchors.map((anchor) => patternWithin(anchor, '(?:",")?')).join('|'))
     this.#mostLength =
       LONGEST_ESCAPE * (LONGEST_MARK + Math.max(...parts.map((part) => inSetting(part).length)))
     this.#filler = ['*', '#'].find((filler) => parts.every(({ text }) => !text.includes(filler))) ?? '█'
   }
 
-  /** Quick, and never wrongly false, also for a row of JSON. */
-  mayBeIn(text: string): boolean {
-    return this.#anchorIn(text, 0) !== undefined
+  /** Quick, and never wrongly false, for a row of JSON. */
+  mayBeIn(json: string): boolean {
+    return json.includes('"dt":') ? this.#splitAnchors.test(json) : this.#anchorIn(json, 0) !== undefined
   }
 
   /** In the order of the text, and none overlaps another. */
   findIn(text: string): Occurrence[] {
+    if (this.#anchorIn(text, 0) === undefined) return []
     const found = this.#stretchesOf(text).flatMap(({ start: shift, end }) =>
       findUnderEscapes(text.slice(shift, end), (plain) =>
         this.#parts.flatMap((part) => find(part, plain)),

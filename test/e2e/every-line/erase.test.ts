@@ -10,6 +10,7 @@ import { scratchHome } from '../../support/home.ts'
 import { filesHolding } from '../../support/stored-text.ts'
 
 const KEY = 'sk-live-4Fq9Zr7Lm2Xc8Vb1Nd6Hs3Tj5Wp0GyKe'
+const signaturesIn = ({ body }) => JSON.stringify(body.messages).match(/signed-[\w-]+/g) ?? []
 
 test('no file of the home or of long tool output holds the key, and each session goes on', async () => {
   const TMPDIR = join(scratchHome().home, 'temp')
@@ -28,7 +29,7 @@ test('no file of the home or of long tool output holds the key, and each session
   )
   const chat = await dsh.conversation(`Deploy with ${KEY} now`, 'banana', 'cherry')
   const fork = await chat.fork()
-  await fork.say('in the branch')
+  const lastBefore = await fork.say('in the branch')
   await chat.compact()
   await chat.recall('cherry')
   await chat.undo()
@@ -47,7 +48,13 @@ test('no file of the home or of long tool output holds the key, and each session
   expect([...filesHolding(KEY, dsh.home), ...filesHolding(KEY, TMPDIR)]).toEqual([])
 
   await dsh.start()
-  expect((await fork.say('damson')).text).toContain(`Deploy with ${'*'.repeat(KEY.length)} now`)
+  const request = await fork.say('damson')
+  expect(request.text).toContain(`Deploy with ${'*'.repeat(KEY.length)} now`)
+  // Only DSH 0.2 speaks the format in which the mock signs its thinking.
+  expect([signaturesIn(lastBefore).length > 0, signaturesIn(request)]).toEqual([
+    'system' in lastBefore.body,
+    [],
+  ])
   expect((await chat.say('elder')).text).not.toContain(KEY.slice(0, 10))
   await chat.compact()
   expect((await chat.events()).map(({ seq, type }) => [seq, type]).slice(0, before.length)).toEqual(before)

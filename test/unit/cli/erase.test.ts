@@ -261,6 +261,14 @@ test('a folder whose lock cannot be made is named, and the other sessions are cl
   ])
 })
 
+test.for([0, 4])('a key that is left only in the deltas of a v%i reply is found', async (version) => {
+  const { write, erase } = setUp()
+  const text = plainText(story(version, { deltaLength: 3 }).turn('hello', { reply: `It is ${KEY}.` }))
+  const file = write('log.jsonl', text.replaceAll(KEY, 'taken out by hand'))
+  await erase([file, '--write'])
+  expect(storedText(file)).toContain('"***","***"')
+})
+
 test('an accent is found however it is stored', async () => {
   const { store, erase } = setUp()
   const file = store(story().turn('Caf\u00e9-4Fq9-Zr7L or Cafe\u0301-4Fq9-Zr7L'))
