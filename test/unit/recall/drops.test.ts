@@ -181,8 +181,7 @@ test('the commands are dry runs unless told to write, and `replay --brief` gives
 
 test('a put-back does not bring back a summary of words that were recalled in between', () => {
   const told = story()
-    .turn('one', { tools: [{}] })
-    .turn('quince')
+    .turn('one', { tools: [[{}, {}]], steer: 'quince' })
     .compact()
   told.drop('one').recall('quince').putBack('one')
   expect(JSON.stringify(told.messages)).not.toContain('quince')
