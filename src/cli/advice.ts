@@ -90,8 +90,10 @@ export function relocateAdvice(logs: readonly Opening[], command: (...words: str
   for (const folder of folders.toSorted((a, b) => a.length - b.length))
     if (!outermost.some((outer) => isInside(outer, folder))) outermost.push(folder)
   return [
-    `Only DSH on Windows opens ${count(folders.length, 'session')} here. For DSH on this system, say where each folder is now:`,
-    ...outermost.map((folder) => `  ${command('relocate', '--from', folder, '--to', 'FOLDER', '--write')}`),
+    `DSH on this system does not list ${count(folders.length, 'session')} from Windows. Stop DSH, and say where each folder is now:`,
+    ...outermost.map(
+      (folder) => `  ${command('relocate', '--from', folder, '--to', 'FOLDER', '--write', '--dsh-stopped')}`,
+    ),
   ]
 }
 

@@ -116,6 +116,7 @@ describe('in a running DSH', () => {
     const chat = await dsh.conversation('write it')
     expect(await readFile(join(dsh.project, 'sub/文件.txt'), 'utf8')).toBe('2\n')
     expect((await chat.preview('write it')).value.stays.files).toEqual(['sub/文件.txt'])
+    await chat.recall('write it')
     await chat.stored()
     expect((await succeeds('diff', chat.id)).match(/^\+.*/gm)).toEqual([
       expect.stringContaining('b/sub/'),
@@ -127,6 +128,13 @@ describe('in a running DSH', () => {
     const { text } = await new Conversation(dsh, 'from-linux').say('banana')
     expect(text).toMatch(/apple.*banana/)
     expect(text).toMatch(/Current working directory: \S*我的 Project/)
+  })
+
+  test('the plugin repairs a session from inside DSH, and then gives the lock back to it', async () => {
+    const chat = await store(harmed('in-the-page'))
+    expect(await chat.post('/recall/check')).toMatchObject({ value: { opens: false } })
+    expect(await chat.post('/recall/repair')).toMatchObject({ value: { opens: true } })
+    expect((await chat.say('cherry')).text).toMatch(/apple.*banana.*cherry/)
   })
 
   test('no command writes to a session that DSH has open, even if told that DSH is stopped', async () => {

@@ -176,7 +176,8 @@ test.for([
 test('a session from Windows is repaired, and is still not said to open on this system', async () => {
   store(withHeader(harmed('a'), { cwd: 'E:/work' }))
   store(withHeader(harmed('b'), { cwd: 'e:/work/web' }))
-  const advice = /now:\n  dsh-recall relocate --from E:\/work --to FOLDER --write --home .*\n(?! )/
+  const advice =
+    /now:\n  dsh-recall relocate --from E:\/work --to FOLDER --write --dsh-stopped --home .*\n(?! )/
   expect((await run('verify')).stdout).toContain('need a repair too')
   expect(await run(REPAIR)).toMatchObject({ status: 0, stdout: expect.stringMatching(advice) })
   expect(await run('verify')).toMatchObject({ status: 1, stdout: expect.stringMatching(advice) })
