@@ -3,7 +3,7 @@ import { textOf } from '../log/messages.ts'
 import { callsIn, isOpaque, sideEffectsOf } from '../recall/plan/side-effects.ts'
 import type { History } from '../recall/tree/history.ts'
 import type { PromptSource } from '../recall/tree/prompts.ts'
-import { within } from '../recall/tree/spans.ts'
+import { countBelow, within } from '../recall/tree/spans.ts'
 import { attemptsOf } from './attempts.ts'
 import { transcriptOf } from './transcript.ts'
 import { type Ending, type Usage, sumOf } from './turns.ts'
@@ -21,6 +21,8 @@ export interface TreePrompt {
   readonly current: boolean
   /** The seq of the tombstone that set it aside. Prompts that share it follow one another. */
   readonly leftBy: number | null
+  /** Its turn is dropped, so only the prompt itself is given. */
+  readonly dropped?: true
   /** How many turns its attempt holds, its own included. */
   readonly turns: number
   /** The text of the model's replies. */
@@ -54,6 +56,10 @@ export function promptTreeOf(history: History): TreePrompt[] {
     const last = within(entries, [{ from: seq, to: end?.seq ?? Infinity }]).at(-1)
     return last && promptOf(last)
   })
+  // A turn that failed has no reply to name its model. DSH logs a request's header whenever that changes.
+  const headers = history.events.filter((event) => event.type === 'request/header')
+  const modelAsked = (before = 0): string | null =>
+    headers[countBelow(headers, before) - 1]?.data.header.config.model ?? null
   const parentOf = (seq: number): string | null => {
     const parent = visibility.promptBefore(seq)
     return parent && !attempts.has(parent.seq) ? parentOf(parent.seq) : (parent?.id ?? null)
@@ -74,12 +80,13 @@ export function promptTreeOf(history: History): TreePrompt[] {
       time,
       current,
       leftBy,
+      ...(visibility.takenOutBy(seq) && { dropped: true }),
       turns: turnCount,
       reply: replies
         .map(({ parts }) => textOf(parts).trim())
         .filter(Boolean)
         .join('\n\n'),
-      model: replies.at(-1)?.from || null,
+      model: replies.at(-1)?.from || modelAsked(own.at(-1)?.end?.seq),
       usage: sumOf(own.map(({ usage }) => usage)),
       files: sideEffectsOf(events, header.cwd).files,
       partial: callsIn(events).some(isOpaque),

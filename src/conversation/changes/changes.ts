@@ -1,6 +1,7 @@
 /** What an attempt did to files, and the patch that `git apply -R` takes it back with. Nothing here writes a file. */
 import { pathKey } from '../../log/paths.ts'
 import { type Edit, type FileStatus, editsOf, hunksOf, recordedEdit, statusOf } from './edits.ts'
+import type { Hunk } from './splices.ts'
 import { type Obstacle, takeBack } from './take-back.ts'
 import { unifiedDiff, unplacedDiff } from './unified.ts'
 import { type RecordedTurn, type Work, type WorkCall, isDuring } from './work.ts'
@@ -24,6 +25,8 @@ export interface FileChange {
   readonly leftOut?: LeftOut
   /** The old lines are right, but no record says whether they ended in CRLF or LF, or the last one in nothing. */
   readonly guessesLineEnds?: true
+  /** No file tool made all of it. DSH saw the file change during a turn, so a person's edit may be part of it. */
+  readonly seenDuringTurn?: true
 }
 
 export type LeftOut = Obstacle | 'outside' | 'unreadable'
@@ -36,6 +39,8 @@ export interface Project {
   locate(path: string): Promise<{ readonly path: string; readonly isInside: boolean }>
   /** Null if there is no such file, and undefined if it cannot be read as text. */
   read(path: string): Promise<string | null | undefined>
+  /** Whether the file was last written before this time, in epoch milliseconds. */
+  isOlder(path: string, time: number): Promise<boolean>
 }
 
 /** All that is known of one file. */
@@ -51,8 +56,16 @@ export async function changesOf(work: Work, project: Project): Promise<Changes> 
   const files: FileChange[] = []
   const own = new Set(work.calls)
   for (const trail of await trailsOf(work, project)) {
-    const edits = await editsAlong(trail, own)
-    const change = edits.length > 0 && (await changeOf(trail, edits, project))
+    const logged = editsOf(trail.calls, trail.path).filter(({ call }) => own.has(call))
+    const edits = await withRecords(trail, logged, project)
+    const change =
+      edits.length > 0 &&
+      (await changeOf(
+        trail,
+        edits,
+        logged.map(({ edit }) => edit),
+        project,
+      ))
     if (change) files.push(change)
   }
   const patch = files.map(({ leftOut, diff }) => (leftOut ? '' : diff)).join('')
@@ -63,8 +76,11 @@ async function trailsOf(work: Work, project: Project): Promise<Trail[]> {
   const { folder, turns, files } = work
   const byFile = new Map<string, Trail>()
   const bySpelling = new Map<string, Trail>()
+  const recorded = new Set(turns.flatMap(({ record }) => record.paths))
   for (const spelling of files) {
-    const file = await project.locate(spelling)
+    const located = await project.locate(spelling)
+    // A tool writes through a link. A record that names a link means the link itself.
+    const file = recorded.has(spelling) ? { ...located, path: spelling } : located
     const key = pathKey(folder, file.path)
     const trail = byFile.get(key) ?? { ...file, calls: [], records: new Map() }
     byFile.set(key, trail)
@@ -79,25 +95,50 @@ async function trailsOf(work: Work, project: Project): Promise<Trail[]> {
   return [...byFile.values()]
 }
 
-/** The attempt's edits of one file, oldest first. Where a turn's record knows more than the log, it is used. */
-async function editsAlong({ path, calls, records }: Trail, own: ReadonlySet<WorkCall>): Promise<Edit[]> {
-  let timed: { edit: Edit; time: number; call?: WorkCall }[] = editsOf(calls, path)
-    .filter(({ call }) => own.has(call))
-    .map(({ call, edit }) => ({ edit, time: call.time, call }))
+interface TimedEdit {
+  readonly edit: Edit
+  /** The call that made it, or the end of the turn that it was recorded for. */
+  readonly call: Pick<WorkCall, 'time'>
+}
+
+/** The edits of one file, oldest first. Where a turn's record knows more than the log, it takes the log's place. */
+async function withRecords(
+  { path, records }: Trail,
+  logged: readonly TimedEdit[],
+  project: Project,
+): Promise<Edit[]> {
+  let timed = logged
   for (const [turn, index] of records) {
-    const during = timed.filter(({ call }) => call && isDuring(turn, call))
-    const logged = during.map(({ edit }) => edit)
-    if (!turn.isOpaque && logged.every(({ kind }) => kind === 'create' || kind === 'replace')) continue
-    const edit = recordedEdit(await turn.record.diff(index), logged)
-    if (edit) timed = [...timed.filter((it) => !during.includes(it)), { edit, time: turn.to }]
+    const during = logged.filter(({ call }) => isDuring(turn, call))
+    const edits = during.map(({ edit }) => edit)
+    if (!turn.isOpaque && edits.every(({ kind }) => kind === 'create' || kind === 'replace')) continue
+    let edit = recordedEdit(await turn.record.diff(index), edits)
+    // To DSH a file is new when Git first sees it. Taking that back would delete one that was only ignored before.
+    if (edit?.kind === 'create' && edits[0]?.kind !== 'create') {
+      const mayBeOld = (await project.isOlder(path, turn.from)) || (await ignoresLess(turn))
+      if (mayBeOld) edit = { kind: 'unrecorded', status: 'created', hunks: hunksOf(edit) }
+    }
+    if (edit) timed = [...timed.filter((it) => !during.includes(it)), { edit, call: { time: turn.to } }]
   }
-  return timed.sort((a, b) => a.time - b.time).map(({ edit }) => edit)
+  return timed.toSorted((a, b) => a.call.time - b.call.time).map(({ edit }) => edit)
+}
+
+/** Whether the turn took a rule out of a `.gitignore`, or added an exception to one. */
+async function ignoresLess({ record }: RecordedTurn): Promise<boolean> {
+  const diffs = await Promise.all(
+    record.paths.flatMap((path, index) => (/(?:^|\/)\.gitignore$/.test(path) ? [record.diff(index)] : [])),
+  )
+  const isLooser = ({ before, after }: Hunk): boolean =>
+    before.some((line) => !after.includes(line)) ||
+    after.some((line) => line.startsWith('!') && !before.includes(line))
+  return diffs.some((diff) => diff?.existedBefore && diff.hunks.some(isLooser))
 }
 
 /** Undefined if the edits cancel out. */
 async function changeOf(
   trail: Trail,
   edits: readonly Edit[],
+  logged: readonly Edit[],
   project: Project,
 ): Promise<FileChange | undefined> {
   const { path } = trail
@@ -115,9 +156,18 @@ async function changeOf(
   if (!trail.isInside) return leaveOut('outside')
   const text = await project.read(path)
   if (text === undefined) return leaveOut('unreadable')
-  const before = takeBack({ text, guessesLineEnds: false }, edits)
+  const now = { text, guessesLineEnds: false }
+  const before = takeBack(now, edits)
   if (typeof before === 'string') return leaveOut(before)
   if (before.text === text) return undefined
   const diff = unifiedDiff(project.prefix + path, before.text, text)
-  return { path, status, diff, ...(before.guessesLineEnds && { guessesLineEnds: true }) }
+  const byLog = edits.every((edit) => logged.includes(edit)) ? before : takeBack(now, logged)
+  const isAllLogged = typeof byLog !== 'string' && byLog.text === before.text
+  return {
+    path,
+    status,
+    diff,
+    ...(before.guessesLineEnds && { guessesLineEnds: true }),
+    ...(!isAllLogged && { seenDuringTurn: true }),
+  }
 }

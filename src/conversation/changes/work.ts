@@ -124,7 +124,10 @@ export async function workIn(
   }
 }
 
-export function isDuring({ from, to }: Pick<RecordedTurn, 'from' | 'to'>, { time }: Call): boolean {
+export function isDuring(
+  { from, to }: Pick<RecordedTurn, 'from' | 'to'>,
+  { time }: Pick<Call, 'time'>,
+): boolean {
   return from <= time && time <= to
 }
 

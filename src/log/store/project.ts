@@ -1,7 +1,7 @@
 /** Reads the files in a session's folder, so that a patch can be placed against them. It never writes one. */
 import { isUtf8 } from 'node:buffer'
 import { existsSync } from 'node:fs'
-import { readFile, realpath, stat } from 'node:fs/promises'
+import { lstat, readFile, realpath } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { isInside, pathIn } from '../paths.ts'
 
@@ -26,7 +26,7 @@ export async function openProject(given: string) {
 
     async read(path: string): Promise<string | null | undefined> {
       try {
-        const stats = await stat(join(folder, path))
+        const stats = await lstat(join(folder, path))
         if (!stats.isFile() || stats.size > MOST_FILE_BYTES) return undefined
         const bytes = await readFile(join(folder, path))
         return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined
@@ -34,6 +34,12 @@ export async function openProject(given: string) {
         return (error as NodeJS.ErrnoException).code === 'ENOENT' ? null : undefined
       }
     },
+
+    isOlder: (path: string, time: number): Promise<boolean> =>
+      lstat(resolve(folder, path)).then(
+        ({ mtimeMs }) => mtimeMs < time,
+        () => false,
+      ),
   }
 }
 

@@ -13,12 +13,17 @@ export const attempts = {
   ],
   'changes.files.one': ['1 file', '1 个文件'],
   'changes.files.other': ['{count} files', '{count} 个文件'],
+  'changes.leftOut': ['{count} not in the patch', '{count} 个不在补丁中'],
+  'changes.seenDuringTurn': [
+    'DSH found some of these by comparing the files before and after a turn. What you saved during that turn is among them.',
+    '部分改动由 DSH 对比轮次前后的文件得出，你在该轮次运行期间保存的内容也包含在内。',
+  ],
   'changes.created': ['Created', '新建'],
   'changes.changed': ['Changed', '修改'],
   'changes.deleted': ['Deleted', '删除'],
   'changes.download': ['Download patch', '下载补丁'],
   'changes.howTo': [
-    'To undo these changes, put the patch in the session’s folder and run this there:',
+    'To undo them, put the patch in the session’s folder and run:',
     '如需还原这些改动，请把补丁放入会话所在的文件夹，并在那里运行：',
   ],
   'changes.guessesLineEnds': [
@@ -55,6 +60,7 @@ export const attempts = {
   'tree.noResults': ['No matching attempts', '没有匹配的尝试'],
   'tree.tokens': ['{count} tokens', '{count} tokens'],
   'tree.filesAtLeast': ['{count}+ files', '至少 {count} 个文件'],
+  'tree.dropped': ['Dropped', '已移除'],
   'tree.view': ['What to show', '显示内容'],
   'tree.back': ['Back', '返回'],
   'tree.branch': ['Branch from this attempt', '从这次尝试创建分支'],

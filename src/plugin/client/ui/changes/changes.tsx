@@ -25,6 +25,7 @@ export function ChangesView({ kit, of }: { kit: Kit; of: ReadBody }): ReactNode 
   if (!answer?.ok) return <Unanswered kit={kit} answer={answer} />
 
   const { files, commands, partial, patch } = answer.value
+  const leftOutCount = files.filter(({ leftOut }) => leftOut).length
   const name = `attempt-${'boundary' in of ? of.boundary : of.messageId.replace(/\W/g, '').slice(-6)}.patch`
   // The files may have changed while this was open, and the patch has to fit them as they are now.
   const download = async (): Promise<void> => {
@@ -40,6 +41,9 @@ export function ChangesView({ kit, of }: { kit: Kit; of: ReadBody }): ReactNode 
           {files.length > 0
             ? t(...counted('changes.files', files.length))
             : t(partial ? 'changes.noneKnown' : 'changes.none')}
+          {leftOutCount > 0 && (
+            <span className="dsh-recall-gap"> · {t('changes.leftOut', { count: leftOutCount })}</span>
+          )}
         </span>
         {patch !== '' && (
           <Button variant="outline" size="sm" onClick={() => void download()}>
@@ -52,7 +56,10 @@ export function ChangesView({ kit, of }: { kit: Kit; of: ReadBody }): ReactNode 
           {t('changes.howTo')} <code>git apply -R {name}</code>
         </p>
       )}
-      {partial && <p className="dsh-recall-alert">{t('changes.partial')}</p>}
+      {files.some((file) => file.seenDuringTurn) && (
+        <p className="dsh-recall-aside">{t('changes.seenDuringTurn')}</p>
+      )}
+      {partial && <p className="dsh-recall-gap">{t('changes.partial')}</p>}
       {files.length > 0 && (
         <ul className="dsh-recall-files" aria-label={t('dialog.files')}>
           {files.map((file, index) => (
@@ -88,7 +95,7 @@ function File({ kit, file, startsOpen }: { kit: Kit; file: FileChange; startsOpe
       <Disclosure summary={summary} startsOpen={startsOpen}>
         {hunks.length > 0 && <Diff kit={kit} path={path} hunks={hunks} />}
       </Disclosure>
-      {leftOut && <p className="dsh-recall-left-out">{t(`leftOut.${leftOut}`)}</p>}
+      {leftOut && <p className="dsh-recall-gap">{t(`leftOut.${leftOut}`)}</p>}
       {guessesLineEnds && <p className="dsh-recall-aside">{t('changes.guessesLineEnds')}</p>}
     </li>
   )

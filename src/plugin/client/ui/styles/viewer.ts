@@ -10,17 +10,23 @@ export const viewer = `
   display: flex; flex: 1; flex-direction: column; gap: 12px; min-height: 0;
   color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px;
 }
-.dsh-recall-viewer-body :is(p, h3, h4) { margin-block: 0; }
+.dsh-recall-changes :is(p, h4), .dsh-recall-compare > p, .dsh-recall-viewer-actions p { margin: 0; }
+.dsh-recall-changes h4 { color: var(--dsw-alias-label-tertiary); font-size: 13px; font-weight: 400; }
 .dsh-recall-viewer-actions { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; }
 .dsh-recall-viewer-actions [aria-disabled] { opacity: 0.4; cursor: default; }
 .dsh-recall-pane { flex: 1; min-height: 0; overflow-y: auto; overscroll-behavior: contain; border-radius: 8px; outline-offset: -2px; }
 .dsh-recall-pane .dsh-recall-transcript { max-height: none; margin: 0; padding: 0; border: none; overflow: visible; }
+/* In the dark theme, DSH's bubble has the colour of a dialog. */
+.dsh-recall-pane .dsh-recall-transcript [data-role='user'] {
+  background: color-mix(in srgb, var(--dsw-alias-state-business-primary) 12%, transparent);
+}
 .dsh-recall-failed { color: var(--dsw-alias-state-error-primary); font-style: normal; }
 
 .dsh-recall-tree { display: grid; flex: 1; grid-template: minmax(0, 1fr) / minmax(0, 5fr) minmax(0, 7fr); gap: 16px; min-height: 0; }
 .dsh-recall-tree > .dsh-recall-status { place-self: center; }
 .dsh-recall-tree-list, .dsh-recall-reader { display: flex; flex-direction: column; gap: 10px; min-width: 0; min-height: 0; }
 .dsh-recall-tree-list > :first-child { flex: none; box-sizing: border-box; width: 100%; }
+.dsh-recall-tree-list input::placeholder { color: var(--dsw-alias-label-tertiary); }
 .dsh-recall-reader { padding-left: 16px; border-left: 1px solid var(--dsw-alias-border-l2); }
 .dsh-recall-reader > [role='tablist'] { flex: none; align-self: flex-start; }
 .dsh-recall-reader .dsh-recall-link[aria-selected='true'] { background: var(--dsw-alias-interactive-bg-hover); }
@@ -51,9 +57,12 @@ export const viewer = `
 .dsh-recall-compare > section { display: flex; flex-direction: column; gap: 12px; min-height: 0; }
 .dsh-recall-compare > section + section { padding-left: 16px; border-left: 1px solid var(--dsw-alias-border-l2); }
 .dsh-recall-compare select {
-  flex: none; width: 100%; height: 32px; padding: 0 8px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px;
-  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; text-overflow: ellipsis;
+  flex: none; width: 100%; height: 32px; padding: 0 30px 0 10px; appearance: none; outline: none; cursor: pointer;
+  border: 1px solid var(--dsw-alias-border-l2); border-radius: 10px; color: inherit; font: inherit; text-overflow: ellipsis;
+  background: var(--dsw-alias-bg-layer-2) right 10px center no-repeat
+    url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='12' height='12'%3E%3Cpath d='m2 4 4 4 4-4' fill='none' stroke='%2381858c'/%3E%3C/svg%3E");
 }
+.dsh-recall-compare select:focus-visible { border-color: var(--dsw-alias-state-business-primary); outline: none; }
 .dsh-recall-compare .dsh-recall-pane > h3 {
   margin: 16px 0 4px; padding-top: 12px; border-top: 1px solid var(--dsw-alias-border-l2); font-size: 14px; font-weight: 500;
 }
@@ -63,6 +72,7 @@ export const viewer = `
 }
 @media (max-width: 720px) {
   [role='dialog'] .dsh-recall-viewer-content > :last-child { padding-inline: 12px; }
+  [role='dialog'] .dsh-recall-viewer-content > :first-child { padding: 16px 8px 8px 14px; }
   .dsh-recall-tree { grid-template-columns: minmax(0, 1fr); }
   .dsh-recall-tree > * { grid-area: 1 / 1; }
   .dsh-recall-reader { padding: 0; border: none; }
@@ -94,11 +104,13 @@ div.dsh-recall-diff { margin: 4px 0; }
 .dsh-recall-attempt-footer { flex-wrap: wrap; align-items: center; gap: 4px; font-size: 13px; }
 .dsh-recall-changes { display: flex; flex-direction: column; gap: 8px; }
 .dsh-recall-changes-head { min-height: 28px; padding: 2px 2px 0 0; }
-.dsh-recall-changes :is(.dsh-recall-alert, .dsh-recall-left-out) { font-size: 13px; line-height: 20px; }
 .dsh-recall-changes .dsh-recall-aside code { color: var(--dsw-alias-label-secondary); font: 12px var(--ds-font-family-code, monospace); white-space: nowrap; user-select: all; }
 .dsh-recall-changes .dsh-recall-group ul { margin: 0; }
 .dsh-recall-changes .dsh-recall-group li { white-space: pre-wrap; overflow-wrap: anywhere; }
 .dsh-recall-files { display: flex; flex-direction: column; gap: 8px; margin: 0; padding: 0; list-style: none; }
+/* A note on a file stands between its name and its diff. */
+.dsh-recall-files > li { display: flex; flex-direction: column; }
+.dsh-recall-files > li > .dsh-recall-diff { order: 1; }
 /* A long path loses its start, and keeps the file's name. */
 .dsh-recall-file-path { direction: rtl; }
 .dsh-recall-disclosure > .dsh-recall-file-facts {
@@ -107,5 +119,5 @@ div.dsh-recall-diff { margin: 4px 0; }
 .dsh-recall-file-facts > * { font-family: var(--ds-font-family-code, monospace); text-decoration: none; }
 .dsh-recall-file-facts ins { color: var(--dsw-alias-state-success-primary); }
 .dsh-recall-file-facts del { color: var(--dsw-alias-state-error-primary); }
-.dsh-recall-left-out { color: var(--dsw-alias-state-warn-label); }
+.dsh-recall-gap { color: var(--dsw-alias-state-warn-label); font-size: 13px; line-height: 20px; }
 `

@@ -7,7 +7,7 @@ import { Transcript } from '../transcript.tsx'
 import type { Row } from './rows.ts'
 
 /** A menu cannot shorten its entries. */
-const LABEL_LENGTH = 60
+const shortened = (text: string): string => text.replace(/^(.{36}).+/u, '$1…')
 
 /** One row for each way that the conversation has gone, oldest first: the first prompt that only it has. */
 export function waysOf(rows: readonly Row[]): Row[] {
@@ -33,11 +33,15 @@ export function Compare({ kit, sessionId, ways, selected }: Props): ReactNode {
     const other =
       others.find(({ prompt }) => prompt.current) ??
       others.findLast(({ prompt }) => prompt.parent === selected.prompt.parent) ??
+      others.findLast(({ lines }) => lines?.depth === 1) ??
       others.at(-1)
     return [own, other].map((way) => way?.prompt.messageId ?? '')
   })
-  const labelOf = ({ prompt, text }: Row): string =>
-    prompt.current ? t('compare.current') : `${clockOf(t, prompt.time)} · ${text.slice(0, LABEL_LENGTH)}`
+  // Regenerated attempts differ only in their replies.
+  const labelOf = ({ prompt, text, reply }: Row): string =>
+    prompt.current
+      ? t('compare.current')
+      : [clockOf(t, prompt.time), shortened(text), shortened(reply)].filter(Boolean).join(' · ')
 
   return (
     <div className="dsh-recall-compare">

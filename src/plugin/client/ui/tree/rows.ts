@@ -9,6 +9,9 @@ const DEEPEST = 5
 /** More than a line holds. */
 const OPENING_LENGTH = 200
 
+/** What marks code, bold text and headings is only noise in one line. */
+const MARKDOWN_SIGNS = /`|(?<!\*)\*\*(?!\*)|(?<=^| )#+ /gu
+
 export interface Row {
   readonly prompt: TreePrompt
   /** The prompt and its reply, masked, each on one line. */
@@ -49,7 +52,7 @@ export function rowsOf({ t, text: { plain } }: Kit, prompts: readonly TreePrompt
       prompt.source === 'user'
         ? oneLine(prompt.text) || t('attempts.noText')
         : t(`dialog.from.${prompt.source}`)
-    const reply = oneLine(prompt.reply || (prompt.error?.message ?? ''))
+    const reply = oneLine(prompt.reply || (prompt.error?.message ?? '')).replace(MARKDOWN_SIGNS, '')
     const words = [text, reply, prompt.model, ...prompt.files].join('\n').toLowerCase()
     return { prompt, text, reply, words, lines: { depth, isAside, above, below } }
   })

@@ -18,9 +18,9 @@ interface Props {
 export const optionId = (messageId: string): string => `dsh-recall-option-${messageId}`
 
 export const TreeRow = memo(function TreeRow({ t, row, isSelected, onSelect }: Props): ReactNode {
-  const { messageId, current, time, model, usage, files, partial, reason } = row.prompt
+  const { messageId, current, time, model, usage, files, partial, reason, dropped } = row.prompt
   const tokens = usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens
-  const ending = endingWord(reason)
+  const ending = dropped ? 'tree.dropped' : endingWord(reason)
   const fileCount = partial
     ? t('tree.filesAtLeast', { count: files.length })
     : t(...counted('changes.files', files.length))
