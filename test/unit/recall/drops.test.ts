@@ -181,8 +181,9 @@ test('the commands are dry runs unless told to write, and `replay --brief` gives
 
 test('a put-back does not bring back a summary of words that were recalled in between', () => {
   const told = story()
-    .turn('one', { tools: [[{}, {}]], steer: 'quince' })
+    .turn('one', { tools: [[{}, {}]], steer: 'steer-1' })
     .compact()
-  told.drop('one').recall('quince').putBack('one')
-  expect(JSON.stringify(told.messages)).not.toContain('quince')
+  expect(JSON.stringify(told.messages)).toContain('steer-1')
+  told.drop('one').recall('steer-1').putBack('one')
+  expect(JSON.stringify(told.messages)).not.toContain('steer-1')
 })
