@@ -85,6 +85,8 @@ export class SessionView implements Observable<View | undefined> {
       if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause))
       const answer = await post<View>(ROUTES.view, { sessionId: this.#sessionId })
       if (answer.ok && answer.value.eventCount > seq) return answer.value
+      // DSH refuses the session, so the page has no events of it, and there is nothing to hide.
+      if (!answer.ok && answer.error.code === 'log-unreadable' && seq < 0) return NOTHING_HIDDEN
     }
     return undefined
   }

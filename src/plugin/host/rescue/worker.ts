@@ -3,7 +3,7 @@
  * takes plain data and gives plain data.
  */
 import { isSpoken } from '../../../conversation/conversation.ts'
-import { type Part, describePart } from '../../../conversation/parts.ts'
+import { type Part, type Said, describePart, gistOf } from '../../../conversation/parts.ts'
 import type { Block } from '../../../log/events.ts'
 import { LogError, describeProblem } from '../../../log/problem.ts'
 import { troubleOf } from '../../../log/rules/troubles.ts'
@@ -26,7 +26,7 @@ import { summarise } from '../../../offline/read/summary.ts'
 import { isOfPlace, isSystemError, opens, whyUnreadable } from '../../../offline/verify/verdict.ts'
 import { RootProblems, verifyRest } from '../../../offline/verify/verify-all.ts'
 import { verifyFile } from '../../../offline/verify/verify.ts'
-import type { ReadMessage, Reply } from '../../protocol.ts'
+import type { ReadMessage, ReadResult, Reply } from '../../protocol.ts'
 import type { Checkup, RepairRefusal, StoredSessions } from '../../rescue-protocol.ts'
 import { NO_SESSION, fail, refuseRepair, succeed } from '../http/replies.ts'
 
@@ -93,16 +93,23 @@ export const restore = onLog(async (log, job): Promise<Reply<unknown>> => {
 
 export const read = onLog(async (log): Promise<Reply<ReadMessage[]>> => {
   const { entries } = (await scanConversation(log, {})).conversation
-  const messages = entries.filter(isSpoken).flatMap(({ id, time, role, said }): ReadMessage | [] => {
-    if (!said || (role !== 'user' && role !== 'assistant')) return []
-    return { id, time, role, content: said.parts.map(blockOf) }
-  })
+  const messages: (ReadMessage & { results: ReadResult[] })[] = []
+  for (const { id, time, role, said } of entries.filter(isSpoken)) {
+    if (!said) continue
+    if (role === 'user' || role === 'assistant')
+      messages.push({ id, time, role, content: said.parts.map(blockOf), results: [] })
+    else if (role === 'tool') messages.at(-1)?.results.push(resultOf(said))
+  }
   return succeed(new Masker().value(messages.slice(-MOST_MESSAGES)))
 })
 
 export const download = onLog(async (log): Promise<Reply<Blob>> => {
   return succeed(new Blob([...(await exportLog(log, { format: 'html' })).text]))
 })
+
+function resultOf(said: Said): ReadResult {
+  return { callId: said.from ?? '', text: gistOf(said), isError: said.isError === true }
+}
 
 function blockOf(part: Part): Block {
   if (part.type === 'reasoning') return { type: part.type, text: part.text }

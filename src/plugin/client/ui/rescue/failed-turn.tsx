@@ -56,7 +56,7 @@ function Help({ kit, row: { sessionId, node, useSession } }: { kit: Kit; row: Fa
   if (isRunning && drop !== 'writing') return null
   if (typeof drop === 'object' && drop.ok)
     return (
-      <p role="status" className="dsh-recall-status">
+      <p role="status" className="dsh-recall-status dsh-recall-cured">
         {t('stuck.dropped')}
       </p>
     )

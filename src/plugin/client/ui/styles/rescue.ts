@@ -21,6 +21,7 @@ export const rescue = `
   max-height: 62vh; margin: 0 auto; overflow-y: auto; background: var(--dsw-alias-bg-base);
 }
 .dsh-recall-stuck { margin-top: 8px; }
+[data-chat-flow-kind='turn-error']:has(~ [data-chat-flow-kind='user']) .dsh-recall-cured { display: none; }
 .dsh-recall-stuck ul { max-height: 110px; padding: 0; overflow-y: auto; list-style: none; }
 .dsh-recall-stuck li { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 
