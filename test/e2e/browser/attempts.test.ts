@@ -217,6 +217,7 @@ test('on a phone, Show opens above a tall composer', async () => {
   const tab = await open(await dsh.conversation('apple', `tall${'\nline'.repeat(30)}`), PHONE)
   await tab.recall('tall')
   await expect.poll(() => tab.draft()).toContain('line')
+  await expect.poll(() => isOnScreen(tab.button('Show'))).toBe(true)
   await tab.button('Show').click()
 
   const transcript = tab.notices.getByRole('list')

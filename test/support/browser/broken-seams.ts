@@ -85,7 +85,10 @@ function breakable(factory, require) {
 
   function brokenContext(ctx) {
     const brokenEntries = new Map()
-    const [service, ...path] = seam.slot ? ['slots'] : (seam.method ?? '').split('.')
+    const method = seam.slot ? 'slots.' : (seam.method ?? '')
+    // The name of a service may have a dot in it.
+    const service = /^(remote\.)?\w*/.exec(method)[0]
+    const path = method.slice(service.length + 1).split('.')
     const broken = (found) => (seam.slot ? brokenSlots(found, brokenEntries) : along(found, path))
     return masked(ctx, {
       [service]: () => broken(ctx[service]),

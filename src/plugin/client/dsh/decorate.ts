@@ -7,6 +7,8 @@ import { Guard } from './guard.tsx'
 import { SEAMS, setSeamState, trySeam, type SeamWith } from './seams.ts'
 import type { Cell, Context, Dispose, SessionProps, SlotEntry } from './types.ts'
 
+type Cells = readonly string[]
+
 const SESSION_PROPS = v.object({
   sessionId: v.string(),
   useSession: v.function(),
@@ -41,8 +43,11 @@ export function decorate<Props extends SessionProps>(
   seam: SeamWith<'cells'>,
   wrap: (shipped: FunctionComponent<Props>) => FunctionComponent<Props>,
 ): void {
-  const { slot, cells }: { slot: string; cells: readonly string[] } = SEAMS[seam]
-  const isWanted = ({ options }: SlotEntry): boolean => cells.includes(options.key ?? options.id ?? '')
+  const { slot, cells, moreCells = [] }: { slot: string; cells: Cells; moreCells?: Cells } = SEAMS[seam]
+  const isIn =
+    (names: Cells) =>
+    ({ options }: SlotEntry): boolean =>
+      names.includes(options.key ?? options.id ?? '')
   const wrapSafely = safely(seam, wrap)
 
   whileDeclared(ctx, seam, () => {
@@ -56,10 +61,10 @@ export function decorate<Props extends SessionProps>(
     // Plugins come and go in any order.
     const update = (): void =>
       trySeam(seam, () => {
-        const entries = ctx.slots.entries(slot).filter(isWanted)
+        const entries = ctx.slots.entries(slot).filter(isIn([...cells, ...moreCells]))
         const added = entries.filter((entry) => !swaps.has(entry))
         added.forEach(swap)
-        if (entries.length === 0) setSeamState(seam, { state: 'missing' })
+        if (!entries.some(isIn(cells))) setSeamState(seam, { state: 'missing' })
         else if (added.length > 0) setSeamState(seam, { state: 'works' })
       })
     const unsubscribe = ctx.slots.subscribe(slot, update)

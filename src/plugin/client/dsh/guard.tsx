@@ -26,8 +26,13 @@ export class Guard extends Component<Props, { hasFailed: boolean }> {
   }
 
   override render(): ReactNode {
-    return this.state.hasFailed ? this.props.fallback : this.props.children
+    return this.state.hasFailed ? this.props.fallback : <Inside>{this.props.children}</Inside>
   }
+}
+
+/** If a direct child is no component at all, React blames the boundary itself, which then cannot catch that. */
+function Inside({ children }: { children: ReactNode }): ReactNode {
+  return children
 }
 
 /** One of DSH's shared components, or `Fallback` if it is missing or throws. The first of `names` that exists is used. */

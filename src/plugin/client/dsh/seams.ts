@@ -10,8 +10,11 @@ import { createStore, type Observable } from '../state/store.ts'
 type Place =
   /** A method, as a path from the plugin's context. A seam with several members names the first that is used. */
   | { readonly method: string }
-  /** A slot. With `cells`, the plugin wraps the entries with these keys or ids. Without, it adds an entry. */
-  | { readonly slot: string; readonly cells?: readonly string[] }
+  /**
+   * A slot. Without `cells` the plugin adds an entry. With them it wraps the entries that have these keys or ids, and
+   * the seam is missing if there is none. `moreCells` are wrapped too, and do not count for that.
+   */
+  | { readonly slot: string; readonly cells?: readonly string[]; readonly moreCells?: readonly string[] }
   /** An export of DSH's shared components. */
   | { readonly component: string }
   | { readonly selector: string }
@@ -36,7 +39,7 @@ export const SEAMS = {
   slashMenu: { method: 'commandUi.register' },
   commandNames: { method: 'commandUi.directory.ensureReady' },
 
-  messageRows: { slot: ROWS, cells: ['user', 'steering'], loss: 'missing.button' },
+  messageRows: { slot: ROWS, cells: ['user'], moreCells: ['steering'], loss: 'missing.button' },
   // Before DSH 0.2, what begins a turn is drawn like any other context.
   triggerRows: { slot: ROWS, cells: ['turn-trigger', 'context'] },
   turnEndRows: { slot: ROWS, cells: ['turn-tail'], loss: 'missing.regenerate' },
@@ -45,7 +48,7 @@ export const SEAMS = {
   noticeRow: { slot: ROWS, loss: 'missing.notice' },
   noticeNode: { method: 'uiConversation.events.register', loss: 'missing.notice' },
 
-  views: { slot: VIEWS, cells: ['chat', 'trajectory'], loss: 'missing.rows' },
+  views: { slot: VIEWS, cells: ['chat'], moreCells: ['trajectory'], loss: 'missing.rows' },
   assembler: { method: 'uiConversation.binding().assembler.replaceWindow', loss: 'missing.rows' },
   olderEvents: { method: 'sessions.binding().session.subscribe' },
   turnRail: { slot: VIEWS, cells: ['chat'] },

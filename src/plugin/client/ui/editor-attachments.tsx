@@ -44,7 +44,7 @@ export function EditorAttachments({ kit, edit, onRemoved }: Props): ReactNode {
   )
 }
 
-/** A file shows its name, and so does an image that has not been read. */
+/** A file shows its name, and so does an image that has not been read or cannot be drawn. */
 function Tile(props: {
   kit: Kit
   sessionId: string
@@ -68,7 +68,7 @@ function Tile(props: {
   return (
     <li>
       {image?.of === source && image.url ? (
-        <img src={image.url} alt={name} title={name} />
+        <img src={image.url} alt={name} title={name} onError={() => setImage(undefined)} />
       ) : (
         <div title={name}>
           <FileTypeIcon path={name} />

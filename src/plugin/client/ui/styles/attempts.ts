@@ -11,6 +11,11 @@ export const attempts = `
 [data-chat-flow-kind] div:has(> .dsh-recall-switcher) {
   opacity: 1 !important; flex-wrap: wrap; justify-content: flex-end; height: auto; row-gap: 0;
 }
+/* On a phone the bar has no room for both the count and the clock. The list of attempts gives the time. */
+@media (max-width: 480px) {
+  [data-chat-flow-kind] [data-clock]:has(> .dsh-recall-switcher) { column-gap: 2px; }
+  [data-clock] > span:first-child:has(+ .dsh-recall-switcher) { display: none; }
+}
 .dsh-recall-under {
   display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; margin: 2px 0 0; text-align: end;
   color: var(--dsw-alias-label-tertiary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 20px;

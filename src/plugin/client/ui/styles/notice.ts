@@ -23,6 +23,8 @@ export const notice = `
 }
 
 .dsh-recall-status { margin: 0; padding: 7px 10px; color: var(--dsw-alias-label-tertiary); }
+/* A long message that has returned to the composer would leave no room to read in. It unfolds when it gets the focus. */
+body:has(.dsh-recall-notice .dsh-recall-transcript) [data-input-scroll]:not(:focus-within) { max-height: 15dvh; }
 /* The composer lies over the end of the chat. */
 .dsh-recall-notice { scroll-margin-block: 8px calc(var(--dsh-composer-height, 152px) + 8px); }
 .dsh-recall-transcript {
