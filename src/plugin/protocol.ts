@@ -102,6 +102,8 @@ export interface LivePreview extends Preview {
   readonly partial: readonly ('files' | 'changedFiles')[]
   /** The id of the first message that leaves, which `/recall/changes` takes. Null for a drop, or if none leaves. */
   readonly removedFrom: string | null
+  /** A summary goes, and the model gets what it covered in full again. So even a drop can make the context grow. */
+  readonly removesSummary: boolean
   /** What this DSH could not be asked about. The lists above may then be short, and the write still goes through. */
   readonly unchecked: readonly Unchecked[]
 }
@@ -162,6 +164,8 @@ export interface ListedAttempt {
   /** How many turns it holds, its own included. */
   readonly turns: number
   readonly current: boolean
+  /** Only if its own turn is dropped. */
+  readonly dropped?: true
 }
 
 /** What a person or the model said in an attempt. */

@@ -9,7 +9,7 @@ import { offerPicker } from './ui/picker.ts'
 import { offerRescue } from './ui/rescue/index.tsx'
 import { joinRows } from './ui/rows.tsx'
 import { addStyles } from './ui/styles/index.ts'
-import { offerAllAttempts, ViewerDialog } from './ui/viewer.tsx'
+import { offerViews, ViewerDialog } from './ui/viewer.tsx'
 import { WarningLines } from './ui/warning-lines.tsx'
 
 export { seamStates } from './dsh/seams.ts'
@@ -33,6 +33,6 @@ export function apply(ctx: Context): void {
   ))
   joinRows(ctx, kit)
   offerPicker(ctx, kit)
-  offerAllAttempts(ctx, kit)
+  offerViews(ctx, kit)
   offerRescue(ctx, kit)
 }

@@ -17,7 +17,7 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
   const history = liveHistory(agent.session)
   const previewed = previewWithEffect(history, request)
   if (!previewed.ok) return previewed
-  const { preview: logged, effect } = previewed.value
+  const { preview: logged, effect, removesSummary } = previewed.value
   const { leaving, returning } = effect
   const [live, unchecked] = await noting(async () => {
     noteMissing(ctx, agent)
@@ -41,5 +41,5 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
   const first =
     'drop' in request || 'putBack' in request ? undefined : history.eventsIn(leaving).find(isRecallable)
   const removedFrom = (first && messageOf(first)?.id) ?? null
-  return succeed({ ...logged, ...live, removedFrom, unchecked })
+  return succeed({ ...logged, ...live, removedFrom, removesSummary, unchecked })
 }

@@ -36,6 +36,7 @@ export function listAttempts(history: History, { messageId }: { messageId: strin
       time,
       turns,
       current,
+      ...(history.visibility.drops.of({ seq }) && { dropped: true as const }),
     })),
   )
 }

@@ -6,7 +6,7 @@ import { previewRecall } from '../../recall/plan/preview.ts'
 import { isDropRequest } from '../../recall/plan/request.ts'
 import type { ListedPrompt, Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
-import { queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
+import { holdsUnloggedMessages, queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
 import { noting, spare } from './dsh/seam.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
@@ -99,6 +99,8 @@ type Change = WriteBody & { readonly resent: Message | undefined }
 
 async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promise<Reply<Committed>> {
   if (change.stop && agent.status === 'running' && !isHeldByQueue(agent, change)) {
+    // A drop keeps the later turns, so it must not stop one whose prompt would be lost by that.
+    if (isDropRequest(change) && holdsUnloggedMessages(agent)) return busy('running')
     holdReports(agent)
     dsh.cancel(agent, { kind: 'user' }, { keepInbox: true })
     await dsh.whenIdle(agent)

@@ -1,5 +1,5 @@
 import type { Block } from '../../log/events.ts'
-import { decide } from './decide.ts'
+import { type Tail, decide } from './decide.ts'
 import type { History } from '../tree/history.ts'
 import { isPrompt, type PromptSource, promptSourceOf } from '../tree/prompts.ts'
 import { type Outcome, type Request, isDropRequest } from './request.ts'
@@ -51,7 +51,7 @@ export function previewRecall(history: History, request: Request): Outcome<Previ
 export function previewWithEffect(
   history: History,
   request: Request,
-): Outcome<{ preview: Preview; effect: Effect }> {
+): Outcome<{ preview: Preview; effect: Effect; removesSummary: boolean }> {
   const decided = decide(history, request, true)
   if (!decided.ok) return decided
   const { target, boundary, tail, effect } = decided.value
@@ -79,7 +79,15 @@ export function previewWithEffect(
       model: events.findLast((event) => event.type === 'model/selection')?.data.model ?? null,
     },
   }
-  return { ok: true, value: { preview, effect } }
+  return { ok: true, value: { preview, effect, removesSummary: removesSummary(history, tail) } }
+}
+
+function removesSummary({ visibility }: History, tail: Tail | undefined): boolean {
+  const summariesIn = (nodes: readonly { seq: number }[] = []): number[] =>
+    nodes.filter(({ seq }) => visibility.isDigest(seq)).map(({ seq }) => visibility.originalOf(seq))
+  // A newer summary that comes back takes the place of an older one.
+  const newestKept = Math.max(...summariesIn(tail?.copies))
+  return summariesIn(tail?.shadowed).some((seq) => seq > newestKept)
 }
 
 function actionOf(request: Request): Preview['action'] {

@@ -8,6 +8,8 @@ import type { Context, Dispose, Session } from './types.ts'
 
 export interface FeedEntry {
   readonly event: SessionEvent
+  /** Only on DSH 0.1.0: how the host would have a tool's call or result drawn. */
+  readonly view?: unknown
 }
 
 export interface Window {

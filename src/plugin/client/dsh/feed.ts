@@ -1,9 +1,11 @@
 /** Stands between one session's events and DSH's assembler, so that no tab ever learns of a hidden event. */
 import * as v from 'valibot'
-import type { SessionEvent } from '../../../log/events.ts'
+import type { Message, SessionEvent } from '../../../log/events.ts'
 import { members, sameJson } from '../../../log/json.ts'
+import { messageOf } from '../../../log/messages.ts'
 import { typed } from '../../../log/typed.ts'
 import { isPrompt } from '../../../recall/tree/prompts.ts'
+import { isDropMark } from '../../../recall/format/drop-record.ts'
 import { isOurs } from '../../../recall/format/tombstone.ts'
 import type { View } from '../../../conversation/view.ts'
 import { createStore, type Store } from '../state/store.ts'
@@ -91,7 +93,10 @@ export class Feed {
 
     const unsubscribe = this.#view.subscribe(() => {
       const [used, now] = [this.sieved.getSnapshot().view, this.#view.getSnapshot()]
-      const isSame = sameJson([used.hidden, used.notices], [now?.hidden, now?.notices])
+      const isSame = sameJson(
+        [used.hidden, used.notices, used.dropped],
+        [now?.hidden, now?.notices, now?.dropped],
+      )
       if (!this.#isReleased && (!this.#sieve || !isSame)) stage.publish(refill())
     })
     replaceWindow()
@@ -114,7 +119,7 @@ export class Feed {
 
     const view = this.#view.getSnapshot() ?? NOTHING_HIDDEN
     const sieve = (this.#sieve = new Sieve(view))
-    loaded.forEach((event) => this.#noteContinuation(event))
+    loaded.forEach((event) => this.#note(event))
     const passed = entries.flatMap((entry) => sieve.pass(entry))
     this.sieved.set({ view, loaded, shown: passed.map(({ event }) => event) })
     return take(passed, hasMore)
@@ -127,13 +132,16 @@ export class Feed {
     // way may have been lost, since the notice that it was about to end then stays.
     const isOpenEnded = !this.#sieve || this.#view.getSnapshot()?.notices.some(({ isEnding }) => isEnding)
     if (isPrompt(event) || (isOpenEnded && MAY_LOSE_A_PROMPT.has(event.type))) this.#view.refresh(event.seq)
-    this.#noteContinuation(event)
+    this.#note(event)
     const [passed] = this.#sieve?.pass(entry) ?? []
     return passed ? this.#inner.append(passed) : 'none'
   }
 
-  /** DSH logs this after 0.2.1-rc.3. */
-  #noteContinuation({ type, data }: SessionEvent): void {
+  /** Keeps what our buttons need, and DSH's rows do not have. */
+  #note(event: SessionEvent): void {
+    const { type, seq, data } = event
+    if (type === 'tool/result') this.#view.resultIds.set(seq, messageOf(event)?.id)
+    // DSH logs this after 0.2.1-rc.3.
     if (type === 'agent/retry') this.#view.continuingTurns.add(members(data).turn)
   }
 
@@ -156,10 +164,15 @@ function mayHide(stored: SessionEvent): boolean {
     case 'agent/inbox/spliced':
       return event.data.inserted.some(isOurs)
     case 'developer/message':
-      return isOurs(event.data.message)
+      return isOursOrDrop(event.data.message)
     case 'user/message':
-      return isOurs(event.data)
+      return isOursOrDrop(event.data)
     default:
       return false
   }
+}
+
+/** The record of a drop has a source of its own, and may be all that its write adds to the surface. */
+function isOursOrDrop(message: Message): boolean {
+  return isOurs(message) || isDropMark(message)
 }

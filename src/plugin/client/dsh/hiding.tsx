@@ -6,7 +6,7 @@ import { type Assembly, withAssembly } from './assembly.ts'
 import { backfill } from './backfill.ts'
 import { decorate } from './decorate.ts'
 import { Feed } from './feed.ts'
-import { noticeDefinition } from './notice-node.ts'
+import { noticeDefinitions } from './notice-node.ts'
 import { trimProjections } from './projections.tsx'
 import { setSeamState, trySeam } from './seams.ts'
 import { closeHiddenTabs } from './sidebar.ts'
@@ -25,9 +25,10 @@ export function hideRecalled(root: Context, views: Views): void {
       })
       fed.set(sessionId, end ?? stop)
     }
-    trySeam('noticeNode', () =>
-      ctx.effect(() => v.parse(v.function(), assembly.definitions.register(noticeDefinition))),
-    )
+    trySeam('noticeNode', () => {
+      for (const definition of noticeDefinitions)
+        ctx.effect(() => v.parse(v.function(), assembly.definitions.register(definition)))
+    })
     ctx.effect(() => () => fed.forEach((end) => end()))
     decorate<SessionProps>(
       ctx,

@@ -45,6 +45,8 @@ export const SEAMS = {
   turnEndRows: { slot: ROWS, cells: ['turn-tail'], loss: 'missing.regenerate' },
   // The slot has one entry, with no key. It draws all rows, and the steering messages that wait.
   steeringRows: { slot: 'conversation.chat.flow', cells: [''] },
+  toolRows: { slot: ROWS, cells: ['tool-call'] },
+  contextButton: { slot: 'conversation.composer.dock' },
   noticeRow: { slot: ROWS, loss: 'missing.notice' },
   noticeNode: { method: 'uiConversation.events.register', loss: 'missing.notice' },
 

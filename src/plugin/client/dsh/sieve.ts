@@ -4,7 +4,8 @@ import { type JsonObject, members } from '../../../log/json.ts'
 import type { View } from '../../../conversation/view.ts'
 import { isHidden } from '../state/views.ts'
 import type { FeedEntry } from './assembly.ts'
-import { noticeEvent } from './notice-node.ts'
+import { DroppedParts } from './dropped.ts'
+import { DROPPED_TURN_KIND, NOTICE_KIND, noticeEvent } from './notice-node.ts'
 
 /**
  * Takes events in log order, and drops those that the host calls hidden. What is left has to make sense to DSH,
@@ -12,6 +13,7 @@ import { noticeEvent } from './notice-node.ts'
  */
 export class Sieve {
   readonly #view: View
+  readonly #dropped: DroppedParts
   /** The turn and step of the last event that passed and named one. */
   #place: JsonObject = {}
   /** The last turn whose start was dropped. */
@@ -19,6 +21,7 @@ export class Sieve {
 
   constructor(view: View) {
     this.#view = view
+    this.#dropped = new DroppedParts(view.dropped)
   }
 
   /** None, or one. */
@@ -27,12 +30,14 @@ export class Sieve {
     if (event === undefined) return []
     const { turn, step } = members(event.data)
     if (typeof turn === 'number' && (turn !== this.#place.turn || step)) this.#place = { turn, step }
-    return [event === entry.event ? entry : { ...entry, event }]
+    return [this.#dropped.without(event === entry.event ? entry : { ...entry, event })]
   }
 
   #shownAs(event: SessionEvent): SessionEvent | undefined {
     const notice = this.#view.notices.find(({ seq }) => seq === event.seq)
-    if (notice && !notice.isEnding) return noticeEvent(event, notice)
+    if (notice && !notice.isEnding) return noticeEvent(NOTICE_KIND, event, notice)
+    const mark = this.#dropped.turnAt(event.seq)
+    if (mark) return noticeEvent(DROPPED_TURN_KIND, event, mark)
     const isShown = !isHidden(this.#view, event.seq)
     const { turn, step } = members(event.data)
     const isInShownTurn = turn === this.#place.turn

@@ -3,6 +3,7 @@ import type { ApiFailure } from '../state/api.ts'
 import { attempts } from './attempts.ts'
 import { composer } from './composer.ts'
 import { dialog } from './dialog.ts'
+import { drop } from './drop.ts'
 import { refusals } from './refusals.ts'
 import { rescue } from './rescue.ts'
 import { rows } from './rows.ts'
@@ -14,6 +15,7 @@ const WORDS = {
   ...attempts,
   ...composer,
   ...dialog,
+  ...drop,
   ...refusals,
   ...rescue,
   ...rows,

@@ -1,7 +1,7 @@
 /** Browsing with the arrows. The count follows each click at once, and the switch is written where the clicks end. */
 import type { Flow } from './flow.ts'
 import type { MessageAddress } from './intent.ts'
-import { createStore, when, type Store } from './store.ts'
+import { createStore, type Store } from './store.ts'
 import type { Views } from './views.ts'
 
 /** How long after a click another may follow. */
@@ -59,9 +59,7 @@ export class Browsing {
   async #switch({ sessionId, to, onArrived }: Step): Promise<boolean> {
     const written = await this.#flow.switchTo({ sessionId, messageId: to })
     if (written === undefined) return false
-    const view = this.#views.of(sessionId)
-    view.refresh(written.seq)
-    await when(view, (now) => now !== undefined && now.eventCount > written.seq)
+    await this.#views.of(sessionId).reach(written.seq)
     onArrived()
     return true
   }

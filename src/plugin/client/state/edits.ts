@@ -5,6 +5,7 @@
 import { castDraft, type Draft } from 'immer'
 import * as v from 'valibot'
 import type { Block } from '../../../log/events.ts'
+import { sameJson } from '../../../log/json.ts'
 import { textOf } from '../../../log/messages.ts'
 import { ROUTES, type ListedAttempt } from '../../protocol.ts'
 import { attachmentsOf, type Attachment } from '../dsh/attachments.ts'
@@ -129,7 +130,7 @@ export class Edits {
 
   async send(edit: Edit): Promise<void> {
     if (!canSend(edit)) return
-    const { sessionId, messageId, removed, added } = edit
+    const { sessionId, messageId, added } = edit
     this.#change(edit, (sending) => void (sending.isSending = true))
     const add = await Promise.all(added.map(encode)).catch(() => undefined)
     if (add === undefined) this.#parts.warnings.addOnce(sessionId, 'warning.unreadable')
@@ -137,7 +138,7 @@ export class Edits {
       add &&
       (await this.#parts.flow.edit(
         { sessionId, messageId },
-        { text: spellOut(edit).trim(), remove: removed, add },
+        { text: spellOut(edit).trim(), remove: await toRemove(edit), add },
       ))
     if (written?.sent !== undefined) return this.discard(edit)
     this.#change(edit, (unsent) => void (unsent.isSending = false))
@@ -197,6 +198,20 @@ export class Edits {
 /** The prompt's attachments that are to be sent again, each with its index. */
 export function keptAttachments({ prompt, removed }: SavedEdit): [number, Attachment][] {
   return [...attachmentsOf(prompt).entries()].filter(([index]) => !removed.includes(index))
+}
+
+/** The host counts the attachments that the prompt has now, and one may have been dropped or put back during the edit. */
+async function toRemove(edit: Edit): Promise<readonly number[]> {
+  const { sessionId, messageId, removed } = edit
+  const answer = removed.length > 0 && (await previewOf({ action: 'recall', sessionId, messageId }))
+  if (!answer || !answer.ok) return removed
+  const kept = keptAttachments(edit).map(([, attachment]) => attachment)
+  return attachmentsOf(answer.value.prompt ?? []).flatMap((attachment, index) => {
+    const at = kept.findIndex((other) => sameJson(other, attachment))
+    if (at === -1) return index
+    kept.splice(at, 1)
+    return []
+  })
 }
 
 export function canSend(edit: Edit): boolean {

@@ -3,6 +3,7 @@
  * This state cannot live in the row that was clicked, because the write makes that row vanish.
  */
 import { flushSync } from 'react-dom'
+import type { NamedPart } from '../../../recall/format/drop-record.ts'
 import type { Edited, LivePreview, Topic, Written } from '../../protocol.ts'
 import { typedAnswers } from '../dsh/question.ts'
 import { scrollToEnd } from '../dsh/scroll.ts'
@@ -14,6 +15,7 @@ import type { Answer, ApiFailure } from './api.ts'
 import type { Drafts } from './drafts.ts'
 import {
   asksAlways,
+  isDrop,
   previewOf,
   reachesOutside,
   topicsOf,
@@ -73,7 +75,7 @@ export class Flow {
     this.#warnings = warnings
   }
 
-  /** Each of these five settles when the request is over: with what was written, if anything. Only one runs at a time. */
+  /** Each of these settles when the request is over: with what was written, if anything. Only one runs at a time. */
   recall(message: MessageAddress): Promise<Written | undefined> {
     return this.#begin({ ...message, action: 'recall' })
   }
@@ -92,6 +94,14 @@ export class Flow {
 
   switchTo(attempt: MessageAddress): Promise<Written | undefined> {
     return this.#begin({ ...attempt, action: 'switch' })
+  }
+
+  drop(sessionId: string, items: readonly NamedPart[]): Promise<Written | undefined> {
+    return this.#begin({ action: 'drop', sessionId, items })
+  }
+
+  putBack(sessionId: string, items: readonly NamedPart[]): Promise<Written | undefined> {
+    return this.#begin({ action: 'putBack', sessionId, items })
   }
 
   async confirm(stopWork: boolean): Promise<void> {
@@ -128,7 +138,7 @@ export class Flow {
     if (isAsking) this.question.set({ intent, stage: 'loading' })
     const answer = await previewOf(intent)
     if (this.#run !== run) return
-    if (isAsking || !answer.ok || reachesOutside(answer.value)) return this.#show(run, answer, false)
+    if (isAsking || !answer.ok || reachesOutside(intent, answer.value)) return this.#show(run, answer, false)
     return this.#write(run, { preview: answer.value, stopWork: false })
   }
 
@@ -203,7 +213,7 @@ export class Flow {
     if (comesBack && written) this.#drafts.withdraw(sessionId, prompt)
     if (returning.length > 0)
       this.#drafts.restore(sessionId, returning, isUnsent ? 'warning.unsent' : undefined)
-    else if (!comesBack && written) this.#drafts.focus(sessionId)
+    else if (!comesBack && !isDrop(intent) && written) this.#drafts.focus(sessionId)
   }
 }
 

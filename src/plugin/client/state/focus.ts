@@ -1,10 +1,10 @@
 import { useEffect, useRef, type RefObject } from 'react'
 import { createStore, useObserved } from './store.ts'
 
-export type Control = 'recall' | 'edit' | 'previous' | 'count' | 'next'
+export type Control = 'recall' | 'edit' | 'previous' | 'count' | 'next' | 'drop' | 'putBack'
 
 /**
- * An undo or a switch removes the button that asked for it. The focus is then handed to a control of another message,
+ * An undo, a switch or a drop removes the button that asked for it. The focus is then handed to a control of another message,
  * whose row may be drawn before or after that.
  */
 export class Focus {

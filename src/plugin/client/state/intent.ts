@@ -1,4 +1,5 @@
 /** What a person can ask for, and how each is put to the host. */
+import type { NamedPart } from '../../../recall/format/drop-record.ts'
 import {
   ROUTES,
   type Edited,
@@ -18,6 +19,17 @@ export type Intent =
   | (MessageAddress & { readonly action: 'recall' | 'regenerate' | 'switch' })
   | (MessageAddress & { readonly action: 'edit'; readonly edited: Edited })
   | { readonly action: 'undo'; readonly sessionId: string; readonly boundary: number }
+  | DropIntent
+
+interface DropIntent {
+  readonly action: 'drop' | 'putBack'
+  readonly sessionId: string
+  readonly items: readonly NamedPart[]
+}
+
+export function isDrop(intent: Intent): intent is DropIntent {
+  return 'items' in intent
+}
 
 /** What the person has agreed to. */
 export interface Consent {
@@ -43,7 +55,7 @@ export function writerOf(intent: Intent, { preview, stopWork }: Consent): () => 
     // `randomUUID` is missing from a page that is served over plain HTTP.
     requestId: crypto.getRandomValues(new Uint32Array(4)).join('-'),
   }
-  return () => post(action === 'undo' || action === 'switch' ? ROUTES[action] : ROUTES.recall, body)
+  return () => post(action === 'edit' || action === 'regenerate' ? ROUTES.recall : ROUTES[action], body)
 }
 
 /** Recall and undo always ask. The others lose nothing, and ask only if more than the conversation is touched. */
@@ -55,7 +67,12 @@ export function asksAlways({ action }: Intent): boolean {
  * Whether the request touches more than the conversation, so that the user must be asked. A change of model does not
  * count, since people switch models in order to try again.
  */
-export function reachesOutside(preview: LivePreview): boolean {
+export function reachesOutside(intent: Intent, preview: LivePreview): boolean {
+  if (isDrop(intent)) {
+    // Nobody expects a drop to change a file, so only what it stops, silences or brings back is worth a question.
+    const { running, queued, schedules, jobs, subagents, removesSummary } = preview
+    return [running, queued, schedules, jobs, subagents, removesSummary].some(isSet)
+  }
   const { running, queued, schedules, changedFiles, partial, stays } = preview
   const rest = { ...preview, stays: { ...stays, model: null } }
   return running || [queued, schedules, changedFiles, partial].some(isSet) || somethingStays(rest)
@@ -75,6 +92,7 @@ function isSet(value: unknown): boolean {
 
 function targetOf(intent: Intent): object {
   const { sessionId } = intent
+  if (isDrop(intent)) return { sessionId, [intent.action]: true, items: intent.items }
   if (intent.action === 'undo') return { sessionId, undo: true, boundary: intent.boundary }
   return { sessionId, messageId: intent.messageId, ...(intent.action === 'switch' && { switch: true }) }
 }

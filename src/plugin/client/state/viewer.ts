@@ -1,4 +1,4 @@
-/** The window in which attempts and their changes are read. Nothing in it changes the session. */
+/** The large window, which shows the attempts, their changes, or what fills the context. */
 import type { TreePrompt } from '../../../conversation/prompt-tree.ts'
 import { ROUTES, type ReadBody } from '../../protocol.ts'
 import { forkSession, openSession } from '../dsh/sessions.ts'
@@ -8,7 +8,9 @@ import { post } from './api.ts'
 import { createStore, type Store } from './store.ts'
 
 export type Viewed =
-  { readonly view: 'changes'; readonly of: ReadBody } | ({ readonly view: 'tree' } & TreeStart)
+  | { readonly view: 'changes'; readonly of: ReadBody }
+  | ({ readonly view: 'tree' } & TreeStart)
+  | { readonly view: 'context'; readonly sessionId: string }
 
 export interface TreeStart {
   readonly sessionId: string
@@ -31,6 +33,10 @@ export class Viewer {
 
   showTree(start: TreeStart): void {
     this.viewed.set({ view: 'tree', ...start })
+  }
+
+  showContext(sessionId: string): void {
+    this.viewed.set({ view: 'context', sessionId })
   }
 
   close(): void {

@@ -3,7 +3,7 @@ import { within } from '../../../recall/tree/spans.ts'
 import type { View } from '../../../conversation/view.ts'
 import { ROUTES } from '../../protocol.ts'
 import { post } from './api.ts'
-import { createStore, type Observable } from './store.ts'
+import { createStore, when, type Observable } from './store.ts'
 import type { Warnings } from './warnings.ts'
 
 export const NOTHING_HIDDEN: View = {
@@ -46,6 +46,8 @@ export class SessionView implements Observable<View | undefined> {
   readonly subscribe = this.#store.subscribe
   /** The loaded turns that have no message of their own, because they go on with the turn that failed before them. */
   readonly continuingTurns = new Set<unknown>()
+  /** The id of each loaded tool result, by its seq. */
+  readonly resultIds = new Map<number | undefined, string | undefined>()
   readonly #sessionId: string
   readonly #warnings: Warnings
   #isAsking = false
@@ -61,6 +63,13 @@ export class SessionView implements Observable<View | undefined> {
   refresh(seq = -1): void {
     this.#wanted = Math.max(seq, this.#wanted ?? -1)
     if (!this.#isAsking) void this.#keepAsking()
+  }
+
+  /** Settles once the view knows of the event at `seq`. */
+  reach(seq: number): Promise<void> {
+    const knows = (view: View | undefined): boolean => view !== undefined && view.eventCount > seq
+    if (!knows(this.getSnapshot())) this.refresh(seq)
+    return when(this, knows)
   }
 
   async #keepAsking(): Promise<void> {

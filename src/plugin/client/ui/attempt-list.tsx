@@ -111,6 +111,7 @@ function Summary({
       </span>
       <span className="dsh-recall-attempt-facts">
         {attempt.current && <span>{t('attempts.current')}</span>}
+        {attempt.dropped && <span>{t('tree.dropped')}</span>}
         <time dateTime={new Date(attempt.time).toISOString()}>{clockOf(t, attempt.time)}</time>
         <span>{t(...counted('rows.turns', attempt.turns))}</span>
       </span>

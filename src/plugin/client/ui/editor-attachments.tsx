@@ -1,11 +1,12 @@
 /** What an edited message is sent with: the attachments that it had, less those removed, and the files added. */
-import { useEffect, useState, type ReactNode } from 'react'
-import { nameOf, type Attachment } from '../dsh/attachments.ts'
+import type { ReactNode } from 'react'
+import type { Attachment } from '../dsh/attachments.ts'
 import { FileTypeIcon } from '../dsh/components.tsx'
 import { CloseIcon } from '../dsh/icons.ts'
 import { keptAttachments, type Edit } from '../state/edits.ts'
 import type { Kit } from '../state/kit.ts'
 import { onFirstClick } from './action.tsx'
+import { AttachmentImage, shownNameOf } from './attachment-image.tsx'
 
 interface Props {
   readonly kit: Kit
@@ -52,29 +53,15 @@ function Tile(props: {
   onRemove: () => void
 }): ReactNode {
   const { kit, sessionId, source, onRemove } = props
-  const name = kit.text.masked(source instanceof File ? source.name : nameOf(source))
-  const [image, setImage] = useState<{ of: unknown; url: string | undefined }>()
-  useEffect(() => {
-    // A file's type is its media type, and an attachment's is `image` or `file`.
-    if (!source.type.startsWith('image')) return undefined
-    const read = source instanceof File ? Promise.resolve(source) : kit.readAttachment(sessionId, source)
-    const made = read.then(
-      (file) => URL.createObjectURL(file),
-      () => undefined,
-    )
-    void made.then((url) => setImage({ of: source, url }))
-    return () => void made.then((url) => url && URL.revokeObjectURL(url))
-  }, [kit, sessionId, source])
+  const name = shownNameOf(kit, source)
   return (
     <li>
-      {image?.of === source && image.url ? (
-        <img src={image.url} alt={name} title={name} onError={() => setImage(undefined)} />
-      ) : (
+      <AttachmentImage kit={kit} sessionId={sessionId} source={source}>
         <div title={name}>
           <FileTypeIcon path={name} />
           <span>{name}</span>
         </div>
-      )}
+      </AttachmentImage>
       <button type="button" aria-label={kit.t('editor.remove', { name })} onClick={onFirstClick(onRemove)}>
         <CloseIcon />
       </button>

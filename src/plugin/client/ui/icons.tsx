@@ -14,3 +14,36 @@ export function RecallIcon({ size = 16 }: { size?: number }): ReactNode {
     </svg>
   )
 }
+
+/** Not DSH's bin, since a drop deletes nothing. */
+export function DropIcon({ size = 16 }: { size?: number }): ReactNode {
+  return (
+    <svg
+      className="dsh-recall-drop-icon"
+      width={size}
+      height={size}
+      viewBox="0 0 16 16"
+      fill="none"
+      aria-hidden
+    >
+      <circle cx="8" cy="8" r="6.4" />
+      <path d="M5.2 8h5.6" />
+    </svg>
+  )
+}
+
+/** Bars, longest first. */
+export function ContextIcon({ size = 16 }: { size?: number }): ReactNode {
+  return (
+    <svg
+      className="dsh-recall-drop-icon"
+      width={size}
+      height={size}
+      viewBox="0 0 16 16"
+      fill="none"
+      aria-hidden
+    >
+      <path d="M2 1.8v12.4M4.8 4H14M4.8 8h6M4.8 12h3" />
+    </svg>
+  )
+}

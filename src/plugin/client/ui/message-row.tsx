@@ -1,15 +1,15 @@
 /** The row of a message that a person wrote, or that `/goal` or a schedule began a turn with. */
-import { useEffect, useRef, useState, type FunctionComponent, type ReactNode } from 'react'
+import { useEffect, useRef, type FunctionComponent, type ReactNode } from 'react'
 import type { Message } from '../../../log/events.ts'
 import { promptSourceFor } from '../../../recall/tree/prompts.ts'
 import { Guard } from '../dsh/guard.tsx'
 import { EditIcon } from '../dsh/icons.ts'
 import { messageWithButtons, withLineOfButtons, type RowWithButtons } from '../dsh/rows.tsx'
 import type { RowProps } from '../dsh/types.ts'
-import { useObserved } from '../state/store.ts'
 import { Action, UnlessSubagent } from './action.tsx'
-import { AttemptList } from './attempt-list.tsx'
-import { AttemptSwitcher, SetAsideLine } from './attempt-switcher.tsx'
+import { useAttempts } from './attempts.tsx'
+import { useMarks } from './drop/actions.tsx'
+import { Marks } from './drop/mark.tsx'
 import { Editor, UnsentEditLine, useEditState } from './editor.tsx'
 import { RecallIcon } from './icons.tsx'
 import type { MessageProps, RowKit } from './row-kit.ts'
@@ -59,16 +59,12 @@ interface PromptRowProps {
 }
 
 function PromptRow({ Row, row, message, canEdit }: PromptRowProps): ReactNode {
-  const { kit, sessionId, messageId } = message
-  const view = useObserved(kit.views.of(sessionId))
-  const siblings = view?.attempts.find((place) => place.messageId === messageId)?.siblings
-  const [isListed, setListed] = useState(false)
+  const { switcher, list } = useAttempts(message, row.useSession)
+  const marks = useMarks(message)
   const buttons = (
     <Guard seam="messageRows">
       <UnlessSubagent {...row}>
-        {siblings && (
-          <AttemptSwitcher {...message} siblings={siblings} isListed={isListed} setListed={setListed} />
-        )}
+        {switcher}
         <RecallButton {...message} useSession={row.useSession} />
         {canEdit && <EditButton {...message} />}
       </UnlessSubagent>
@@ -76,20 +72,14 @@ function PromptRow({ Row, row, message, canEdit }: PromptRowProps): ReactNode {
   )
   const menu = (
     <Guard seam="messageRows">
-      <RowMenu {...message} useSession={row.useSession} />
+      <RowMenu {...message} content={row.node.data.content} marks={marks} useSession={row.useSession} />
     </Guard>
   )
   return (
     <>
       <Row {...row} buttons={buttons} menu={menu} />
-      {siblings && (
-        <SetAsideLine {...message} siblings={siblings} isListed={isListed} setListed={setListed} />
-      )}
-      {siblings && isListed && (
-        <Guard seam="messageRows">
-          <AttemptList {...message} useSession={row.useSession} onClose={() => setListed(false)} />
-        </Guard>
-      )}
+      <Marks {...message} useSession={row.useSession} marks={marks} />
+      {list}
     </>
   )
 }

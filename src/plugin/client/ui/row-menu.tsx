@@ -1,16 +1,20 @@
 /** The menu for a message's rarer actions, at the end of its row. */
 import { useRef, useState, type ReactNode } from 'react'
-import type { View } from '../../../conversation/view.ts'
+import type { DropMark } from '../../../conversation/drop-marks.ts'
+import type { Block } from '../../../log/events.ts'
 import { Menu, type MenuItem } from '../dsh/components.tsx'
 import { BranchIcon, ChangesIcon, MoreIcon } from '../dsh/icons.ts'
 import type { SessionProps } from '../dsh/types.ts'
-import { useObserved } from '../state/store.ts'
+import type { Kit } from '../state/kit.ts'
 import { Action } from './action.tsx'
+import { attachmentEntries, drop } from './drop/actions.tsx'
+import { DropIcon } from './icons.tsx'
 import type { MessageProps } from './row-kit.ts'
 
 export interface MenuMessage extends MessageProps {
-  /** Undefined until the host has first answered. */
-  readonly view: View | undefined
+  /** What the row shows, and the marks of what is dropped of it. */
+  readonly content: readonly Block[]
+  readonly marks: readonly DropMark[]
   /** A subagent's session can be read, and not changed. */
   readonly isSubagent: boolean
 }
@@ -19,8 +23,8 @@ export interface MenuEntry extends MenuItem {
   readonly onSelect: () => void
 }
 
-/** The entries, from top to bottom. Each gives undefined for a message that it does not apply to. */
-const ENTRIES: readonly ((message: MenuMessage) => MenuEntry | undefined)[] = [
+/** The entries, from top to bottom. Each gives an empty list for a message that it does not apply to. */
+const ENTRIES: readonly ((message: MenuMessage) => MenuEntry | MenuEntry[])[] = [
   ({ kit: { t, viewer }, sessionId, messageId }) => ({
     id: 'changes',
     label: t('changes.title'),
@@ -33,18 +37,32 @@ const ENTRIES: readonly ((message: MenuMessage) => MenuEntry | undefined)[] = [
     icon: <BranchIcon />,
     onSelect: () => viewer.showTree({ sessionId, messageId }),
   }),
+  (message) =>
+    message.isSubagent
+      ? []
+      : [
+          {
+            id: 'drop',
+            label: message.kit.t('drop.turn'),
+            icon: <DropIcon />,
+            onSelect: () => void drop(message),
+          },
+          ...attachmentEntries(message, message.content, message.marks),
+        ],
 ]
 
 export function RowMenu({
   useSession,
   ...message
-}: MessageProps & Pick<SessionProps, 'useSession'>): ReactNode {
-  const { kit, sessionId } = message
-  const view = useObserved(kit.views.of(sessionId))
+}: Omit<MenuMessage, 'isSubagent'> & Pick<SessionProps, 'useSession'>): ReactNode {
   const isSubagent = useSession((status) => Boolean(status.subagent))
+  const entries = ENTRIES.flatMap((entriesFor) => entriesFor({ ...message, isSubagent }))
+  return <ActionMenu kit={message.kit} entries={entries} />
+}
+
+export function ActionMenu({ kit, entries }: { kit: Kit; entries: readonly MenuEntry[] }): ReactNode {
   const [isOpen, setOpen] = useState(false)
   const button = useRef<HTMLButtonElement>(null)
-  const entries = ENTRIES.flatMap((entryFor) => entryFor({ ...message, view, isSubagent }) ?? [])
   if (entries.length === 0) return null
   const select = (chosen: string): void => {
     setOpen(false)

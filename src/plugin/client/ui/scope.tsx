@@ -4,7 +4,7 @@ import type { Block } from '../../../log/events.ts'
 import type { LivePreview } from '../../protocol.ts'
 import { typedAnswers } from '../dsh/question.ts'
 import { counted, type Phrase, type Word } from '../locale/words.ts'
-import { somethingStays, topicsOf, type Intent } from '../state/intent.ts'
+import { isDrop, somethingStays, topicsOf, type Intent } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
 import { ChangesView } from './changes/changes.tsx'
 import { MessageText, plainTextOf } from './content.tsx'
@@ -33,8 +33,11 @@ export function Scope(props: Props): ReactNode {
       ? prompt
       : [{ type: 'text', text: t(`dialog.from.${promptSource}`) }]
   const [answers] = useState(() => typedAnswers(intent.sessionId))
-  const restores = intent.action === 'undo' || intent.action === 'switch'
-  const goes = counted(intent.action === 'recall' ? 'dialog.removed' : 'dialog.setAside', removedTurns)
+  const restores = intent.action === 'undo' || intent.action === 'switch' || intent.action === 'putBack'
+  const goes = counted(
+    intent.action === 'recall' || isDrop(intent) ? 'dialog.removed' : 'dialog.setAside',
+    removedTurns,
+  )
   return (
     <>
       {restoredTurns > 0 && (
@@ -44,8 +47,11 @@ export function Scope(props: Props): ReactNode {
           first={restores ? quoted : null}
         />
       )}
-      {removedTurns > 0 && <Turns kit={kit} phrase={goes} first={restores ? removedPrompt : quoted} />}
-      {restores && restoredTurns === 0 && <p>{t('dialog.reply')}</p>}
+      {removedTurns > 0 && (
+        <Turns kit={kit} phrase={goes} first={restores || isDrop(intent) ? removedPrompt : quoted} />
+      )}
+      {restores && restoredTurns === 0 && !isDrop(intent) && <p>{t('dialog.reply')}</p>}
+      {isDrop(intent) && preview.removesSummary && <p>{t('dialog.summaryGoes')}</p>}
       {preview.running && <p>{t('dialog.running')}</p>}
       <List
         kit={kit}
@@ -65,6 +71,7 @@ export function Scope(props: Props): ReactNode {
         items={topicsOf(preview.unchecked).map((topic) => t(`unchecked.${topic}`))}
       />
       {intent.action === 'recall' && <p className="dsh-recall-aside">{t('dialog.log')}</p>}
+      {intent.action === 'drop' && <p className="dsh-recall-aside">{t('dialog.canPutBack')}</p>}
     </>
   )
 }

@@ -7,6 +7,7 @@ import type { ReadResult } from '../../protocol.ts'
 import type { Kit } from '../state/kit.ts'
 import { Diff } from './changes/diff.tsx'
 import { Disclosure } from './disclosure.tsx'
+import { callSummaryOf } from './facts.ts'
 
 interface Props {
   readonly kit: Kit
@@ -16,11 +17,9 @@ interface Props {
 
 export function ToolCall(props: Props): ReactNode {
   const { kit, call, result } = props
-  // A tool's first text argument is its path, command or query.
-  const subject = Object.values(parseInput(call.arguments)).find(isText)
   const summary = (
     <>
-      <span>{kit.text.plain(subject === undefined ? call.name : `${call.name} · ${subject}`)}</span>
+      <span>{kit.text.plain(callSummaryOf(call))}</span>
       {result?.isError && <em className="dsh-recall-failed">{kit.t('ending.failed')}</em>}
     </>
   )

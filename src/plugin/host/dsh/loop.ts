@@ -101,6 +101,19 @@ function afterTurn(ctx: Context, agent: Agent, task: () => unknown): void {
   void spare('other', async () => dsh.whenIdle(agent).then(end))
 }
 
+/**
+ * Whether the running turn has taken messages out of the inbox and has not logged them yet. DSH does that at the start
+ * of each step, and a stop in between loses them.
+ */
+export function holdsUnloggedMessages(agent: Agent): boolean {
+  const last = liveHistory(agent.session).events.findLast((event) =>
+    event.type === 'agent/inbox/spliced'
+      ? Boolean(event.data.removedCount) && event.data.outcome !== 'canceled'
+      : event.type === 'turn/end' || event.surfaceOp === 'append',
+  )
+  return last?.type === 'agent/inbox/spliced'
+}
+
 export function waitingMessages(agent: Agent): Message[] {
   return [...dsh.nextStep(agent), ...dsh.nextTurn(agent)]
 }

@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react'
 import { counted, type Translate } from '../../locale/words.ts'
-import { clockOf, endingWord } from '../facts.ts'
+import { clockOf, compact, endingWord } from '../facts.ts'
 import { openingOf, type Lines, type Row } from './rows.ts'
 
 /** In pixels, as in the style sheet. */
@@ -43,16 +43,13 @@ export const TreeRow = memo(function TreeRow({ t, row, isSelected, onSelect }: P
         <div className="dsh-recall-tree-facts">
           <time dateTime={new Date(time).toISOString()}>{clockOf(t, time)}</time>
           {model && <span data-fact="model">{model}</span>}
-          {tokens > 0 && <span>{t('tree.tokens', { count: COMPACT.format(tokens) })}</span>}
+          {tokens > 0 && <span>{t('tree.tokens', { count: compact(tokens) })}</span>}
           {files.length > 0 && <span title={files.join('\n')}>{fileCount}</span>}
         </div>
       </div>
     </li>
   )
 })
-
-/** DSH writes 12.3K in both of its languages. */
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
 
 function Graph({ lines = { depth: 0, isAside: false, above: [], below: [] } }: { lines?: Lines }): ReactNode {
   const { depth, isAside, above, below } = lines
