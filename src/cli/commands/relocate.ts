@@ -65,7 +65,7 @@ function summary(done: readonly Relocation[], { write }: Options): string[] {
       oneLine(`${write ? 'Relocated' : 'Would relocate'} ${count(length, 'session')} ${folders}`),
     ),
     write
-      ? 'Each old log is kept beside the new one, and "dsh-recall restore" puts it back.'
+      ? 'Each old log is kept beside the new one, and "dsh-recall restore ID" puts it back.'
       : 'Nothing was written. Stop DSH, then pass --write.',
   ]
 }

@@ -15,11 +15,11 @@ interface Options extends WriteFlags {
 
 export function addRestore(program: Command, shell: Shell): void {
   shell
-    .command(program, 'restore [log]', 'put back what the last repair replaced', [
+    .command(program, 'restore [log]', 'put back what the last repair or relocation replaced', [
       'restore 3b66',
       'restore --all --dry-run',
     ])
-    .option('--all', 'every session of the home that has a backup')
+    .option('--all', 'the last repair of every session of the home')
     .option('--dry-run', 'only say what would happen')
     // It loses nothing, so it needs no --write. Whoever passes one from habit means the same.
     .addOption(new Option('--write').hideHelp().conflicts('dryRun'))
@@ -90,7 +90,7 @@ async function restoreAll(shell: Shell, options: Options): Promise<void> {
     progress.end()
   }
   const total = restored.length + left.length
-  if (total === 0) return shell.warn('no session has a backup, so there is no repair to take back')
+  if (total === 0) return shell.warn('no session has a repair to take back')
   if (json) return
   const again = commandLine(shell, options, 'restore', '--all', '--dsh-stopped')
   await shell.out.print([

@@ -194,6 +194,17 @@ async function repointed(file: string, cwd: string | undefined, renaming: Renami
   return encodeLog({ ...header, cwd }, events.map(repoint), encoding)
 }
 
+/** The backup's header, if a relocation made the backup. A repair keeps the working directory. */
+export async function headerBeforeRelocation(
+  log: string,
+  backup: string,
+): Promise<SessionHeader | undefined> {
+  const [now, before] = await Promise.all(
+    [log, backup].map((file) => readHeader(file).catch(() => undefined)),
+  )
+  return now && now.cwd !== before?.cwd ? before : undefined
+}
+
 /**
  * Moves a backup into the log's place, and gives the path that the log then has. A backup from before a relocation
  * takes the session back to its old folder. Call this with the session's lock.
@@ -204,11 +215,8 @@ export async function restoreInPlace(
   backup: string,
   options: WriteOptions,
 ): Promise<string> {
-  const [now, before] = await Promise.all(
-    [expected.path, backup].map((file) => readHeader(file).catch(() => undefined)),
-  )
-  if (!before || !now || before.cwd === now.cwd)
-    return restoreFile(expected, backup, options.storage).then(() => log.file)
+  const before = await headerBeforeRelocation(expected.path, backup)
+  if (!before) return restoreFile(expected, backup, options.storage).then(() => log.file)
 
   const pairs: [ExpectedFile, string][] = []
   for (const older of await olderGenerations(log, (cwd) => cwd !== before.cwd)) {

@@ -7,7 +7,10 @@ import { type RestoreOptions, type RestoreRefusal, type Restored, restoreLog } f
 
 export type RestoreResult = Result<Restored, RestoreRefusal> & { readonly file: string }
 
-/** Takes back the last repair of each session that has a backup, and goes on after one that is refused or fails. */
+/**
+ * Takes back the last repair of each session that has a backup, and goes on after one that is refused or fails. A
+ * session that was only relocated is left out: someone who regrets a repair of the home does not want that back.
+ */
 export async function* restoreHome(
   options: RestoreOptions & Pick<ThreadOptions, 'onProgress'> = {},
 ): AsyncGenerator<RestoreResult | FailedRepair> {
@@ -15,8 +18,9 @@ export async function* restoreHome(
     ({ session }) => session && filesIn(session.folder).backups.length > 0,
   )
   for (const [index, log] of logs.entries()) {
-    const result = await restoreLog(log, options).catch(failedAt(log))
+    const result = await restoreLog(log, { ...options, repairsOnly: true }).catch(failedAt(log))
     options.onProgress?.(index + 1, logs.length)
-    yield { ...result, file: log.file }
+    if (result.ok || result.error instanceof Error || result.error.code !== 'no-backup')
+      yield { ...result, file: log.file }
   }
 }

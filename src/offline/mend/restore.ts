@@ -8,7 +8,7 @@ import { filesIn } from '../../log/store/home.ts'
 import { originalOf } from '../../log/store/names.ts'
 import type { WholeLog } from '../../repair/harm.ts'
 import { type HomeOptions, type LocatedLog, locateLog } from '../home/locate.ts'
-import { restoreInPlace } from './relocate.ts'
+import { headerBeforeRelocation, restoreInPlace } from './relocate.ts'
 import { REPAIR_LIMITS } from './repair.ts'
 import { count } from '../words.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from '../home/write-access.ts'
@@ -19,6 +19,8 @@ const MINTED_ID = /^(?:(?:recall-)?repaired|(?:interrupted|forked)-tool-result)-
 export interface RestoreOptions extends HomeOptions, WriteOptions {
   /** Without it, nothing is changed. */
   readonly write?: boolean
+  /** Take the backup that a relocation made for none, so that the session stays in its folder. */
+  readonly repairsOnly?: boolean
 }
 
 export interface Restored {
@@ -44,12 +46,12 @@ export async function restoreLog(
 ): Promise<Result<Restored, RestoreRefusal>> {
   const log = await locateLog(name, options)
   const { file, session } = log
-  const found = await findBackup(log)
+  const found = await findBackup(log, options)
   if (!found.ok) return found
   if (!options.write) return { ok: true, value: { file, backup: found.value, restored: false } }
   return withWriteAccess(log, options, async (expected) => {
     // DSH may have written while the lock was not ours.
-    const still = await findBackup(log)
+    const still = await findBackup(log, options)
     if (!still.ok) return still
     if (session) await forgetProjections(session.folder, options)
     const now = await restoreInPlace(log, expected, still.value, options)
@@ -57,7 +59,10 @@ export async function restoreLog(
   })
 }
 
-async function findBackup({ file, isFile, session }: LocatedLog): Promise<Result<string, RestoreRefusal>> {
+async function findBackup(
+  { file, isFile, session }: LocatedLog,
+  { repairsOnly }: RestoreOptions,
+): Promise<Result<string, RestoreRefusal>> {
   const refuse = (code: RestoreRefusal['code'], message: string) =>
     ({ ok: false, error: { code, message } }) as const
   const path = isFile ? await realpath(file) : undefined
@@ -71,6 +76,8 @@ async function findBackup({ file, isFile, session }: LocatedLog): Promise<Result
         )
       : refuse('no-backup', `${file} has no backup beside it, so there is no repair to take back`)
   }
+  if (repairsOnly && (await headerBeforeRelocation(path, backup)))
+    return refuse('no-backup', `${file} has had no repair since it was relocated`)
   const later = laterEvents(await rowsIn(path), await rowsIn(backup))
   if (later === 0) return { ok: true, value: backup }
   return refuse(

@@ -1,4 +1,13 @@
-import { existsSync, globSync, mkdirSync, readFileSync, readdirSync, realpathSync, renameSync } from 'node:fs'
+import {
+  appendFileSync,
+  existsSync,
+  globSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { beforeEach, expect, test } from 'vitest'
 import { readEveryRow } from '../../../src/log/codec/read.ts'
@@ -95,6 +104,16 @@ test('an older generation moves with its session, there and back', async () => {
   expect((await read(join(dirname(logOf('a')), 'session.jsonl.zstd'))).header.cwd).toBe(to)
   await run('restore', 'a')
   expect(snapshot()).toEqual(before)
+})
+
+test('restore --all takes back the repairs that followed a relocation, and moves no session', async () => {
+  store(session('a'))
+  store(session('b'))
+  await relocate('--from', OLD)
+  appendFileSync(logOf('b'), Buffer.alloc(8))
+  await run('repair', '--all', '--write')
+  expect((await run('restore', '--all')).stdout).toContain('Restored 1 of 1 repaired session.')
+  expect([await cwdOf('a'), await cwdOf('b')]).toEqual([to, to])
 })
 
 test('a lone file is changed where it lies', async () => {

@@ -77,7 +77,8 @@ export const check = onLog(async (log, job): Promise<Reply<Checkup>> => {
       first ? describeProblem(first) : [],
     ),
     fixes: [...fixes].map(([kind, { length }]) => ({ kind, count: length })),
-    canRestore: hasBackup && (await restoreLog(log, job).catch(ifUnreadable))?.ok === true,
+    canRestore:
+      hasBackup && (await restoreLog(log, { ...job, repairsOnly: true }).catch(ifUnreadable))?.ok === true,
   })
 })
 
@@ -87,7 +88,7 @@ export const repair = onLog(async (log, job): Promise<Reply<unknown>> => {
 })
 
 export const restore = onLog(async (log, job): Promise<Reply<unknown>> => {
-  const result = await restoreLog(log, { ...job, write: true, isLockingDsh: true })
+  const result = await restoreLog(log, { ...job, repairsOnly: true, write: true, isLockingDsh: true })
   return result.ok ? succeed({}) : refuseRepair('cannot-restore', result.error.message)
 })
 
