@@ -38,6 +38,5 @@ export function apply(ctx: Context): void {
 /** Runs `task` once every plugin has loaded, unless the boot fails or `ctx` is unloaded first. */
 function afterBoot(ctx: Context, task: () => unknown): void {
   const isLoaded = whileLoaded(ctx)
-  const booted = dsh.boot(ctx)?.done ?? Promise.resolve(true)
-  void booted.then((isUp) => isUp && isLoaded() && task())
+  void Promise.resolve(dsh.boot(ctx)).then((isUp = true) => isUp && isLoaded() && task())
 }

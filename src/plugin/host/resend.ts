@@ -76,9 +76,11 @@ async function store(ctx: Context, { name, mediaType, data }: Upload): Promise<R
   const bytes = new Uint8Array(Buffer.from(data, 'base64'))
   const stored = await (type === 'image'
     ? dsh.storeImage(ctx, { name, mediaType, data: bytes })
-    : dsh.storeFile(ctx, { name, data: bytes }))
-  if (stored && 'attachment' in stored) return succeed({ type, attachment: stored.attachment })
-  const cause = `${name}: ${stored?.refusal ?? `This DSH cannot store such ${type === 'image' ? 'an image' : 'a file'}.`}`
+    : dsh.storeFile.status(ctx, {}).state === 'not-offered'
+      ? { refusal: 'This DSH takes no files.' }
+      : dsh.storeFile(ctx, { name, data: bytes }))
+  if ('attachment' in stored) return succeed({ type, attachment: stored.attachment })
+  const cause = `${name}: ${stored.refusal}`
   return {
     ok: false,
     error: { code: 'recall-rejected', message: cause, details: { reason: 'attachment-refused', cause } },

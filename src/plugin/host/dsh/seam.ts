@@ -142,7 +142,7 @@ export function event<Args extends unknown[]>(
 ): Seam & ((ctx: Context, listener: (...args: Args) => unknown, options?: { prepend: true }) => () => void) {
   const { seam, hear } = defineEvent<Args>(topic, name, shape)
   const listen = (ctx: Context, listener: (...args: Args) => unknown, options?: { prepend: true }) =>
-    (ctx as Cordis).on(name, (...args) => hear(listener, args), options)
+    subscribe(ctx, name, (...args) => hear(listener, args), options)
   return Object.assign(listen, seam)
 }
 
@@ -158,7 +158,8 @@ export function waterfall<Args extends [decision: unknown, ...unknown[]]>(
   ((ctx: Context, amend: (...args: Args) => Args[0] | undefined, options?: { prepend: true }) => () => void) {
   const { seam, hear } = defineEvent<Args>(topic, name, shape)
   const listen = (ctx: Context, amend: (...args: Args) => unknown, options?: { prepend: true }) =>
-    (ctx as Cordis).on(
+    subscribe(
+      ctx,
       name,
       async (...args) => {
         const decision = await (args.at(-1) as () => unknown)()
@@ -180,7 +181,8 @@ export function gate<Args extends unknown[]>(
 ): Seam & ((ctx: Context, allows: (...args: Args) => boolean) => () => void) {
   const { seam, hear } = defineEvent<Args>(topic, name, shape)
   const listen = (ctx: Context, allows: (...args: Args) => boolean) =>
-    (ctx as Cordis).on(
+    subscribe(
+      ctx,
       name,
       (...args) => {
         if (hear(allows, args) !== true)
@@ -190,6 +192,11 @@ export function gate<Args extends unknown[]>(
       { prepend: true },
     )
   return Object.assign(listen, seam)
+}
+
+/** A context that is being unloaded takes no listener. That must not fail a write which is under way. */
+function subscribe(ctx: Context, ...listening: Parameters<Cordis['on']>): () => void {
+  return spare('other', () => (ctx as Cordis).on(...listening)) ?? (() => undefined)
 }
 
 function defineEvent<Args extends unknown[]>(topic: Topic, name: string, shape: v.GenericSchema) {

@@ -81,13 +81,13 @@ const serving = {
   /** Settles once every plugin has loaded, with false if the boot has failed. */
   boot: helpful(
     'other',
-    { gives: v.object({ done: v.promise() }) },
-    via('loader.await', (loader) => ({
-      done: Promise.resolve(loader.await()).then(
+    {},
+    via('loader.await', (loader) =>
+      loader.await().then(
         () => true,
         () => false,
       ),
-    })),
+    ),
   ),
   /** A file of DSH's own installation. */
   installedAt: helpful(
@@ -375,8 +375,7 @@ const resending = {
     { gives: v.optional(v.object({ config: shape.MODEL })) },
     via('session.requestHeader', (session) => session.requestHeader()),
   ),
-  storeImage: helpful(
-    'resend',
+  storeImage: needed(
     { resolves: shape.STORED },
     via(
       'attachments.saveImages',
@@ -385,8 +384,7 @@ const resending = {
     ),
   ),
   /** Older lines take no files as attachments. */
-  storeFile: helpful(
-    'resend',
+  storeFile: needed(
     { resolves: shape.STORED, optional: true },
     via('attachments.saveFile', (attachments, file: { name: string; data: Uint8Array }) =>
       storedOrRefused(attachments.saveFile(file)),
