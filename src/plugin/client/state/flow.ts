@@ -185,7 +185,8 @@ export class Flow {
     const laterTurns = preview.removedTurns - 1
     const hasSetAside = sent !== undefined && 'messageId' in intent && laterTurns > 0
     this.setAside.set(hasSetAside ? { messageId: intent.messageId, by: sent, laterTurns } : undefined)
-    if (sent !== undefined) scrollToEnd()
+    // The reply or the notice comes at the end, where a composer that grows would otherwise cover it.
+    if (sent !== undefined || intent.action === 'recall') scrollToEnd()
     if (!saved) this.#warnings.add(intent.sessionId, 'warning.unsaved')
     for (const topic of topicsOf([...preview.unchecked, ...unchecked])) {
       if (this.#toldTopics.has(topic)) continue
