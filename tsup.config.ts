@@ -7,6 +7,7 @@ const imported = {
   'surface-fold': 'src/surface-fold/index.ts',
   recall: 'src/recall/index.ts',
   offline: 'src/offline/index.ts',
+  builders: 'src/builders/index.ts',
   testing: 'src/testing/index.ts',
 }
 

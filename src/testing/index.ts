@@ -1,5 +1,5 @@
 export { type HistoryOptions, histories } from './arbitraries.ts'
-export { type Cut, type Edit, type Note, cut, edit, note } from './builders.ts'
+export { type Cut, type Edit, type Note, cut, edit, note } from '../builders/builders.ts'
 export type { CompactOptions } from './compaction.ts'
 export { type InstalledDsh, type JudgedLog, type Opened, type Refused, installedDsh } from './dsh/judge.ts'
 export { BrokenInvariant, type Invariant, type InvariantOptions, assertInvariant } from './invariants.ts'

@@ -1,8 +1,8 @@
 /** Checks a rule of the caller's own after every move of generated histories. */
 import type { Move } from './script.ts'
-import { Counterexample, type SearchOptions, forAllHistories } from './search.ts'
+import { Counterexample, type SearchOptions, callPlugin, forAllHistories } from './search.ts'
 import type { Story } from './story.ts'
-import { type Appender, appendAsPlugin } from './survival.ts'
+import { type Appender, appendAsPlugin, assertOpens, assertPriced } from './survival.ts'
 
 /** It fails by throwing, or by returning false. To try something out, it goes on with `story.copy()`. */
 export type Invariant = (story: Story, move: Move) => boolean | void | Promise<boolean | void>
@@ -24,12 +24,20 @@ export class BrokenInvariant extends Counterexample {
   }
 }
 
-/** Rejects with a `BrokenInvariant` for the shortest history that it finds to break the invariant. */
-export function assertInvariant(invariant: Invariant, options: InvariantOptions = {}): Promise<void> {
+/**
+ * Rejects with a `BrokenInvariant` for the shortest history that it finds to break the invariant. With a plugin it also
+ * rejects with a `BrokenLaw` if the log no longer opens, and with an `Error` if the plugin never wrote.
+ */
+export async function assertInvariant(invariant: Invariant, options: InvariantOptions = {}): Promise<void> {
   const { plugin } = options
-  return forAllHistories({ ...options, pluginMoves: plugin !== undefined }, async (script) => {
+  let hasWritten = false
+  await forAllHistories({ ...options, pluginMoves: plugin !== undefined }, async (script) => {
     for (const { story, move } of script.steps()) {
-      if (plugin && move.kind === 'plugin') appendAsPlugin(story, await plugin(story))
+      const drafts = plugin && move.kind === 'plugin' ? await callPlugin(plugin, story) : []
+      hasWritten ||= drafts.length > 0
+      appendAsPlugin(story, drafts)
+      if (plugin) assertOpens(story)
+      assertPriced(story, drafts)
       try {
         if ((await invariant(story, move)) === false) throw new Error('It returned false.')
       } catch (error) {
@@ -37,4 +45,6 @@ export function assertInvariant(invariant: Invariant, options: InvariantOptions 
       }
     }
   })
+  if (plugin && !hasWritten)
+    throw new Error('The plugin appended nothing in any history, so it was not tested.')
 }

@@ -1,4 +1,5 @@
 /** What three other plugins write. Each takes the seq of a human message that is on the surface, itself or as a copy. */
+import { isHuman } from '../builders/session.ts'
 import { pluginSource } from '../log/formats.ts'
 import { messageOf } from '../log/messages.ts'
 import { originalId } from '../recall/format/tombstone.ts'
@@ -31,10 +32,6 @@ function nodesFrom(log: Writer, seq: number): SurfaceNode[] {
   const index = nodes.findIndex((node) => isHuman(node) && idAt(node.origin) === idAt(seq))
   if (index === -1) throw new RangeError(`The message at seq ${seq} is no prompt on the surface.`)
   return nodes.slice(index)
-}
-
-export function isHuman({ message }: SurfaceNode): boolean {
-  return message.source.kind === 'user'
 }
 
 /** The next prompt, or what stands in the place of one. */

@@ -1,3 +1,4 @@
+import { type SessionView, isHuman } from '../builders/session.ts'
 import { type EventDraft, type Message, type SessionEvent, type SessionHeader, stamp } from '../log/events.ts'
 import { formatOf } from '../log/formats.ts'
 import { messageOf, textOf } from '../log/messages.ts'
@@ -10,7 +11,7 @@ import type { Catchup, DropTarget, Outcome, Request } from '../recall/plan/reque
 import { type SurfaceNode, deriveMessages } from '../surface-fold/surface.ts'
 import { type CompactOptions, compact, offload } from './compaction.ts'
 import { Loop, type LoopOptions, type TurnOptions } from './loop.ts'
-import { deleteTurn, edit, isHuman, rewind } from './other-plugins.ts'
+import { deleteTurn, edit, rewind } from './other-plugins.ts'
 import { Writer } from './writer.ts'
 
 /** The formats that DSH's releases write and that we know every rule of. */
@@ -48,7 +49,7 @@ export function story(version: Version = 4, options: StoryOptions = {}): Story {
  * Builds a session log by telling what happens in it. Each method appends what DSH would and returns the same
  * story, except for `fork`. A turn costs the same however long the log is; the other methods read the surface.
  */
-export class Story {
+export class Story implements SessionView {
   readonly #log: Writer
   readonly #loop: Loop
   readonly #options: LoopOptions

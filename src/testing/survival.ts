@@ -2,14 +2,14 @@
 import * as fc from 'fast-check'
 import { encodeLog } from '../log/codec/encode.ts'
 import type { EventDraft } from '../log/events.ts'
-import { NEWEST_VERSION } from '../log/formats.ts'
+import { NEWEST_VERSION, replacedRange } from '../log/formats.ts'
 import { sameJson } from '../log/json.ts'
 import { type Problem, describeProblem, fail, toProblem } from '../log/problem.ts'
 import { Rule } from '../log/rules/ids.ts'
 import { Harms } from '../repair/harms.ts'
 import { loadLog } from '../surface-fold/load.ts'
 import type { InstalledDsh } from './dsh/judge.ts'
-import { Counterexample, type SearchOptions, forAllHistories } from './search.ts'
+import { Counterexample, type SearchOptions, callPlugin, forAllHistories } from './search.ts'
 import type { Story } from './story.ts'
 
 export type Stage = 'the append' | 'a restart' | 'the next turn' | 'a compaction' | 'the upgrade'
@@ -43,6 +43,8 @@ interface Trial {
   /** What a log that opens can still do wrong, and would show at this stage. */
   readonly harms: readonly string[]
 }
+
+const PRICES = new Set<unknown>(['compaction/prune', 'compaction/summary'])
 
 const TRIALS: readonly Trial[] = [
   { stage: 'a restart', harms: [Rule.inboxSplice, Rule.endReason] },
@@ -90,15 +92,37 @@ export async function assertSurvives(
 export function assertEventsSurvive(appender: Appender, options: SurvivalOptions = {}): Promise<void> {
   return forAllHistories(options, async (script) => {
     const story = script.play()
-    const drafts = await appender(story)
+    const drafts = await callPlugin(appender, story)
     fc.pre(drafts.length > 0)
     appendAsPlugin(story, drafts)
-    await assertSurvives(story, options)
+    await assertSurvives(story.copy(), options)
+    assertPriced(story, drafts)
   })
 }
 
 export function appendAsPlugin(story: Story, drafts: readonly EventDraft[]): void {
   if (drafts.length > 0) attempt('the append', story, () => story.append(...drafts.map(asAppended)))
+}
+
+/** DSH opens a log with an unpriced replacement, but its context meter goes on counting what was replaced. */
+export function assertPriced(story: Story, drafts: readonly EventDraft[]): void {
+  const isUnpriced = (draft: EventDraft, index: number): boolean =>
+    replacedRange(draft) !== undefined &&
+    draft.type !== 'system/message' &&
+    !PRICES.has(drafts[index - 1]?.type)
+  attempt('the append', story, () => {
+    if (drafts.some(isUnpriced))
+      fail(
+        Rule.priceRange,
+        'a replacement needs a compaction/prune directly before it, or the context meter does not fall',
+      )
+  })
+}
+
+/** Throws a `BrokenLaw` if DSH would not open the story's log as it is now. */
+export function assertOpens(story: Story): void {
+  const problem = story.history.fold.problems.find(({ severity }) => severity === 'error')
+  if (problem) throw new BrokenLaw('a restart', problem, story)
 }
 
 function takeNextTurn(story: Story): void {

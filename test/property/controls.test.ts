@@ -1,7 +1,7 @@
 /** Laws that nothing can break prove nothing. Each of these is a mistake that a plugin has made, or could. */
 import { describe, expect, test } from 'vitest'
 import { formatOf, pluginSource, replaceOp } from '../../src/log/index.ts'
-import { assertEventsSurvive, story } from '../../src/testing/index.ts'
+import { assertEventsSurvive, assertInvariant, story } from '../../src/testing/index.ts'
 import { assertAgreesWithModel } from './agreement.ts'
 
 const TEXT = [{ type: 'text', text: 'Gone.' }]
@@ -92,6 +92,13 @@ describe('the laws catch', () => {
     ["a turn that takes the loop's next number", 4, ownTurn, 'the next turn', 'R11'],
     ['an empty user message', 0, appending({ content: [] }), 'the next turn', 'H3'],
     ['a tool call that loses its result', 4, overToolResult, 'the next turn', 'H5'],
+    [
+      'a cut that the meter does not see',
+      4,
+      (story) => [replacing(story, story.nodes.slice(1), 'user/message', note(story))],
+      'the append',
+      'H2',
+    ],
     ['an extra key on v0', 0, appending({ extra: 1 }), 'the upgrade', 'M2'],
   ])('%s', async ([, version, appender, stage, rule]) => {
     const error = await assertEventsSurvive(appender, { versions: [version] }).catch((error) => error)
@@ -111,11 +118,25 @@ test('a plugin that appends nothing does not pass', async () => {
 })
 
 test("a plugin's own error comes with the shortest history", async () => {
-  const cause = new TypeError('no such node')
-  await expect(assertEventsSurvive(() => Promise.reject(cause))).rejects.toMatchObject({
-    message: expect.stringMatching(/story\(4\)\s+\.turn\("prompt-1"\)]/),
-    cause,
+  const plugin = () => Promise.reject(new TypeError('no such node'))
+  for (const check of [assertEventsSurvive(plugin), assertInvariant(() => true, { plugin })].map((it) =>
+    it.catch((error) => error),
+  )) {
+    const error = await check
+    expect(error).toBeInstanceOf(TypeError)
+    expect(error.message).toBe('no such node\n\nstory(4)\n  .turn("prompt-1")')
+    expect(error.stack).toMatch(/prompt-1.*controls\.test\.ts/s)
+  }
+})
+
+test('an invariant does not pass a plugin that never writes, or whose events stop the log from opening', async () => {
+  const holds = (plugin) => assertInvariant(() => true, { plugin, versions: [4], numRuns: 50 })
+  await expect(holds(() => [])).rejects.toThrow('appended nothing')
+  await expect(holds(() => [{ type: 'mine/note', data: {} }])).rejects.toMatchObject({
+    name: 'BrokenLaw',
+    rule: 'S1',
   })
+  await expect(holds(ownTurn)).rejects.toMatchObject({ name: 'BrokenLaw', rule: 'R11' })
 })
 
 describe('the plain model catches a restore that', () => {

@@ -18,7 +18,8 @@ const MAY_IMPORT = {
   'repair/': CORE,
   'offline/': [...CORE, 'repair/', 'node:', 'markdown-it', 'tinypool', 'valibot'],
   'cli/': [...CORE, 'repair/', 'offline/', 'node:', ...TERMINAL, '../package.json'],
-  'testing/': [...CORE, 'repair/', 'node:', 'fast-check'],
+  'builders/': CORE,
+  'testing/': [...CORE, 'builders/', 'repair/', 'node:', 'fast-check'],
   'plugin/protocol.ts': [...CORE, 'plugin/rescue-protocol.ts'],
   'plugin/rescue-protocol.ts': CORE,
   // Only the thread reads stored logs, and DSH's own thread loads `rescue` on demand.
@@ -88,7 +89,7 @@ test('no file imports an entry', () => {
 })
 
 test('the pure folders load nothing of Node, and read no clock, random source, network or page', () => {
-  const recall = files.filter((file) => /^(recall|conversation|repair)\//.test(file))
+  const recall = files.filter((file) => /^(recall|conversation|repair|builders)\//.test(file))
   expect(new Set(loadedBy(recall).filter((name) => !files.includes(name)))).toEqual(
     new Set(['diff', 'immer']),
   )

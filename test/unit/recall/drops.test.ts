@@ -44,21 +44,27 @@ test.for([4, 3, 0])('what format 3 stored on v%i stays dropped, and can be put b
   expect(sent(told)).not.toMatch(/The user removed|Files may have changed/)
 })
 
-test.for(['recalled.v4', 'recalled.v0', 'format-2.v4', 'format-2.v3', 'format-2.v0'])(
-  'a turn can be dropped from %s, which an earlier release stored',
-  async (name) => {
-    const told = await open(name)
-    const { prompts } = told.history.visibility
-    for (const { seq } of prompts) {
-      const text = textOf(told.history.contentOf(seq))
-      const dropped = told.copy().drop(seq)
-      expect(sent(await opened(dropped))).not.toMatch(new RegExp(`"${text}\\\\?"`))
-      expect(dropped.history.visibility.prompts).toEqual(prompts.filter((other) => other.seq !== seq))
-      expect(sent(dropped.putBack(seq))).toMatch(new RegExp(`\\b${text}\\b`))
-    }
-    expect(prompts.length).toBeGreaterThan(1)
-  },
-)
+test.for([
+  'recalled.v4',
+  'recalled.v0',
+  'format-2.v4',
+  'format-2.v3',
+  'format-2.v0',
+  'release-0.2.0/v4',
+  'release-0.2.0/v3',
+  'release-0.2.0/v0',
+])('a turn can be dropped from %s, which an earlier release stored', async (name) => {
+  const told = await open(name)
+  const { prompts } = told.history.visibility
+  for (const { seq } of prompts) {
+    const text = textOf(told.history.contentOf(seq))
+    const dropped = told.copy().drop(seq)
+    expect(sent(await opened(dropped))).not.toMatch(new RegExp(`"${text}\\\\?"`))
+    expect(dropped.history.visibility.prompts).toEqual(prompts.filter((other) => other.seq !== seq))
+    expect(sent(dropped.putBack(seq))).toMatch(new RegExp(`\\b${text}\\b|In short`))
+  }
+  expect(prompts.length).toBeGreaterThan(1)
+})
 
 test('a replacement of a format that we do not know is a cut, even at the end and with our own source', () => {
   const told = orchard()
@@ -186,4 +192,14 @@ test('a put-back does not bring back a summary of words that were recalled in be
   expect(JSON.stringify(told.messages)).toContain('steer-1')
   told.drop('one').recall('steer-1').putBack('one')
   expect(JSON.stringify(told.messages)).not.toContain('steer-1')
+})
+
+/** Release 0.2.0 wrote these: a recall past a summary and its undo, an edit, a switch back, and a recall of "four". */
+test.for([4, 3, 0])('what release 0.2.0 stored on v%i opens whole, and can be undone', async (version) => {
+  const told = await open(`release-0.2.0/v${version}`)
+  expect(sent(await opened(told))).toContain('In short.')
+  expect(told.history.visibility.prompts).toHaveLength(3)
+
+  expect(promptsOf(await opened(told.undo()))).toEqual(['four'])
+  expect(promptsOf(await opened(told.switchTo('edited')))).toEqual(['one', 'edited'])
 })

@@ -1,0 +1,27 @@
+/** Stories that a fresh seed found a fault with. Paste the story that a failure prints, and it is checked for good. */
+import { test } from 'vitest'
+import { assertSurvives, recallLaws, story } from '../../src/testing/index.ts'
+import { assertAgreesWithModel } from './agreement.ts'
+
+const FOUND = {
+  'a summary that a drop took apart stays away when its turn is put back after a recall': () =>
+    story(4)
+      .turn('prompt-1', { tools: [{}], steer: 'steer-1' })
+      .compact()
+      .drop('prompt-1')
+      .recall('steer-1')
+      .putBack('prompt-1'),
+  'the result that closes an unstarted call of a fork is dropped and put back': () => {
+    const parent = story(4).turn('prompt-1', { tools: [[{}, {}]] })
+    const fork = parent.fork(parent.events.find(({ type }) => type === 'tool/call').seq)
+    const { seq } = fork.events.findLast(({ type }) => type === 'tool/result')
+    return fork.drop(seq).putBack(seq)
+  },
+}
+
+test.for(Object.keys(FOUND))('%s', async (name) => {
+  const told = FOUND[name]()
+  assertAgreesWithModel(told)
+  for (const law of Object.values(recallLaws)) law(told)
+  await assertSurvives(told)
+})
