@@ -169,12 +169,12 @@ async function write(
 /** The generations that DSH has upgraded, if their header can be read and its working directory fits. */
 async function olderGenerations(
   { session }: LocatedLog,
-  fits: (cwd: string | undefined) => boolean,
+  fits: (cwd: string) => boolean,
 ): Promise<ExpectedFile[]> {
   const files: ExpectedFile[] = []
   for (const { file } of session ? filesIn(session.folder).generations.slice(1) : []) {
     const header = await readHeader(file).catch(() => undefined)
-    if (header && fits(header.cwd)) files.push(await expectFile(file))
+    if (header?.cwd !== undefined && fits(header.cwd)) files.push(await expectFile(file))
   }
   return files
 }
@@ -202,7 +202,9 @@ export async function headerBeforeRelocation(
   const [now, before] = await Promise.all(
     [log, backup].map((file) => readHeader(file).catch(() => undefined)),
   )
-  return now && now.cwd !== before?.cwd ? before : undefined
+  // A log that has lost its header is read with a stand-in, which has no working directory.
+  const isMoved = now?.cwd !== undefined && before?.cwd !== undefined && now.cwd !== before.cwd
+  return isMoved ? before : undefined
 }
 
 /**
