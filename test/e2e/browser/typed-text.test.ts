@@ -71,6 +71,24 @@ describe('queued messages return to the composer', () => {
     expect((await chat.say('replacement')).prompts).toEqual(['apple', 'mistake', 'replacement'])
   })
 
+  test('also if the page is reloaded in the middle of the write, and keep the images that were not removed', async () => {
+    const chat = await dsh.conversation('apple')
+    await chat.begin('misstep')
+    await chat.send([image('kept.png', 3), image('removed.png', 4), text('second thought')])
+    const tab = await open(chat)
+    await tab.page.route('**/recall', (route) => route.fetch())
+    await tab.askToRecall('misstep')
+    await tab.button('Stop and recall', tab.dialog).click()
+    await tab.notices.waitFor()
+    await tab.reload()
+    await expect.poll(() => draftImageNames(tab)).toEqual(['kept.png', 'removed.png'])
+
+    await tab.page.getByRole('button', { name: /^Remove.*removed\.png/ }).click()
+    await tab.reload()
+    await expect.poll(() => draftImageNames(tab)).toEqual(['kept.png'])
+    expect(await tab.draft()).toBe('second thought')
+  })
+
   const ACTIONS = {
     send: (tab) => tab.edit('banana', 'cherry'),
     regenerate: (tab) => tab.button('Regenerate reply').first().click(),

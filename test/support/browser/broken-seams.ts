@@ -50,17 +50,17 @@ function breakable(factory, require) {
   function brokenEntry(entry) {
     const { createElement } = require('react')
     const shipped = entry.component
-    let ours
+    const reshaped = ({ inner }) => createElement(shipped, inner)
+    let current = reshaped
     return {
       options: entry.options,
       get component() {
-        return ours ?? (({ inner }) => createElement(shipped, inner))
+        return current
       },
       set component(component) {
         if (way === 'throwing') fail()
-        // The plugin sets it twice: as it loads, and as it unloads.
-        entry.component = ours ? shipped : (inner) => createElement(component, { inner })
-        ours = component
+        current = component
+        entry.component = component === reshaped ? shipped : (inner) => createElement(component, { inner })
       },
     }
   }

@@ -8,6 +8,7 @@ import type { Context } from './types.ts'
 export interface Draft {
   /** As it would be sent: a chip counts with the whole of its spelling. */
   readonly text: string
+  readonly attachmentIds: readonly string[]
   readonly isEmpty: boolean
   /** DSH is submitting it, and would send an addition along or clear it. */
   readonly isLocked: boolean
@@ -122,7 +123,7 @@ function composerFor(service: Conversation, input: Input, sessionId: string): Co
 }
 
 function draftOf({ state }: Input): Draft {
-  const { draft, occurrences, phase, imageIds, attachmentIds = imageIds } = state.getSnapshot()
+  const { draft, occurrences, phase, imageIds, attachmentIds = imageIds ?? [] } = state.getSnapshot()
   const text = occurrences.reduceRight(
     (whole, { offset, length, clipboardText }) =>
       whole.slice(0, offset) + clipboardText + whole.slice(offset + length),
@@ -130,7 +131,8 @@ function draftOf({ state }: Input): Draft {
   )
   return {
     text,
-    isEmpty: text === '' && !attachmentIds?.length,
+    attachmentIds,
+    isEmpty: text === '' && attachmentIds.length === 0,
     isLocked: LOCKED_PHASES.includes(phase),
   }
 }

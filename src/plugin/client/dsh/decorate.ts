@@ -48,9 +48,10 @@ export function decorate<Props extends SessionProps>(
     (names: Cells) =>
     ({ options }: SlotEntry): boolean =>
       names.includes(options.key ?? options.id ?? '')
-  const wrapSafely = safely(seam, wrap)
 
   whileDeclared(ctx, seam, () => {
+    let hasEnded = false
+    const wrapSafely = safely(seam, wrap, () => hasEnded)
     const swaps = new Map<SlotEntry, { readonly shipped: unknown; readonly wrapped: unknown }>()
     const swap = (entry: SlotEntry): void => {
       const shipped = entry.component as FunctionComponent<Props>
@@ -70,8 +71,9 @@ export function decorate<Props extends SessionProps>(
     const unsubscribe = ctx.slots.subscribe(slot, update)
     update()
     return () => {
+      hasEnded = true
       unsubscribe()
-      // If another plugin has wrapped ours since, putting DSH's back would undo that plugin too.
+      // If another plugin has wrapped ours since, putting DSH's back would undo that plugin too. Ours then stays, and adds nothing.
       for (const [entry, { shipped, wrapped }] of swaps)
         if (entry.component === wrapped) entry.component = shipped
     }
@@ -88,6 +90,7 @@ function whileDeclared(ctx: Context, seam: SeamWith<'slot'>, fill: () => Dispose
 function safely<Props extends SessionProps>(
   seam: SeamWith<'cells'>,
   wrap: (shipped: FunctionComponent<Props>) => FunctionComponent<Props>,
+  hasEnded: () => boolean,
 ): (shipped: FunctionComponent<Props>) => unknown {
   // A plugin's entry may draw DSH's inside it. Only the outer of the two gets our additions.
   const WrappedSession = createContext<string | undefined>(undefined)
@@ -96,6 +99,7 @@ function safely<Props extends SessionProps>(
     return memo(function Wrapped(props: Props): ReactNode {
       const plain = createElement(shipped, props)
       const outerSession = useContext(WrappedSession)
+      if (hasEnded()) return plain
       const value = trySeam(seam, () => v.parse(SESSION_PROPS, props))?.sessionId
       if (value === undefined || value === outerSession) return plain
       const children = createElement(WrappedSession.Provider, { value }, createElement(ours, props))

@@ -28,6 +28,11 @@ export class Drafts {
     this.#of(sessionId).restore(messages, reason)
   }
 
+  /** Saves what a write is about to take from the user, until it is called again. After a reload, that comes back. */
+  expect(sessionId: string, messages: readonly Returning[]): void {
+    this.#of(sessionId).expect(messages)
+  }
+
   /** Takes a recalled prompt out again, if `restore` put it there and it has not been changed since. */
   withdraw(sessionId: string, prompt: readonly Block[]): void {
     this.#of(sessionId).withdraw(prompt)

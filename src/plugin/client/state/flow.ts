@@ -4,7 +4,7 @@
  */
 import { flushSync } from 'react-dom'
 import type { NamedPart } from '../../../recall/format/drop-record.ts'
-import type { Edited, LivePreview, Topic, Written } from '../../protocol.ts'
+import type { Edited, ListedPrompt, LivePreview, Topic, Written } from '../../protocol.ts'
 import { typedAnswers } from '../dsh/question.ts'
 import { scrollToEnd } from '../dsh/scroll.ts'
 import { brokenSeams } from '../dsh/seams.ts'
@@ -152,6 +152,7 @@ export class Flow {
     const { preview } = consent
     if (preview.running) run.answers ??= typedAnswers(intent.sessionId)
     settleSteering(this.#ctx, intent.sessionId)
+    this.#drafts.expect(intent.sessionId, unsentOf(run, preview.queued))
     let answer = await write()
     // Only the reply may have been lost, and then the host repeats it.
     if (isUnanswered(answer)) {
@@ -173,6 +174,7 @@ export class Flow {
 
   #end(run: Run, written: Written | undefined): void {
     this.#run = undefined
+    this.#drafts.expect(run.intent.sessionId, [])
     // At once, because a dialog that closes later would take the focus back from whoever is given it next.
     flushSync(() => this.question.set(undefined))
     run.settle(written)
@@ -197,7 +199,8 @@ export class Flow {
   }
 
   /** Gives the composer all that the write has taken from the user. `written` is undefined if the outcome is unknown. */
-  #handBack({ intent, answers = [] }: Run, preview: LivePreview, written: Written | undefined): void {
+  #handBack(run: Run, preview: LivePreview, written: Written | undefined): void {
+    const { intent } = run
     const { action, sessionId } = intent
     // What a goal or a schedule sent was never in the composer.
     const prompt = (preview.promptSource === 'user' && preview.prompt) || []
@@ -207,8 +210,7 @@ export class Flow {
       ...((action === 'recall' || isUnsent) && prompt.length > 0
         ? [{ content: prompt, isRecalled: true }]
         : []),
-      ...answers.map((text) => ({ content: [{ type: 'text', text } as const] })),
-      ...queued.map(({ content }) => ({ content })),
+      ...unsentOf(run, queued),
     ]
     const comesBack = action === 'undo' || action === 'switch'
     if (comesBack && written) this.#drafts.withdraw(sessionId, prompt)
@@ -216,6 +218,15 @@ export class Flow {
       this.#drafts.restore(sessionId, returning, isUnsent ? 'warning.unsent' : undefined)
     else if (!comesBack && !isDrop(intent) && written) this.#drafts.focus(sessionId)
   }
+}
+
+/** The text that no conversation holds. */
+function unsentOf({ answers = [] }: Run, queued: readonly ListedPrompt[]): Returning[] {
+  const contents = [
+    ...answers.map((text) => [{ type: 'text', text } as const]),
+    ...queued.map(({ content }) => content),
+  ]
+  return contents.map((content) => ({ content }))
 }
 
 function isUnanswered(answer: Answer<Written>): boolean {

@@ -1,8 +1,9 @@
 /** What the plugin has put in one session's composer, and what still waits to go there. Both outlive a reload. */
 import * as v from 'valibot'
 import type { Block } from '../../../log/events.ts'
+import { isObject } from '../../../log/json.ts'
 import { textOf } from '../../../log/messages.ts'
-import { attachmentsOf, nameOf } from '../dsh/attachments.ts'
+import { attachmentsOf, nameOf, type Attachment } from '../dsh/attachments.ts'
 import { beginsWithCommand, loadCommands } from '../dsh/commands.ts'
 import { composerOf, type Composer, type Draft } from '../dsh/composer.ts'
 import { findPaths } from '../dsh/paths.ts'
@@ -33,8 +34,14 @@ export interface Returning {
 interface Placed extends PlacedText {
   /** For a recalled prompt, its content as JSON. */
   readonly recalled?: string
-  readonly attachmentIds: string[]
+  attachments: PlacedAttachment[]
   isWithdrawn?: true
+}
+
+interface PlacedAttachment {
+  readonly source: Attachment | File
+  /** Its id in the draft, once it has been read and attached. */
+  id?: string
 }
 
 const saved = new Saved<{ waiting: readonly Returning[]; placed: Placed[] }>(
@@ -46,7 +53,9 @@ const saved = new Saved<{ waiting: readonly Returning[]; placed: Placed[] }>(
         start: v.number(),
         text: v.string(),
         recalled: v.optional(v.string()),
-        attachmentIds: v.array(v.string()),
+        attachments: v.array(
+          v.object({ source: v.custom<Attachment | File>(isObject), id: v.optional(v.string()) }),
+        ),
       }),
     ),
   }),
@@ -58,6 +67,8 @@ export class SessionDraft {
   readonly #warnings: Warnings
   /** In the order in which they are to stand. */
   #waiting: readonly Returning[]
+  /** What a write that is under way will hand back. It waits in the storage, in case the page is closed meanwhile. */
+  #expected: readonly Returning[] = []
   #placed: Placed[]
   #composer: Composer | undefined
   #unfollow: Dispose | undefined
@@ -86,6 +97,11 @@ export class SessionDraft {
     if (reason) this.#warnUntilSent(reason)
   }
 
+  expect(messages: readonly Returning[]): void {
+    this.#expected = messages
+    this.#save()
+  }
+
   withdraw(prompt: readonly Block[]): void {
     const key = JSON.stringify(prompt)
     const waiting = this.#waiting.find((message) => keyOf(message) === key)
@@ -110,7 +126,7 @@ export class SessionDraft {
       this.#composer = composer
       this.#seen = composer?.getSnapshot()
       this.#unfollow = composer?.subscribe(() => this.#onChange(composer.getSnapshot()))
-      if (this.#seen?.isEmpty) this.#onEmptied()
+      if (composer) this.#adopt(composer)
     }
     void this.#placeWaiting()
     return this.#composer
@@ -121,13 +137,26 @@ export class SessionDraft {
     this.#unfollow?.()
   }
 
+  /** DSH gives a new composer the old one's text, but not its attachments. Those that we put there are read again. */
+  #adopt(composer: Composer): void {
+    const { text, attachmentIds } = composer.getSnapshot()
+    this.#placed = this.#placed.filter((placed) => text !== '' || placed.text === '')
+    for (const attachment of this.#placed.flatMap(({ attachments }) => attachments))
+      if (!attachmentIds.includes(attachment.id ?? '')) delete attachment.id
+    this.#save()
+    void this.#attach(composer, this.#placed.toSorted(byPosition))
+  }
+
   #onChange(draft: Draft): void {
     const before = this.#seen
     if (before === undefined) return
     this.#seen = draft
     if (draft.isEmpty && !before.isEmpty) this.#onEmptied()
-    else if (this.#placed.length > 0 && draft.text !== before.text) {
-      this.#placed = followChange(this.#placed, before.text, draft.text)
+    else if (this.#placed.length > 0) {
+      if (draft.text !== before.text) this.#placed = followChange(this.#placed, before.text, draft.text)
+      // The user may have removed an attachment.
+      for (const placed of this.#placed)
+        placed.attachments = placed.attachments.filter(({ id }) => !id || draft.attachmentIds.includes(id))
       this.#save()
     }
     void this.#placeWaiting()
@@ -158,10 +187,10 @@ export class SessionDraft {
     this.#waiting = []
     this.#warnings.withdraw(this.#sessionId, 'warning.command')
     // Each goes in ahead of the one that follows it.
-    const placed = messages.toReversed().map((message) => this.#insert(composer, message, paths))
+    const placed = messages.toReversed().flatMap((message) => this.#insert(composer, message, paths) ?? [])
     this.#save()
     composer?.focus()
-    if (composer) await this.#attach(composer, messages, placed.toReversed())
+    if (composer) await this.#attach(composer, placed.toReversed())
   }
 
   /** Text that is added to a command would become the command's argument, so it waits its turn. */
@@ -180,17 +209,20 @@ export class SessionDraft {
     paths: ReadonlySet<string>,
   ): Placed | undefined {
     const text = textOf(message.content)
+    const sources = [...attachmentsOf(message.content), ...(message.files ?? [])]
     try {
       if (composer === undefined) throw new Error('This DSH has no composer that we know')
       const placed = {
         ...this.#insertText(composer, text, paths),
         recalled: keyOf(message),
-        attachmentIds: [],
+        attachments: sources.map((source) => ({ source })),
       }
       this.#placed.push(placed)
       return placed
     } catch {
-      this.#warnings.add(this.#sessionId, 'warning.composer', { text })
+      this.#warnings.add(this.#sessionId, 'warning.composer', {
+        text: [...sources.map((source) => `[${nameOfSource(source)}]`), text].join(' '),
+      })
       return undefined
     }
   }
@@ -226,7 +258,7 @@ export class SessionDraft {
     }
     placed.isWithdrawn = true
     this.#placed = this.#placed.filter((other) => other !== placed)
-    for (const id of placed.attachmentIds) composer.detach(id)
+    for (const { id } of placed.attachments) if (id) composer.detach(id)
   }
 
   /** Gives by how much the draft has grown. */
@@ -243,31 +275,27 @@ export class SessionDraft {
     return growth
   }
 
-  async #attach(
-    composer: Composer,
-    messages: readonly Returning[],
-    all: (Placed | undefined)[],
-  ): Promise<void> {
+  async #attach(composer: Composer, all: readonly Placed[]): Promise<void> {
     const sends = this.#sends
     const lost: string[] = []
-    for (const [index, { content, files = [] }] of messages.entries()) {
-      const placed = all[index]
-      for (const source of [...attachmentsOf(content), ...files]) {
+    for (const placed of all) {
+      for (const attachment of placed.attachments.filter(({ id }) => id === undefined)) {
+        const { source } = attachment
         try {
           const file =
             source instanceof File ? source : await readAttachment(this.#ctx, this.#sessionId, source)
-          if (placed?.isWithdrawn) break
-          // An attachment that arrives after its text was sent must not join the next message.
-          if (this.#sends > sends || composer !== this.#composer) lost.push(file.name)
-          else {
-            const id = composer.attach(file)
-            placed?.attachmentIds.push(id)
-          }
+          // The next composer reads it anew.
+          if (this.#isClosed || composer !== this.#composer) return
+          if (placed.isWithdrawn) break
+          if (this.#sends > sends)
+            throw new Error('Its text has been sent, and it must not join the next message')
+          attachment.id = composer.attach(file)
         } catch {
-          lost.push(source instanceof File ? source.name : nameOf(source))
+          lost.push(nameOfSource(source))
         }
       }
     }
+    this.#save()
     if (lost.length > 0) this.#warnUntilSent('warning.attachments', { names: lost.join(', ') })
   }
 
@@ -277,13 +305,21 @@ export class SessionDraft {
   }
 
   #save(): void {
-    const [waiting, placed] = [this.#waiting, this.#placed]
+    const waiting = [...this.#expected, ...this.#waiting]
+    const placed = this.#placed.map((it) => ({
+      ...it,
+      attachments: it.attachments.filter(({ source }) => !(source instanceof File)),
+    }))
     saved.set(this.#sessionId, waiting.length + placed.length > 0 ? { waiting, placed } : undefined)
   }
 }
 
 function keyOf({ content, isRecalled }: Returning): string | undefined {
   return isRecalled ? JSON.stringify(content) : undefined
+}
+
+function nameOfSource(source: Attachment | File): string {
+  return source instanceof File ? source.name : nameOf(source)
 }
 
 function byPosition(left: PlacedText, right: PlacedText): number {
