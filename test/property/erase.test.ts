@@ -54,13 +54,19 @@ async function erased(secret, session, encoding, check) {
   rmSync(home, { recursive: true })
 }
 
+/** Every prompt holds the secret, so every signature is stale. */
+const unsigned = (log) =>
+  log.replace(/^.*"signed_.*$/gm, (row) =>
+    JSON.stringify(JSON.parse(row), (key, value) => (key === 'replayState' ? undefined : value)),
+  )
+
 const encodings = fc.constantFrom('zstd', 'plain')
 
-test('no trace is left, and nothing else has changed', async () => {
+test('no trace is left, and nothing else has changed but the signatures', async () => {
   await fc.assert(
     fc.asyncProperty(histories({ otherPlugins: true }), plainKeys, encodings, (script, secret, encoding) =>
       erased(secret, saying(secret, script), encoding, (text) =>
-        expect(text).toBe(plainText(saying('*'.repeat(secret.length), script))),
+        expect(text).toBe(unsigned(plainText(saying('*'.repeat(secret.length), script)))),
       ),
     ),
     runs(50),

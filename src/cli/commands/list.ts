@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
+import { listRoot } from '../../log/store/home.ts'
 import { rootFrom } from '../../offline/home/locate.ts'
 import type { SessionSummary } from '../../offline/read/summary.ts'
 import { sizeOf, timeOf } from '../../offline/words.ts'
@@ -23,7 +25,10 @@ export function addList(program: Command, shell: Shell): void {
       const sessions = await listSessions({ ...options, onProgress: progress.update }).finally(() =>
         progress.end(),
       )
-      if (sessions.length === 0) await shell.warn(`there are no sessions in ${rootFrom(options)}`)
+      const root = rootFrom(options)
+      for (const { path, message } of existsSync(root) ? listRoot(root).unreadable : [])
+        await shell.warn(`${path} is not listed: ${message}`)
+      if (sessions.length === 0) await shell.warn(`there are no sessions in ${root}`)
       else if (options.json) await shell.out.printJsonLines(sessions)
       else await shell.out.printTable(columnsFor(sessions, shell.out.isTerminal), sessions)
     })

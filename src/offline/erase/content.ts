@@ -10,7 +10,7 @@ import { LogError } from '../../log/problem.ts'
 import { type Row, type RowWalker, encodeRow } from '../../repair/secrets/rows.ts'
 import { openLog } from '../home/locate.ts'
 import { isSystemError } from '../verify/verdict.ts'
-import type { ErasePlace } from './places.ts'
+import { type ErasePlace, isSqliteFile } from './places.ts'
 
 /** A file that is no log is held in memory. */
 const MOST_FILE_BYTES = 256 * 2 ** 20
@@ -45,6 +45,8 @@ export async function walk(place: ErasePlace, walker: RowWalker): Promise<Walk> 
     if (!(error instanceof LogError || isSystemError(error))) throw error
     return { unread: error.message }
   }
+  if (isSqliteFile(place.file))
+    return { unread: 'DSH keeps sessions in this database, whose rows may be compressed' }
   return gap ? { gap, unread: 'part of it is damaged; run "dsh-recall repair" first' } : {}
 }
 
@@ -93,8 +95,9 @@ async function* ofLog(
 async function* ofFile({ file, kind }: ErasePlace, walker: RowWalker): AsyncGenerator<Batch> {
   if ((await stat(file)).size > MOST_FILE_BYTES) overLimit('the file', MOST_FILE_BYTES, 'bytes')
   const bytes = await readFile(file)
-  // Latin-1 gives any bytes back as they were.
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1'
+  // Each of these gives the bytes back as they were. Windows PowerShell writes UTF-16, and marks it.
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0
+  const encoding = isUtf16 ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1'
   const text = bytes.toString(encoding)
   const rows = [...(kind === 'cache' ? walker.row(text) : walker.plain(text)), ...walker.finish()]
   yield { rows, encode: (changed) => Buffer.from(changed, encoding) }

@@ -55,8 +55,13 @@ export async function placesOf(
 
 /** These logs alone; without logs, every log of every session, with its backups and older generations. */
 export function placesOfLogs(logs: readonly LocatedLog[] | undefined, options: HomeOptions): ErasePlace[] {
-  const isLog = ({ file, kind }: ErasePlace): boolean => kind !== 'other' || !statOf(file)?.isFile()
+  const isLog = ({ file, kind }: ErasePlace): boolean =>
+    kind !== 'other' || isSqliteFile(file) || !statOf(file)?.isFile()
   return distinct(logs?.map(placeOfLog) ?? inSessions(rootFrom(options)).filter(isLog))
+}
+
+export function isSqliteFile(file: string): boolean {
+  return basename(file) === 'sessions.sqlite'
 }
 
 function placeOfLog(log: LocatedLog): ErasePlace {

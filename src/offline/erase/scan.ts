@@ -5,6 +5,7 @@ import type { FoundSecret } from '../../repair/secrets/parts.ts'
 import type { RowName } from '../../repair/secrets/rows.ts'
 import { locateLogs, locateSessions } from '../home/locate.ts'
 import { type ThreadOptions, inThreads } from '../pool/pool.ts'
+import { Masker } from '../secrets/masker.ts'
 import { describeSecret, idOf } from '../secrets/names.ts'
 import { type ErasePlace, type PlaceOptions, placesOfLogs } from './places.ts'
 
@@ -53,7 +54,9 @@ export async function scanLogs(options: ScanOptions = {}): Promise<Scan> {
     if (scanned.unread) unread.push({ file, reason: scanned.unread })
     for (const found of scanned.sightings) {
       const id = idOf(found)
-      const secret = secrets.get(id) ?? { id, kind: found.kind, masked: describeSecret(found), places: [] }
+      // The name before a password may be a token too.
+      const masked = new Masker().text(describeSecret(found))
+      const secret = secrets.get(id) ?? { id, kind: found.kind, masked, places: [] }
       secrets.set(id, secret)
       for (const row of found.rows) secret.places.push({ file, sessionId, ...row })
     }

@@ -54,7 +54,7 @@ export function partsOfGiven(
 
   const inner = credentialsIn(text).map(({ kind, start, end }) => ({ kind, value: text.slice(start, end) }))
   const isOneKey = inner.length === 0 ? !/\s/.test(text) : inner[0]?.value === text
-  if (isOneKey) return { ok: true, value: spellingsOf([keyPart(text, true)]) }
+  if (isOneKey) return { ok: true, value: spellingsOf(keyParts(text, true)) }
   // A list of codes has one on each line.
   const codes = text
     .replace(PUBLIC_BLOCK, '')
@@ -85,13 +85,27 @@ export function linesOfKey(body: string): string[] {
 
 function partsWithin({ kind, value }: FoundSecret, isWhole: boolean): SecretPart[] {
   if (kind === 'private-key') return linesOfKey(value).map((line) => keyPart(line, false))
-  if (kind !== 'password') return [keyPart(value, isWhole)]
+  if (kind !== 'password') return keyParts(value, isWhole)
   return [value, withoutUrlEscapes(value)].flatMap((text): SecretPart[] => {
-    if (text.length >= SHORTEST_RANDOM_PASSWORD && looksRandom(text)) return [keyPart(text, isWhole)]
+    if (text.length >= SHORTEST_RANDOM_PASSWORD && looksRandom(text)) return keyParts(text, isWhole)
     // A password such as `postgres` is a word that means something else wherever it stands alone.
     const isWord = text.length < SECRET_LENGTH.least || /^[A-Z]?[a-z]+(?:[-_][a-z]+)?$|^[A-Z_]+$/.test(text)
     return isWord ? [] : [{ text, isWhole, isGuessable: true }]
   })
+}
+
+/** A key also travels in Base64, as in a header for basic authentication or in a secret of Kubernetes. */
+function keyParts(text: string, isWhole: boolean): SecretPart[] {
+  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('')
+  // It may begin at any of the three bytes of a group. The characters that it shares with its neighbours are left out.
+  const encoded = [0, 1, 2].map((shift) =>
+    btoa(' '.repeat(shift) + bytes).slice(
+      Math.ceil((shift * 4) / 3),
+      Math.floor(((shift + bytes.length) * 4) / 3),
+    ),
+  )
+  const isTelling = text.length >= SHORTEST_RANDOM_PASSWORD
+  return [keyPart(text, isWhole), ...(isTelling ? encoded.map((form) => ({ text: form, isWhole })) : [])]
 }
 
 function keyPart(text: string, isWhole: boolean): SecretPart {

@@ -234,6 +234,13 @@ describe('links', () => {
     })
   })
 
+  test('list names a session whose link leads nowhere', async () => {
+    const { home, store } = setUp()
+    const target = moveAway(dirname(store(leaky())))
+    renameSync(target, `${target}-unmounted`)
+    expect((await dshRecall(['list', '--home', home])).stderr).toContain('leaky is not listed')
+  })
+
   test('repair --all and verify see a linked session, and a second name for a project is no second session', async () => {
     const { home, store } = setUp()
     const file = store(leaky(), { encoding: 'plain' })
@@ -267,6 +274,21 @@ test.for([0, 4])('a key that is left only in the deltas of a v%i reply is found'
   const file = write('log.jsonl', text.replaceAll(KEY, 'taken out by hand'))
   await erase([file, '--write'])
   expect(storedText(file)).toContain('"***","***"')
+})
+
+test('a file in UTF-16 is searched, and a database of sessions is never taken for clean', async () => {
+  const { home, write, erase } = setUp()
+  write('attachments/v1/files/ab/.env', Buffer.from(`\uFEFFKEY=${KEY}`, 'utf16le'))
+  write('sessions/.segments/sessions.sqlite', 'rows')
+  const { status, stdout } = await erase(['--all', '--write', '--json'])
+  expect(status).toBe(1)
+  expect(jsonLines(stdout)).toMatchObject([
+    { stays: expect.any(String) },
+    { unread: expect.stringContaining('database') },
+  ])
+  expect((await dshRecall(['scan', '--home', home])).stderr).toContain(
+    'sessions.sqlite was not searched in full',
+  )
 })
 
 test('an accent is found however it is stored', async () => {

@@ -93,6 +93,16 @@ test('a password that is a common word is erased in its address, and nowhere els
   expect(storedText(file)).toContain(text('********'))
 })
 
+test('a token that stands as the name before a password is not shown with it', async () => {
+  const { home, store } = setUp()
+  store(story().turn(`git clone https://${TOKEN}:x-oauth-basic@github.com/a/b`))
+  const { secrets } = await scanLogs({ home })
+  expect(secrets.map(({ masked }) => masked.slice(4))).toEqual([
+    `${TOKEN.slice(4, 8)}[secret]`,
+    `${TOKEN.slice(4, 8)}[secret]:[secret]@github.com`,
+  ])
+})
+
 test('an id that nothing has changes nothing, and is not repeated', async () => {
   const { home, store, command, scan } = setUp()
   store(story().turn(`use ${KEY}`))

@@ -38,6 +38,11 @@ describe('a secret in text', () => {
     expect(masked(gaps.join(quoted(KEY))).other).toBe(gaps.join('*'))
   })
 
+  test.for(['', 'a', 'ab', 'user:'])('is found in Base64, behind %j', (before) => {
+    const { other } = masked(btoa(`${before + KEY} and more`))
+    expect(other).toMatch(/^\w{0,7}\*\w{11,14}=*$/)
+  })
+
   test('with no letter of ASCII is found under escapes too', () => {
     const secret = '芝麻开门芝麻关门'
     const inJson = secret.replace(/./g, (char) => `\\u${char.charCodeAt(0).toString(16)}`)
