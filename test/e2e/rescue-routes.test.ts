@@ -2,7 +2,7 @@
 import { globSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { encodeLog } from '../../src/log/index.ts'
+import { encodeBatch, encodeLog } from '../../src/log/codec/encode.ts'
 import { tryLock } from '../../src/log/store/lock.ts'
 import { verifyLog } from '../../src/offline/index.ts'
 import { story } from '../../src/testing/index.ts'
@@ -85,8 +85,18 @@ test('a log that no repair opens can be read and downloaded', async () => {
   const chat = storeRefused(dsh, { isLost: true })
   expect((await chat.post('/recall/check')).value).toMatchObject({ opens: false, fixes: [] })
   expect(await chat.post('/recall/repair')).toMatchObject(refusal('nothing-to-repair'))
+  expect(await chat.post('/recall/view')).toMatchObject({ status: 422, error: { code: 'log-unreadable' } })
   expect(JSON.stringify((await chat.post('/recall/salvage')).value)).toMatch(/apple.*banana/)
   expect((await chat.post('/recall/export')).text).toMatch(/^<!doctype html>[^]*banana/i)
+})
+
+test('a session that DSH cannot list, since its header is lost, is found and repaired', async () => {
+  const log = story(4).turn('apple')
+  const chat = storeSession(dsh, log)
+  writeFileSync(chat.logFile(), encodeBatch(log.header, log.events, 'zstd'))
+  expect((await dsh.post('/recall/sessions', {})).value.sessionIds).toContain(chat.id)
+  expect((await chat.post('/recall/repair')).value).toMatchObject({ opens: true, title: 'apple' })
+  expect((await chat.say('banana')).text).toContain('apple')
 })
 
 test('a session is named by its whole id, and never by a path or the start of an id', async () => {

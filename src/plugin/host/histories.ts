@@ -4,7 +4,7 @@ import type { Reply } from '../protocol.ts'
 import { SeamError } from './dsh/seam.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Context, Session } from './dsh/types.ts'
-import { NO_SESSION, succeed } from './http/replies.ts'
+import { fail, NO_SESSION, succeed } from './http/replies.ts'
 import { warn } from './warn.ts'
 
 const histories = new WeakMap<Session, History>()
@@ -24,6 +24,7 @@ export async function readHistory(ctx: Context, sessionId: string): Promise<Repl
   const live = dsh.liveSession(ctx, sessionId)
   if (live) return succeed(liveHistory(live))
   const stored = await dsh.storedSession(ctx, sessionId)
+  if (stored === 'refused') return fail('log-unreadable', 'DSH cannot read the log of this session.')
   return stored ? succeed(new History(stored.header, stored.events)) : NO_SESSION
 }
 

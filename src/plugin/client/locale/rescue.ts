@@ -178,7 +178,7 @@ export const rescue = {
   'home.restore': ['Take the repair back', '撤销修复'],
 
   'seams.heading': ['This version of DSH', '当前版本的 DSH'],
-  'seams.allWork': ['All that the plugin has used of it works.', '插件用到的各部分均工作正常。'],
+  'seams.allWork': ['No problem so far.', '插件用到的各部分均工作正常。'],
   'seams.broken.one': [
     '1 part that the plugin uses does not work. An update of the plugin may help.',
     '插件用到的 1 个部分无法工作，更新插件或许能解决。',
@@ -198,7 +198,6 @@ export const rescue = {
   'stuck.turn': ['Turn', '轮次'],
   'stuck.output': ['Output of {tool}', '{tool} 的输出'],
   'stuck.attachment': ['Image', '图片'],
-  'stuck.drop': ['Drop', '移出上下文'],
   'stuck.dropAndRetry': ['Drop and retry', '移出并重试'],
   'stuck.dropHint': [
     'The model no longer gets this. All else stays, and you can put it back.',

@@ -51,6 +51,9 @@ async function storedOrRefused(
   }
 }
 
+/** DSH has looked for a stored log, and cannot read it. That is the log's fault, and not the seam's. */
+const isRefusalToRead = (error: unknown): boolean => String(members(error).code).startsWith('SESSION_QUERY_')
+
 const serving = {
   /** Returns the way to take the route down. */
   addRoute: needed(
@@ -124,7 +127,11 @@ const reading = {
   ),
   /** Reads a session that is not live, and does not resume it. Undefined if there is no such session. */
   storedSession: needed(
-    { resolves: v.optional(v.object({ header: shape.HEADER, events: shape.EVENTS })) },
+    {
+      resolves: v.optional(
+        v.union([v.object({ header: shape.HEADER, events: shape.EVENTS }), v.literal('refused')]),
+      ),
+    },
     via('sessionQuery.observeSession', async (query, sessionId: string) => {
       try {
         const lease = await query.observeSession(sessionId, { projectionMode: 'none' })
@@ -135,6 +142,7 @@ const reading = {
         }
       } catch (error) {
         if (members(error).code === 'SESSION_QUERY_SESSION_NOT_FOUND') return undefined
+        if (isRefusalToRead(error)) return 'refused' as const
         throw error
       }
     }),
@@ -443,7 +451,7 @@ const rescuing = {
         lease[Symbol.dispose]()
         return true
       } catch (error) {
-        if (String(members(error).code).startsWith('SESSION_QUERY_')) return false
+        if (isRefusalToRead(error)) return false
         throw error
       }
     }),

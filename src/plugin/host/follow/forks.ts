@@ -36,7 +36,7 @@ async function catchUp(ctx: Context, agent: Agent): Promise<void> {
   if (parent) return follow(ctx, agent, dsh.eventsFrom(parent, seedLength))
   const followStored = async (): Promise<Reply<unknown>> => {
     const stored = await dsh.storedSession(ctx, parentSession)
-    if (stored) follow(ctx, agent, stored.events.slice(seedLength))
+    if (typeof stored === 'object') follow(ctx, agent, stored.events.slice(seedLength))
     return succeed(null)
   }
   // DSH 0.1 does not wait for the listener, so turns have to be kept out. DSH 0.2 does that itself, and so reads as busy.

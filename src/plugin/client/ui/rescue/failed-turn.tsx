@@ -2,17 +2,15 @@
 import { useState, type FunctionComponent, type ReactNode } from 'react'
 import type { ContextItem } from '../../../../conversation/context.ts'
 import type { Cause } from '../../../../conversation/diagnosis.ts'
-import { ROUTES, type Written } from '../../../protocol.ts'
+import { ROUTES } from '../../../protocol.ts'
 import type { TurnDiagnosis } from '../../../rescue-protocol.ts'
 import { Button } from '../../dsh/components.tsx'
 import { Guard } from '../../dsh/guard.tsx'
 import type { RowProps } from '../../dsh/types.ts'
 import { useAnswer } from '../../state/answer.ts'
-import { post, type Answer } from '../../state/api.ts'
 import type { Kit } from '../../state/kit.ts'
 import { useObserved } from '../../state/store.ts'
 import { onFirstClick, UnlessSubagent } from '../action.tsx'
-import { Failure } from './care.tsx'
 
 export type FailedTurnProps = RowProps<{ readonly turn: number }>
 
@@ -51,10 +49,10 @@ function Help({ kit, row: { sessionId, node, useSession } }: { kit: Kit; row: Fa
     { sessionId },
     `${isRunning} ${isRunning || eventCount}`,
   )
-  const [drop, setDrop] = useState<Answer<Written> | 'writing'>()
+  const [isDropped, setDropped] = useState(false)
   const diagnosis = answer?.ok ? answer.value : undefined
-  if (isRunning && drop !== 'writing') return null
-  if (typeof drop === 'object' && drop.ok)
+  if (isRunning) return null
+  if (isDropped)
     return (
       <p role="status" className="dsh-recall-status dsh-recall-cured">
         {t('stuck.dropped')}
@@ -65,12 +63,9 @@ function Help({ kit, row: { sessionId, node, useSession } }: { kit: Kit; row: Fa
   if (failedTurns < 2 && !CLEAR_AT_ONCE.includes(cause)) return null
 
   const dropAndRetry = async (): Promise<void> => {
-    if (drop === 'writing') return
-    setDrop('writing')
     const items = suspects.map(({ messageId, attachment }) => ({ messageId, attachment }))
-    const written = await post<Written>(ROUTES.drop, { sessionId, items })
-    setDrop(written)
-    if (written.ok && retry !== undefined) await flow.regenerate({ sessionId, messageId: retry })
+    if (!(await flow.drop(sessionId, items))) return
+    if (retry === undefined || !(await flow.regenerate({ sessionId, messageId: retry }))) setDropped(true)
   }
   const [first] = suspects
   return (
@@ -81,16 +76,10 @@ function Help({ kit, row: { sessionId, node, useSession } }: { kit: Kit; row: Fa
           <Suspect key={`${suspect.seq} ${suspect.attachment}`} kit={kit} suspect={suspect} />
         ))}
       </ul>
-      {typeof drop === 'object' && <Failure kit={kit} failure={drop.error} />}
       {cure === 'drop' && (
         <div className="dsh-recall-actions">
-          <Button
-            variant="primary"
-            size="sm"
-            aria-disabled={drop === 'writing' || undefined}
-            onClick={onFirstClick(() => void dropAndRetry())}
-          >
-            {t(retry === undefined ? 'stuck.drop' : 'stuck.dropAndRetry')}
+          <Button variant="primary" size="sm" onClick={onFirstClick(() => void dropAndRetry())}>
+            {t(retry === undefined ? 'confirm.drop' : 'stuck.dropAndRetry')}
           </Button>
           <span className="dsh-recall-aside">{t('stuck.dropHint')}</span>
         </div>

@@ -25,13 +25,13 @@ export const rescue = `
 .dsh-recall-stuck ul { max-height: 110px; padding: 0; overflow-y: auto; list-style: none; }
 .dsh-recall-stuck li { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 
-.dsh-recall-home { gap: 28px; max-width: 760px; }
+.dsh-recall-home { gap: 28px; }
 .dsh-recall-tally { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
 .dsh-recall-tally p { flex: 1 1 auto; }
 .dsh-recall-tally progress { flex: 2; height: 6px; accent-color: var(--dsw-alias-label-primary); }
 .dsh-recall-sessions { padding: 0; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; list-style: none; overflow: hidden; }
 .dsh-recall-sessions > li + li { border-top: 1px solid var(--dsw-alias-border-l2); }
-.dsh-recall-sessions > li > :is(.dsh-recall-care, .dsh-recall-alert) { margin: 0 14px 14px; }
+.dsh-recall-sessions > li > :is(.dsh-recall-care, .dsh-recall-alert) { margin: 6px 14px 14px; }
 .dsh-recall-session {
   display: flex; align-items: center; gap: 12px; box-sizing: border-box; width: 100%; min-height: 44px; padding: 6px 14px;
   border: none; background: transparent; color: inherit; font: inherit; text-align: left; outline-offset: -2px;
