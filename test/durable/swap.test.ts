@@ -13,7 +13,10 @@ const SRC = join(import.meta.dirname, '../../src')
 const IS_ROOT = process.getuid() === 0
 const NOBODY = 65_534
 
-const harmed = (id) => story(4, { id }).turn('one').append({ type: 'mine/own', data: {} })
+const harmed = (id) =>
+  story(4, { id })
+    .turn('one')
+    .append({ type: 'plan/mode', data: { active: 'yes' } })
 const node = (script) => promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script])
 
 test('the new log and its backup have the owner, group and mode of the old one', async () => {
