@@ -33,7 +33,7 @@ export function isTakenBack(history: History, seq: number): boolean {
   }
   switch (event.type) {
     case 'agent/inbox/spliced':
-      return event.data.inserted.some((message) => isWithdrawn(history, message))
+      return event.data.inserted.some((message) => isWithdrawn(history, message, seq))
     case 'session/title':
       return quotesHidden(titles, event, visibility)
     case 'session/title-llm-request':
@@ -59,10 +59,13 @@ function holdsDropped({ visibility }: History, seq: number): boolean {
 }
 
 /** Whether a person's queued message is neither in the conversation nor still waiting to join it. */
-function isWithdrawn(history: History, { id, source }: Message): boolean {
+function isWithdrawn(history: History, { id, source }: Message, queuedAt: number): boolean {
   if (source.kind !== 'user') return false
   const seq = history.seqOfMessage(id)
   if (seq !== undefined) return isTakenBack(history, seq)
+  // Up to DSH 0.1.2, a fork starts with an empty queue, whatever its seed says. Its marker looks like that of a
+  // restart, after which a message may still be waiting. That one is withheld only until it is sent.
+  if (!history.format.marksSeed && queuedAt < (history.latest('session/end-seed')?.seq ?? 0)) return true
   return ![...history.fold.inbox.queues.values()].flat().some((waiting) => members(waiting).id === id)
 }
 

@@ -12,6 +12,7 @@ import { IMAGE, idOf, endOfTurn, eventsOf, IS_NEWEST, logged } from '../support/
 import { installDsh } from '../support/dsh/runtime.ts'
 import { expectSound } from '../support/dsh/sound.ts'
 import { useDsh } from '../support/dsh/use-dsh.ts'
+import { readEvents } from '../support/harms.ts'
 import { SAVED } from '../support/replies.ts'
 
 const RECEIPT = 'session-log-deepseek/delivery-accepted'
@@ -86,6 +87,11 @@ const recordsFile = () => join(dsh.home, 'records.jsonl')
 const uploadsOf = (chat) => chat.requests().flatMap(({ body }) => body.dsh_session_log ?? [])
 const everythingSent = (chat) => JSON.stringify(chat.requests().map(({ body }) => body))
 
+async function storedEvents(chat) {
+  await chat.stored()
+  return (await readEvents(await readFile(chat.logFile()))).events
+}
+
 async function recordsOf(chat) {
   const lines = (await readFile(recordsFile(), 'utf8')).split('\n').filter(Boolean)
   return lines
@@ -108,7 +114,7 @@ describe('the log upload', () => {
 
   test('stops, with no gap and no altered event, before a prompt that only a local model got', async () => {
     const chat = await dsh.conversation('apple', 'quince, locally')
-    const events = await chat.events()
+    const events = await storedEvents(chat)
     const first = events.find((event) => JSON.stringify(event).includes('quince'))
     expect(await chat.recall('quince')).toMatchObject(SAVED)
 
