@@ -30,6 +30,7 @@ const MEDDLER = `
     const tricks = {
       add: (agent) => modes.set(agent, 'add'),
       reject: (agent) => modes.set(agent, 'reject'),
+      stall: (agent) => modes.set(agent, 'stall'),
       nothing: (agent) => modes.delete(agent),
       notes(agent) {
         agent.inbox.append('next-step', note(agent, 'step note'))
@@ -53,6 +54,7 @@ const MEDDLER = `
       },
     }
     ctx.on('agent/pre-step', async ({ agent }, next) => {
+      while (modes.get(agent) === 'stall') await new Promise((resolve) => setTimeout(resolve, 10))
       const decision = await next()
       if (modes.get(agent) === 'reject') return { kind: 'reject' }
       return modes.has(agent) ? { ...decision, messages: [...decision.messages, note(agent, 'added')] } : decision
@@ -87,6 +89,26 @@ test.each(['add', 'reject'])('a listener that would %s at each step is not asked
   expect(prompts).toEqual(['apple', 'banana', 'cherry'])
   expect(text).not.toContain('>added<')
 })
+
+test.each(['prompt', 'steering message'])(
+  'a drop does not stop a turn that has claimed a %s and not logged it',
+  async (kind) => {
+    const chat = await dsh.conversation('apple', 'banana')
+    const messageId = (await chat.message('banana')).data.id
+    const running = kind === 'prompt' ? undefined : await chat.begin('cherry')
+    await chat.command('/meddle stall')
+    await chat.send('damson', running ? 'steer' : 'queue')
+    running?.release()
+    await expect.poll(async () => (await chat.preview('apple')).value.queued).toEqual([])
+
+    const reply = await chat.post('/recall/drop', { messageId, stop: true })
+
+    expect(reply.error).toMatchObject({ code: 'agent-busy', details: { reason: 'running' } })
+    await chat.command('/meddle nothing')
+    await chat.idle()
+    expect(chat.requests('chat').at(-1).prompts.at(-1)).toBe('damson')
+  },
+)
 
 test('waiting notices start no turn, stay in their own queues, and are delivered once', async () => {
   const chat = await dsh.conversation('apple', 'banana')

@@ -1,7 +1,10 @@
 /** Dropping in DSH 0.2's page. The plain cases are in core/drop-page.test.ts. */
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { dropTurn, marks, openTools, pick } from '../../support/browser/drops.ts'
-import { image } from '../../support/browser/images.ts'
+import { image, png } from '../../support/browser/images.ts'
+import { laterPage } from '../../support/browser/later-page.ts'
 import { counts, railPreviews, watchRows } from '../../support/browser/rows.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { gatedJob } from '../../support/dsh/jobs.ts'
@@ -133,6 +136,28 @@ test('either prompt of a steered turn is dropped alone', async () => {
     await tab.button('Put back').click()
     await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'cherry', 'damson'])
   }
+})
+
+test('on a later DSH’s page, a tool’s image is dropped alone, and so is the only turn', async () => {
+  await writeFile(join(dsh.project, 'grey.png'), png(9), 'base64')
+  dsh.model.on('apple', call('read_image', { file_path: 'grey.png' }))
+  const chat = await dsh.conversation('apple')
+  const tab = await open(chat, { prepare: laterPage })
+  const row = tab.page.locator('[data-chat-flow-kind=tool-call]')
+  await openTools(tab)
+  await row.locator('[aria-expanded=false]').first().press('Enter')
+  await row.locator('img').waitFor()
+
+  await pick(tab, row, 'Drop this attachment')
+  await marks(tab, 'attachment').waitFor()
+  expect(await row.locator('img').count()).toBe(0)
+  await tab.button('Show').click()
+  await marks(tab).locator('img').waitFor()
+
+  await dropTurn(tab, 'apple')
+  await expect.poll(() => tab.kinds()).toContain('dropped-turn')
+  await tab.reload()
+  expect(await tab.chatText()).toMatch(/^Dropped turn\s+Show\s+Put back$/)
 })
 
 test('an edit that was begun before a drop still removes the attachment that was meant', async () => {

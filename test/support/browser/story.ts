@@ -1,6 +1,7 @@
 /** The conversation of the demo and of the pictures in the docs. */
 import { glob, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { Conversation } from '../dsh/conversation.ts'
 import type { Dsh } from '../dsh/dsh.ts'
 import { call, echo } from '../dsh/mock-model.ts'
 import type { ModelRequest } from '../dsh/model-request.ts'
@@ -55,6 +56,22 @@ export async function stageStory(dsh: Dsh) {
   }
   await chat.call('rename', { title: TITLE })
   return { chat, title: TITLE }
+}
+
+/** Goes on with the story: a turn that leads nowhere and is dropped, and an output that fills most of the context. */
+export async function stageDrop(chat: Conversation) {
+  const [aside, check] = ['Would Rust be faster?', 'Try it with a lot of names.']
+  const command = 'seq 1500 | sed "s/.*/Hello, guest &!/"'
+  chat.dsh.model.on(aside, 'Not so that you would notice.')
+  chat.dsh.model.on(
+    check,
+    call('bash', { command, description: 'Greet 1,500 guests' }),
+    'All 1,500 were greeted.',
+  )
+  await chat.say(aside)
+  await chat.say(check)
+  const { error } = await chat.post('/recall/drop', { messageId: (await chat.message(aside)).data.id })
+  if (error) throw new Error(`Could not stage the drop: ${error.message}`)
 }
 
 /** Shows what a recall does to the model's history. */

@@ -60,7 +60,7 @@ export const attempts = {
   'tree.noResults': ['No matching attempts', '没有匹配的尝试'],
   'tree.tokens': ['{count} tokens', '{count} tokens'],
   'tree.filesAtLeast': ['{count}+ files', '至少 {count} 个文件'],
-  'tree.dropped': ['Dropped', '已移除'],
+  'tree.dropped': ['Dropped', '已移出'],
   'tree.view': ['What to show', '显示内容'],
   'tree.back': ['Back', '返回'],
   'tree.branch': ['Branch from this attempt', '从这次尝试创建分支'],

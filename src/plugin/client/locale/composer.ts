@@ -17,8 +17,8 @@ export const composer = {
     '发送或清除当前命令后，撤回的消息会出现在输入框中。',
   ],
   'warning.rescued': [
-    'The message that you were editing has been recalled. Your text is now in the composer.',
-    '正在编辑的消息已被撤回，你输入的内容已移到输入框。',
+    'The message that you were editing has been recalled or dropped. Your text is now in the composer.',
+    '正在编辑的消息已被撤回或移出，你输入的内容已移到输入框。',
   ],
   'warning.unsent': [
     'The reply was taken back, but DSH did not take your message again. It is now in the composer.',

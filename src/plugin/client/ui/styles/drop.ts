@@ -1,16 +1,18 @@
 /** The marks of what is dropped, the buttons in a tool's row, and the view of what fills the context. */
 export const drop = `
 .dsh-recall-mark .dsh-recall-notice-title { color: inherit; }
+.dsh-recall-mark .dsh-recall-notice-actions { margin-left: 2px; }
+.dsh-recall-mark .dsh-recall-notice-actions::after { min-width: 0; }
 .dsh-recall-mark .dsh-recall-switcher { margin-left: 8px; }
 .dsh-recall-mark .dsh-recall-switcher svg { margin: 0; }
 .dsh-recall-mark .dsh-recall-attempts { margin-left: 0; }
 .dsh-recall-mark:not([data-kind='turn']) { padding-block: 2px; font-size: var(--dsh-content-font-size-secondary, 13px); }
-.dsh-recall-mark:not([data-kind='turn']) .dsh-recall-notice-actions { flex: none; margin-left: 2px; }
+.dsh-recall-mark:not([data-kind='turn']) .dsh-recall-notice-actions { flex: none; }
 .dsh-recall-mark:not([data-kind='turn']) .dsh-recall-notice-actions::after { display: none; }
 :is([data-chat-flow-kind='user'], [data-chat-flow-kind='steering']) .dsh-recall-mark :is(.dsh-recall-notice-line, .dsh-recall-shown) { justify-content: flex-end; }
 .dsh-recall-shown { display: flex; flex-wrap: wrap; gap: 8px; }
 .dsh-recall-shown > pre { flex: 1 0 100%; box-sizing: border-box; }
-.dsh-recall-shown > img { max-width: min(240px, 100%); max-height: 240px; margin: 4px 0; border-radius: 12px; }
+.dsh-recall-shown > img { min-width: 48px; max-width: min(240px, 100%); max-height: 240px; object-fit: contain; margin: 4px 0; border-radius: 12px; }
 .dsh-recall-thumbnail { flex: none; width: 16px; height: 16px; border-radius: 3px; object-fit: cover; }
 .dsh-recall-drop-icon :is(path, circle) { stroke: currentColor; stroke-width: 1.1; stroke-linecap: round; }
 
@@ -45,7 +47,7 @@ export const drop = `
 .dsh-recall-viewer-actions > .dsh-recall-context-status { flex: 1; color: var(--dsw-alias-label-secondary); font-size: 13px; }
 .dsh-recall-context-status .dsh-recall-link { color: var(--dsw-alias-state-business-primary); }
 @media (max-width: 720px) {
-  .dsh-recall-context label { gap: 8px; padding-inline: 4px; }
+  .dsh-recall-context label { gap: 8px; padding-inline: 6px; }
   .dsh-recall-context-size { width: 76px; }
   .dsh-recall-viewer-actions > .dsh-recall-context-status { flex-basis: 100%; }
 }
