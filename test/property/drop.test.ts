@@ -8,7 +8,7 @@ import { opened } from '../support/dsh/judge.ts'
 import { runs } from '../support/property.ts'
 import { assertAgreesWithModel, wordsIn } from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
-import { isFiller, sent, textsOf, transcriptOf } from './transcript.ts'
+import { isFiller, isFilesLine, sent, textsOf, transcriptOf } from './transcript.ts'
 
 const uncrashed = ({ version, moves }) =>
   new Script(
@@ -16,9 +16,17 @@ const uncrashed = ({ version, moves }) =>
     moves.map((move) => ({ ...move, crash: undefined })),
   )
 
-/** All that the model gets, with the lines about files and the system prompt's updates. */
-const requestOf = ({ messages }) =>
-  messages.filter((message) => message.role !== 'developer' && !isFiller(message)).map(sent)
+/**
+ * All that the model gets, with the system prompt's updates. Before v4 a tombstone has to say something, and may stand
+ * for a line about files, so only on v4 do those lines keep their very places.
+ */
+const requestOf = ({ header, messages }) =>
+  messages
+    .filter(
+      (message) =>
+        message.role !== 'developer' && !isFiller(message) && (header.version === 4 || !isFilesLine(message)),
+    )
+    .map(sent)
 
 const marksOf = ({ history }) =>
   history.visibility.drops.inForce.map(({ seq, attachment }) => [seq, attachment])

@@ -40,6 +40,7 @@ export function editsInPlace(
 ): InPlace {
   const wantedIdentities = new Set(want.map(identityOf))
   const before = new Map(nodes.map((node, index) => [node, nodes[index - 1]]))
+  const placeOf = ({ seq }: Wanted): number => visibility.extentOf(seq).first
   const edits: Edit[] = []
   let next = 0
   const stopAt = (index: number): InPlace => ({ edits, settled: { have: index, want: next } })
@@ -51,18 +52,16 @@ export function editsInPlace(
       if (!isSameVersion(node, wanted)) edits.push({ shadowed: [node], wanted })
       next++
     } else if (
-      wanted &&
-      isDropMark(wanted.message) &&
-      visibility.extentOf(wanted.seq).first === visibility.extentOf(node.seq).first
-    ) {
-      edits.push({ shadowed: [node], wanted })
-      next++
-    } else if (
       visibility.isDigest(node.seq) ||
       isDropMark(node.message) ||
       wantedIdentities.has(identityOf(node))
     ) {
+      // A summary goes, or something has to come before this node.
       return stopAt(index)
+    } else if (wanted && isDropMark(wanted.message) && placeOf(wanted) === placeOf(node)) {
+      // This is the prompt of a dropped turn, and the line about files takes its place.
+      edits.push({ shadowed: [node], wanted })
+      next++
     } else {
       const last = edits.at(-1)
       const isGap = last && (!last.wanted || isDropMark(last.wanted.message))
