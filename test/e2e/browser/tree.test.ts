@@ -120,6 +120,18 @@ test('a branch goes on with an attempt in a session of its own, and a switch doe
   await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana', 'damson'])
 })
 
+test('a long attempt is read a part at a time', async () => {
+  const steps = Array.from({ length: 60 }, (_, step) => call('glob', { pattern: `step-${step}` }))
+  dsh.model.on('many steps', ...steps, 'That was the last step.')
+  const tab = await open(await dsh.conversation('many steps'))
+  await openTree(tab)
+  const reader = tab.dialog.getByRole('tabpanel')
+  await reader.getByText('glob · step-0').waitFor()
+  expect(await reader.innerText()).not.toContain('the last step')
+  await tab.button('Show more', reader).click()
+  await reader.getByText('the last step').waitFor()
+})
+
 test('a switch asks first if DSH cannot know what the commands of the returning turns wrote', async () => {
   dsh.model.on('grape', call('bash', { command: 'echo 1 > grape.txt', description: 'Write' }))
   const chat = await dsh.conversation('grape')

@@ -40,6 +40,8 @@ test('/attempts shows an attempt that was set aside, gives its patch, and branch
   expect(readFileSync(file, 'utf8')).toBe('ripe\n')
   expect(() => readFileSync(join(dsh.project, 'new.txt'))).toThrow('ENOENT')
 
+  // DSH's own card of a turn's changes gets this answer in every branch.
+  tab.expectErrors(/404.*changes\.summary/)
   await tab.confirm('Branch from this attempt')
   await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana'])
   expect((await chat.say('damson')).prompts).toEqual(['apple', 'cherry', 'damson'])

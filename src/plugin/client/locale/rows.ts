@@ -35,6 +35,7 @@ export const rows = {
   'notice.undo': ['Undo', '撤销'],
 
   'transcript.label': ['Messages', '消息'],
+  'transcript.more': ['Show more', '显示更多'],
   'transcript.loading': ['Loading…', '加载中…'],
 
   'missing.button': [

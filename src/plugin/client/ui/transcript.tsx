@@ -1,5 +1,5 @@
 /** Messages that are not in the conversation, to be read. They have no actions, such as branching or rating. */
-import { Fragment, type ReactNode } from 'react'
+import { Fragment, useState, type ReactNode } from 'react'
 import { textOf } from '../../../log/messages.ts'
 import { ROUTES, type ReadBody, type ReadMessage } from '../../protocol.ts'
 import { Markdown } from '../dsh/markdown.tsx'
@@ -12,6 +12,9 @@ import { MessageText } from './content.tsx'
 import { Disclosure } from './disclosure.tsx'
 import { endingWord } from './facts.ts'
 import { ToolCall } from './tool-call.tsx'
+
+/** An attempt can hold thousands of messages, and each takes a while to draw. */
+const MESSAGES_AT_ONCE = 60
 
 interface Props {
   readonly kit: Kit
@@ -35,6 +38,7 @@ export function Messages({
   label,
   isPlain,
 }: Pick<Props, 'kit' | 'isPlain'> & { messages: readonly ReadMessage[]; label: string }): ReactNode {
+  const [count, setCount] = useState(MESSAGES_AT_ONCE)
   return (
     // In the chat it scrolls, so the keyboard has to reach it.
     <ol
@@ -42,12 +46,19 @@ export function Messages({
       aria-label={label}
       {...(!isPlain && { ref: revealWhole, tabIndex: 0 })}
     >
-      {messages.map((message) => (
+      {messages.slice(0, count).map((message) => (
         <Fragment key={message.id}>
           <Lines kit={kit} message={message} />
           {message.ending && <Ending kit={kit} ending={message.ending} />}
         </Fragment>
       ))}
+      {messages.length > count && (
+        <li>
+          <button type="button" className="dsh-recall-link" onClick={() => setCount(count * 2)}>
+            {kit.t('transcript.more')}
+          </button>
+        </li>
+      )}
     </ol>
   )
 }

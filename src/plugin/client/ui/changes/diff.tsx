@@ -42,7 +42,8 @@ export function Diff({
     expandAria: expand,
     collapse,
     collapseAria: collapse,
-    files: () => '',
+    // Before 0.2, a line under the diff counts its files.
+    files: () => t('changes.files.one'),
   }
   return <DiffBlock className="dsh-recall-diff" diffs={diffs} labels={labels} maxLines={LINES_IN_VIEW} />
 }
