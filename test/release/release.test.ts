@@ -25,7 +25,10 @@ const ENTRIES = {
 
 /** The session that the manual's examples speak of, in a home and as a file in the current folder. */
 async function furnish(cwd: string) {
-  const { header, events } = story(4, { id: 'session-3b6674c3' }).turn('one').turn('two').turn('three')
+  const { header, events } = story(4, { id: 'session-3b6674c3' })
+    .turn('one')
+    .turn('two', { images: 1 })
+    .turn('three')
   const env = { DSH_HOME: join(cwd, 'home'), DSH_PACKAGES: await installDsh() }
   const folder = join(env.DSH_HOME, 'sessions', sessionPath(header))
   await rm(env.DSH_HOME, { recursive: true, force: true })

@@ -13,7 +13,7 @@ export function codeBlocks(language: string) {
 }
 
 /** The one command that starts like this, wherever the manual gives it. */
-export function commandLine(start: string) {
+export function commandLine(start: string): string {
   const lines = codeBlocks('sh').flatMap(({ code }) => code.split('\n'))
   const found = new Set(lines.filter((line) => line.startsWith(start)))
   if (found.size !== 1)
