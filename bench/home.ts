@@ -1,55 +1,50 @@
 import { join } from 'node:path'
-import { copyLog } from './logs.ts'
+import { HOMES, KEY, makeHome } from './homes.ts'
 import { compare } from './measure.ts'
-import { cost, heading, table, whole } from './report.ts'
+import { cost, heading, table, times } from './report.ts'
 import type { Workbench } from './workbench.ts'
 
-const SESSIONS = 500
+const CHINESE = '5,000 Chinese prompts'
 
-/** Most sessions are short, and a few are long. */
-export async function makeHome(bench: Workbench) {
-  const [long, middling, short] = await bench.logs(
-    [20_000, 4000, 600].map((count) => ({
-      version: 4,
-      shape: 'ordinary',
-      count,
-    })),
-  )
-  const folder = join(bench.folder, 'home')
-  let events = 0
-  for (let index = 0; index < SESSIONS; index++) {
-    const log = index % 25 === 0 ? long : index % 5 === 0 ? middling : short
-    await copyLog(log, folder, `session-${index}`, `/project-${index % 20}`)
-    events += log.events
-  }
-  return { folder, events }
+const COMMANDS = {
+  list: ['list'],
+  search: ['search', 'last word'],
+  verify: ['verify'],
+  repair: ['repair', '--all'],
+  scan: ['scan'],
+  erase: ['erase', '--all'],
 }
 
 export async function home(bench: Workbench): Promise<void> {
-  const { folder, events } = await makeHome(bench)
-  const command = (...args: string[]) => bench.ours([...args, '--json', '--home', folder])
-  const costs = compare(
-    {
-      '`verify`': command('verify'),
-      '`search`': command('search', 'last word'),
-      '`search --regex`': command('search', '--regex', 'l.st w\\w+d'),
-      '`list`': command('list'),
-      'Decompressing alone': bench.homeFloor(folder),
-    },
+  const { shapes, rounds } = bench.settings
+  const names = Object.keys(HOMES).filter((name) => shapes?.includes(name) ?? true)
+  heading('A whole home')
+  const row = table('Home', 'Floor', ...Object.keys(COMMANDS).map((name) => `\`${name}\``))
+  for (const name of names.filter((name) => name !== CHINESE)) {
+    const folder = await makeHome(bench, name)
+    const commands = Object.entries(COMMANDS).map(([command, args]) => [
+      command,
+      bench.ours([...args, '--home', folder], { input: command === 'erase' ? KEY : '' }),
+    ])
+    const { floor, ...costs } = compare(
+      { floor: bench.floor({ file: join(folder, 'sessions') }), ...Object.fromEntries(commands) },
+      Math.min(3, rounds),
+    )
+    const cells = Object.values(costs).map(
+      ({ ms, cpuMs, peakMib }) =>
+        `${times(ms / floor.ms)} (${times(cpuMs / floor.cpuMs)}), ${Math.round(peakMib)} MiB`,
+    )
+    row(name, cost(floor), ...cells)
+  }
+  if (names.includes(CHINESE)) await historyTable(bench)
+}
+
+async function historyTable(bench: Workbench): Promise<void> {
+  const args = ['history', 'story', '--home', await makeHome(bench, CHINESE)]
+  const { json, text } = compare(
+    { json: bench.ours([...args, '--json']), text: bench.ours(args) },
     Math.min(3, bench.settings.rounds),
   )
-  heading('A whole home')
-  const row = table(
-    `${SESSIONS} sessions, ${whole(events)} events`,
-    'Cost',
-    "Share of verify's time",
-    'Cores in use',
-  )
-  for (const [name, each] of Object.entries(costs))
-    row(
-      name,
-      cost(each),
-      `${whole((100 * each.ms) / costs['`verify`'].ms)}%`,
-      (each.cpuMs / each.ms).toFixed(1),
-    )
+  const row = table('Log', '`history --json`', '`history`', 'The table against the JSON')
+  row(CHINESE, cost(json), cost(text), times(text.ms / json.ms))
 }

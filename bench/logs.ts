@@ -45,11 +45,17 @@ export const idOf = ({ version, shape, count }: LogSpec) =>
   `v${version}-${shape.replaceAll(' ', '-')}-${count}`
 
 export function writeLog(home: string, spec: LogSpec): StoredLog {
-  const { header, events, batches } = plainLog(spec)
+  return { ...spec, ...store(home, plainLog(tell(spec))) }
+}
+
+export function writeStory(home: string, session: Pick<Story, 'header' | 'events'>) {
+  return store(home, plainLog(session))
+}
+
+function store(home: string, { header, events, batches }: ReturnType<typeof plainLog>) {
   const file = placeOf(home, header)
   const descriptor = openSync(file, 'w')
   const log = {
-    ...spec,
     id: header.id,
     home,
     file,
@@ -67,7 +73,12 @@ export function writeLog(home: string, spec: LogSpec): StoredLog {
 }
 
 /** The same events as another session. */
-export async function copyLog({ file }: StoredLog, home: string, id: string, cwd: string): Promise<void> {
+export async function copyLog(
+  { file }: Pick<StoredLog, 'file'>,
+  home: string,
+  id: string,
+  cwd: string,
+): Promise<void> {
   const bytes = readFileSync(file)
   const header = { ...(await readHeader(bytes)), id, cwd }
   const rows = bytes.subarray(scanFrame(bytes, 0).end)
@@ -81,8 +92,7 @@ function placeOf(home: string, header: SessionHeader): string {
 }
 
 /** The events are let go before compressing starts, which would otherwise spend most of its time collecting garbage. */
-function plainLog(spec: LogSpec) {
-  const { header, events } = tell(spec)
+function plainLog({ header, events }: Pick<Story, 'header' | 'events'>) {
   const batches = Array.from(batchesOf(events), (batch) => encodeRows(batch, formatOf(header)).join(''))
   return { header, events: events.length, batches: [encodeHeader(header), ...batches] }
 }
@@ -90,7 +100,11 @@ function plainLog(spec: LogSpec) {
 type Random = (below: number) => number
 type Text = (meanWords: number) => string
 
-function work(session: Story, eventCount: number, text: Text, random: Random, compacts: boolean) {
+export function textFrom(random: Random): Text {
+  return (words) => Array.from({ length: 1 + random(2 * words) }, () => WORDS[random(WORDS.length)]).join(' ')
+}
+
+export function work(session: Story, eventCount: number, text: Text, random: Random, compacts: boolean) {
   for (let turn = 1; session.events.length < eventCount; turn++) {
     const tool = () => ({ input: { command: text(12) }, output: text(120) })
     session.turn(text(25), { tools: Array.from({ length: random(5) }, tool), reply: text(150) })
@@ -143,9 +157,7 @@ function tell(spec: LogSpec): Story {
   const id = idOf(spec)
   const session = story(version, { id, deltaLength: 4 })
   const random = seededRandom(id)
-  const text = (words: number) =>
-    Array.from({ length: 1 + random(2 * words) }, () => WORDS[random(WORDS.length)]).join(' ')
-  SHAPES[shape](session, count, text, random)
+  SHAPES[shape](session, count, textFrom(random), random)
   return session.turn('The last word')
 }
 

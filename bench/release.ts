@@ -1,4 +1,4 @@
-import { makeHome } from './home.ts'
+import { makeHome } from './homes.ts'
 import { compare } from './measure.ts'
 import { cost, heading, table, times } from './report.ts'
 import { LOGS } from './speed.ts'
@@ -13,7 +13,7 @@ export async function release(bench: Workbench): Promise<void> {
     [`\`replay --json\`, ${name}`, ['replay', logs[index].file, '--json']],
     [`\`verify\`, ${name}`, ['verify', logs[index].file]],
   ])
-  const { folder } = await makeHome(bench)
+  const folder = await makeHome(bench, '100 mixed sessions')
   for (const name of ['verify', 'list']) work.push([`\`${name}\`, the whole home`, [name, '--home', folder]])
 
   heading('Against an earlier commit')

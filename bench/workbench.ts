@@ -15,8 +15,8 @@ export interface Settings {
   readonly against: string
   /** Multiplies the sizes of the growth benchmark. */
   readonly scale: number
-  /** The shapes of the growth benchmark; all by default. */
-  readonly shapes?: readonly LogSpec['shape'][]
+  /** The shapes of the growth benchmark, or the homes; all by default. */
+  readonly shapes?: readonly string[]
 }
 
 export class Workbench {
@@ -36,7 +36,7 @@ export class Workbench {
     await build({
       config: false,
       silent: true,
-      entry: ['floor', 'home-floor', 'dsh'].map((name) => join(PROJECT, `bench/rivals/${name}.ts`)),
+      entry: ['floor', 'dsh'].map((name) => join(PROJECT, `bench/rivals/${name}.ts`)),
       format: 'esm',
       target: 'node22',
       splitting: false,
@@ -79,12 +79,9 @@ export class Workbench {
     return this.#program('ours', [cli, ...args], options)
   }
 
-  floor({ file }: StoredLog) {
+  /** `file` may also be a folder of logs. */
+  floor({ file }: Pick<StoredLog, 'file'>) {
     return this.#program('floor', [join(this.folder, 'rivals/floor.js'), file])
-  }
-
-  homeFloor(home: string) {
-    return this.#program('floor', [join(this.folder, 'rivals/home-floor.js'), home])
   }
 
   /** DSH appends as it resumes, so it gets a copy. */

@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander'
 import type { ExportFormat } from '../../offline/export/export.ts'
 import { MAY_HOLD_RECALLED } from '../../offline/export/exported.ts'
 import { writeNew } from '../new-file.ts'
-import type { CommonOptions, Shell } from '../shell.ts'
+import { type CommonOptions, type Shell, UsageError } from '../shell.ts'
 import { safe } from '../text.ts'
 
 interface Options extends CommonOptions {
@@ -19,6 +19,8 @@ const BY_SUFFIX = new Map<string, ExportFormat>([
   ['.html', 'html'],
   ['.htm', 'html'],
 ])
+/** The programs that open such a file cannot read Markdown. */
+const OTHER_FORMATS = /^\.(?:pdf|docx?|odt|rtf|epub|xlsx?|csv|pptx?|png|jpe?g|svg|zip|jsonl|xml)$/
 
 export function addExport(program: Command, shell: Shell): void {
   shell
@@ -33,7 +35,7 @@ export function addExport(program: Command, shell: Shell): void {
     .option('--out <file>', 'write to a new file')
     .action(async (name: string, options: Options) => {
       const { exportLog } = await import('../../offline/export/export.ts')
-      const format = options.format ?? BY_SUFFIX.get(extname(options.out ?? '').toLowerCase()) ?? 'md'
+      const format = options.format ?? formatFor(options.out ?? '')
       const exported = await exportLog(name, { ...options, format })
       await shell.report(exported)
       if (exported.isIncomplete) await shell.warn(`the export is marked as incomplete. ${MAY_HOLD_RECALLED}`)
@@ -41,6 +43,13 @@ export function addExport(program: Command, shell: Shell): void {
       const text = madeSafe(exported.text)
       await (options.out === undefined ? shell.out.streamExact(text) : writeNew(options.out, text))
     })
+}
+
+function formatFor(file: string): ExportFormat {
+  const suffix = extname(file).toLowerCase()
+  if (!OTHER_FORMATS.test(suffix)) return BY_SUFFIX.get(suffix) ?? 'md'
+  const advice = suffix === '.pdf' ? '. For a PDF, export to .html and print that page' : ''
+  throw new UsageError(`export writes .md, .json or .html, but not ${suffix}${advice}`)
 }
 
 /** Spells out control characters in a file too, since someone may later print it to a terminal. */

@@ -1,5 +1,4 @@
-import { createReadStream } from 'node:fs'
-import { buffer } from 'node:stream/consumers'
+import { closeSync, openSync, readSync } from 'node:fs'
 import { readContainer } from './container.ts'
 import { FRAME_MAGIC } from './frames.ts'
 import { isCount, members } from '../json.ts'
@@ -17,9 +16,19 @@ const LINES_TO_TRY = 4
 export async function lastTimeIn(file: string, fileBytes: number): Promise<number | undefined> {
   for (let length = FIRST_READ_BYTES; ; length *= 8) {
     const start = Math.max(0, fileBytes - length)
-    const tail = await buffer(createReadStream(file, { start }))
+    const tail = bytesAt(file, start, fileBytes - start)
     const time = await lastTimeOf(tail.subarray(Math.max(0, tail.indexOf(FRAME_MAGIC))))
     if (time !== undefined || start === 0) return time
+  }
+}
+
+function bytesAt(file: string, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length)
+  const descriptor = openSync(file, 'r')
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes, { position }))
+  } finally {
+    closeSync(descriptor)
   }
 }
 

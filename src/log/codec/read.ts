@@ -1,5 +1,4 @@
-import { createReadStream } from 'node:fs'
-import { stat } from 'node:fs/promises'
+import { createReadStream, readFileSync, statSync } from 'node:fs'
 import type { ByteStream } from './byte-window.ts'
 import { type Encoding, type Piece, readContainer } from './container.ts'
 import type { SessionEvent, SessionHeader } from '../events.ts'
@@ -46,10 +45,11 @@ const READ_BYTES = 2 ** 20
 
 export async function* openSource(source: LogSource): AsyncGenerator<Uint8Array> {
   if (typeof source !== 'string') return yield* source instanceof Uint8Array ? [source] : source
-  const { size } = await stat(source)
+  const { size } = statSync(source)
   checkSize(size)
-  // Each read allocates this much, and most logs are small. A pipe has no size.
-  yield* createReadStream(source, { highWaterMark: Math.min(size || Infinity, READ_BYTES) })
+  // Most logs are small, and setting up a stream would cost more than reading one. A pipe has no size.
+  if (size > 0 && size <= READ_BYTES) yield readFileSync(source)
+  else yield* createReadStream(source, { highWaterMark: READ_BYTES })
 }
 
 /**

@@ -18,6 +18,8 @@ const decompress = promisify(zstdDecompress)
 
 const CHUNK_BYTES = 2 ** 20
 const SPARE_ROOM = 1.25
+/** Handing a shorter run to another thread takes longer than decompressing it. */
+const BYTES_WORTH_A_THREAD = 2 ** 16
 /** Output past this is streamed, so that a frame of any size is read in bounded memory. */
 export const MOST_BYTES_AT_ONCE = 32 * CHUNK_BYTES
 
@@ -33,8 +35,8 @@ export function compressFrame(plain: Buffer | string): Buffer {
 }
 
 /**
- * The content of a run of whole frames; undefined if one of them is damaged or the run is too large. The work
- * starts at once on another thread, and goes on while the caller parses the run before.
+ * The content of a run of whole frames; undefined if one of them is damaged or the run is too large. On a long run the
+ * work starts at once on another thread, and goes on while the caller parses the run before.
  */
 export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
   const options = { info: true, maxOutputLength: MOST_BYTES_AT_ONCE }
@@ -42,7 +44,8 @@ export async function decompressRun(run: Buffer): Promise<Buffer | undefined> {
     // With room for all the output, the other thread never has to wait for this one.
     const room = Math.ceil(run.length * expansion * SPARE_ROOM)
     const chunkSize = Math.min(room + constants.Z_DEFAULT_CHUNK, MOST_BYTES_AT_ONCE)
-    let part = (await decompress(run, { ...options, chunkSize })) as unknown as Part
+    const start = run.length < BYTES_WORTH_A_THREAD ? zstdDecompressSync : decompress
+    let part = (await start(run, { ...options, chunkSize })) as unknown as Part
     const parts = [part.buffer]
     // Older Node versions stop after one frame, silently, so go on from where each call stopped.
     for (let offset = 0; (offset += part.engine.bytesWritten) < run.length;) {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { describe, expect, test } from 'vitest'
@@ -163,6 +163,17 @@ test("export takes its format from the file's name, and overwrites nothing", asy
   const bytes = readFileSync(file)
   expect((await dshRecall(['export', file, '--out', file])).status).toBe(2)
   expect(readFileSync(file)).toEqual(bytes)
+})
+
+test('export writes no Markdown under the name of another format, unless it is told to', async () => {
+  const { home, store } = scratchHome()
+  const run = (name, ...flags) =>
+    dshRecall(['export', store(twoTurns()), '--out', join(home, name), ...flags])
+  expect(await run('y.PDF')).toMatchObject({ status: 2, stderr: expect.stringContaining('export to .html') })
+  expect(existsSync(join(home, 'y.PDF'))).toBe(false)
+  expect((await run('y.pdf', '--format', 'md')).status).toBe(0)
+  expect((await run('y.txt')).status).toBe(0)
+  expect(readFileSync(join(home, 'y.txt'), 'utf8')).toMatch(/^# /)
 })
 
 test.for([[['--json']], [['--format', 'anthropic']]])(
