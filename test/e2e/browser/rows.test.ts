@@ -99,7 +99,7 @@ test('Show reveals what was recalled, with replies drawn as DSH draws them and m
     'cherry',
     'Reply to: cherry',
   ])
-  expect(await removed.locator('button, a, img').count()).toBe(0)
+  expect(await removed.locator('button, a, img').allInnerTexts()).toEqual(['bash · echo peel'])
   await tab.button('Hide').click()
   expect(await tab.chatText()).not.toContain('banana')
 })

@@ -1,6 +1,7 @@
 import { Tooltip } from '../dsh/components.tsx'
 import type { KeyboardEventHandler, ReactNode, Ref } from 'react'
 import type { SessionProps } from '../dsh/types.ts'
+import type { Translate } from '../locale/words.ts'
 import { dropRepeatClicks } from './repeat-clicks.ts'
 
 interface ActionProps {
@@ -42,6 +43,25 @@ export function Action({
         {children}
       </button>
     </Tooltip>
+  )
+}
+
+/** The button of a notice or a mark that opens what is behind it. */
+export function ShowButton(props: {
+  t: Translate
+  isShown: boolean
+  setShown: (isShown: boolean) => void
+}): ReactNode {
+  const { t, isShown, setShown } = props
+  return (
+    <button
+      type="button"
+      className="dsh-recall-link"
+      aria-expanded={isShown}
+      onClick={onFirstClick(() => setShown(!isShown))}
+    >
+      {t(isShown ? 'notice.hide' : 'notice.show')}
+    </button>
   )
 }
 

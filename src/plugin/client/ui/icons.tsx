@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { FunctionComponent, ReactNode } from 'react'
 
 /** DSH has no icon for this. The style sheet gives it the weight of those beside it. */
 export function RecallIcon({ size = 16 }: { size?: number }): ReactNode {
@@ -15,35 +15,28 @@ export function RecallIcon({ size = 16 }: { size?: number }): ReactNode {
   )
 }
 
-/** Not DSH's bin, since a drop deletes nothing. */
-export function DropIcon({ size = 16 }: { size?: number }): ReactNode {
-  return (
+function lineIcon(shapes: ReactNode): FunctionComponent<{ size?: number }> {
+  return ({ size = 16 }) => (
     <svg
-      className="dsh-recall-drop-icon"
+      className="dsh-recall-line-icon"
       width={size}
       height={size}
       viewBox="0 0 16 16"
       fill="none"
       aria-hidden
     >
-      <circle cx="8" cy="8" r="6.4" />
-      <path d="M5.2 8h5.6" />
+      {shapes}
     </svg>
   )
 }
 
+/** Not DSH's bin, since a drop deletes nothing. */
+export const DropIcon = lineIcon(
+  <>
+    <circle cx="8" cy="8" r="6.4" />
+    <path d="M5.2 8h5.6" />
+  </>,
+)
+
 /** Bars, longest first. */
-export function ContextIcon({ size = 16 }: { size?: number }): ReactNode {
-  return (
-    <svg
-      className="dsh-recall-drop-icon"
-      width={size}
-      height={size}
-      viewBox="0 0 16 16"
-      fill="none"
-      aria-hidden
-    >
-      <path d="M2 1.8v12.4M4.8 4H14M4.8 8h6M4.8 12h3" />
-    </svg>
-  )
-}
+export const ContextIcon = lineIcon(<path d="M2 1.8v12.4M4.8 4H14M4.8 8h6M4.8 12h3" />)

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { RowProps } from '../dsh/types.ts'
 import { counted } from '../locale/words.ts'
 import type { ViewNotice } from '../../../conversation/view.ts'
-import { onFirstClick, UnlessSubagent } from './action.tsx'
+import { onFirstClick, ShowButton, UnlessSubagent } from './action.tsx'
 import { RecallIcon } from './icons.tsx'
 import type { RowKit } from './row-kit.ts'
 import { Transcript } from './transcript.tsx'
@@ -23,14 +23,7 @@ export function NoticeRow({ kit, ...row }: RowProps<ViewNotice> & { kit: RowKit 
         <span className="dsh-recall-notice-title">{t('notice.title')}</span>
         {turns > 0 && <span className="dsh-recall-notice-count">{t(...counted('rows.turns', turns))}</span>}
         <span className="dsh-recall-notice-actions">
-          <button
-            type="button"
-            className="dsh-recall-link"
-            aria-expanded={isShown}
-            onClick={onFirstClick(() => setShown(!isShown))}
-          >
-            {t(isShown ? 'notice.hide' : 'notice.show')}
-          </button>
+          <ShowButton t={t} isShown={isShown} setShown={setShown} />
           <button
             type="button"
             className="dsh-recall-link"

@@ -6,7 +6,7 @@ import { ROUTES, type ReadMessage } from '../../../protocol.ts'
 import { attachmentsOf } from '../../dsh/attachments.ts'
 import type { RowProps, SessionProps } from '../../dsh/types.ts'
 import { useAnswer } from '../../state/answer.ts'
-import { onFirstClick } from '../action.tsx'
+import { onFirstClick, ShowButton } from '../action.tsx'
 import { AttachmentImage, shownNameOf } from '../attachment-image.tsx'
 import { useAttempts } from '../attempts.tsx'
 import { DropIcon } from '../icons.tsx'
@@ -51,14 +51,7 @@ function Mark(props: Props & { switcher?: ReactNode; below?: ReactNode }): React
         <span className="dsh-recall-notice-title">{title}</span>
         {!isSubagent && switcher}
         <span className="dsh-recall-notice-actions">
-          <button
-            type="button"
-            className="dsh-recall-link"
-            aria-expanded={isShown}
-            onClick={onFirstClick(() => setShown(!isShown))}
-          >
-            {t(isShown ? 'notice.hide' : 'notice.show')}
-          </button>
+          <ShowButton t={t} isShown={isShown} setShown={setShown} />
           {!isSubagent && (
             <button
               ref={putBackButton}

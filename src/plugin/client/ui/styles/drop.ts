@@ -14,7 +14,7 @@ export const drop = `
 .dsh-recall-shown > pre { flex: 1 0 100%; box-sizing: border-box; }
 .dsh-recall-shown > img { min-width: 48px; max-width: min(240px, 100%); max-height: 240px; object-fit: contain; margin: 4px 0; border-radius: 12px; }
 .dsh-recall-thumbnail { flex: none; width: 16px; height: 16px; border-radius: 3px; object-fit: cover; }
-.dsh-recall-drop-icon :is(path, circle) { stroke: currentColor; stroke-width: 1.1; stroke-linecap: round; }
+.dsh-recall-line-icon :is(path, circle) { stroke: currentColor; stroke-width: 1.1; stroke-linecap: round; }
 
 .dsh-recall-tool { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: start; }
 .dsh-recall-tool > * { grid-column: 1; }
