@@ -10,6 +10,7 @@ const COMMANDS = {
   list: ['list'],
   search: ['search', 'last word'],
   verify: ['verify'],
+  usage: ['usage'],
   repair: ['repair', '--all'],
   scan: ['scan'],
   erase: ['erase', '--all'],

@@ -58,14 +58,13 @@ export class Output {
     )
   }
 
-  /** Unicode's tables take longer to load than most commands take to run, so only a table loads them. */
   async printTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): Promise<void> {
     const { tableLines } = await import('./table.ts')
     const masked = columns.map((column) => ({
       ...column,
       text: (row: Row) => this.masker.text(column.text(row)),
     }))
-    for (const line of tableLines(this, masked, this.masker.value(rows))) await this.#send(line)
+    await this.#send([...tableLines(this, masked, this.masker.value(rows))].join(''))
   }
 
   printJson(value: unknown): Promise<void> {

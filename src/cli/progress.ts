@@ -2,6 +2,7 @@ import type { Output } from './output.ts'
 
 const CLEAR_LINE = '\r\u001B[K'
 const BAR_WIDTH = 24
+const MOST_DRAWINGS = 200
 
 /** A bar on the last line of a terminal. Anywhere else it writes nothing. */
 export class Progress {
@@ -14,6 +15,8 @@ export class Progress {
 
   readonly update = (done: number, total: number): void => {
     if (!this.#err.isTerminal || total < 2) return
+    // Drawing for each of thousands of small logs would take longer than reading them.
+    if (done < total && done % Math.ceil(total / MOST_DRAWINGS) !== 0) return
     const label = ` ${done}/${total}`
     const width = Math.max(0, Math.min(BAR_WIDTH, this.#err.width - label.length - 1))
     this.#shown = '█'.repeat(Math.floor((width * done) / total)).padEnd(width, '░') + label

@@ -13,6 +13,7 @@ import { addRestore } from './commands/restore.ts'
 import { addScan } from './commands/scan.ts'
 import { addSearch } from './commands/search.ts'
 import { addUndo } from './commands/undo.ts'
+import { addUsage } from './commands/usage.ts'
 import { addDiff } from './commands/diff.ts'
 import { addDrop, addPutBack } from './commands/drop.ts'
 import { addVerify } from './commands/verify.ts'
@@ -27,6 +28,7 @@ const COMMANDS: readonly ((program: Command, shell: Shell) => void)[] = [
   addVerify,
   addReplay,
   addHistory,
+  addUsage,
   addDiff,
   addExport,
   addRecall,
@@ -47,6 +49,7 @@ start of a session's id.
 Examples:
   dsh-recall list                  find a session
   dsh-recall search checkout       find a message
+  dsh-recall usage --since 7d      what did this week cost?
   dsh-recall verify                would DSH open every session?
   dsh-recall replay 3b66           what the model sees
   dsh-recall help export           more about one command

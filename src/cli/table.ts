@@ -1,5 +1,4 @@
-import truncate from 'cli-truncate'
-import stringWidth from 'string-width'
+import measure from 'fast-string-truncated-width'
 import type { Style } from './style.ts'
 import { oneLine } from './text.ts'
 
@@ -38,8 +37,9 @@ export function* tableLines<Row>(
   ]
   const filled = columns.map((column) => ({ ...column, cells: cellsOf(column), width: 0 }))
   for (const column of filled) {
-    const widest = column.cells.reduce((most, cell) => Math.max(most, stringWidth(cell)), 0)
-    column.width = Math.min(widest, column.least ? WIDEST : Infinity)
+    const most = column.least ? WIDEST : Infinity
+    for (const cell of column.cells)
+      if (column.width < most) column.width = Math.min(most, Math.max(column.width, measure(cell).width))
   }
   const laid = fit(
     filled.filter(({ leaves, cells }) => !leaves || cells.slice(1).some(Boolean)),
@@ -48,13 +48,32 @@ export function* tableLines<Row>(
 
   for (const [index, row] of [undefined, ...rows].entries()) {
     const cells = laid.map(({ cells, width, position = 'end', isNumber, style }) => {
-      const text = truncate(cells[index] ?? '', width, { position })
+      const { text, room } = cut(cells[index] ?? '', width, position)
       const chosen = row === undefined ? 'dim' : style?.(row)
       const painted = chosen && text ? out.paint(chosen, text) : text
-      const padding = ' '.repeat(width - stringWidth(text))
+      const padding = ' '.repeat(room)
       return isNumber ? padding + painted : painted + padding
     })
     yield `${cells.join(' '.repeat(GAP)).trimEnd()}\n`
+  }
+}
+
+/** The text, with an ellipsis in place of what does not fit, and how many columns that leaves over. */
+function cut(text: string, width: number, position: 'start' | 'end'): { text: string; room: number } {
+  const room = width - measure(text).width
+  if (room >= 0) return { text, room }
+  // The library can cut too, but does so in the wrong place in text of mixed scripts.
+  const characters = Array.from(text)
+  for (let count = width - 1; ;) {
+    const kept =
+      position === 'end'
+        ? characters.slice(0, count)
+        : characters.slice(Math.max(0, characters.length - count))
+    const rest = position === 'end' ? `${kept.join('')}…` : `…${kept.join('')}`
+    const excess = measure(rest).width - width
+    if (excess <= 0) return { text: rest, room: -excess }
+    // No character takes more than two columns, so at least this many have to go.
+    count = kept.length - Math.ceil(excess / 2)
   }
 }
 

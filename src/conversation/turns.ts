@@ -1,6 +1,6 @@
 /** What each turn cost, and how it ended. */
 import { type SessionHeader, isInheritedMarker } from '../log/events.ts'
-import { asString, members } from '../log/json.ts'
+import { asString, isCount, members } from '../log/json.ts'
 import { toolResultOf } from '../log/messages.ts'
 import type { EventOf, TypedEvent } from '../log/typed.ts'
 import type { Visibility } from '../recall/tree/visibility.ts'
@@ -15,10 +15,11 @@ export interface Usage {
 
 /** A request to a model that the provider reported tokens for. */
 export interface ModelCall {
-  /** The seq of the reply, or of the compaction's summary. */
+  /** The seq of the reply, of the compaction's summary, or of the event that has a failed call's tokens. */
   readonly seq: number
   readonly time: number
-  readonly kind: 'reply' | 'compaction'
+  /** A `failure` broke off and left no message, but was counted all the same. */
+  readonly kind: 'reply' | 'compaction' | 'failure'
   readonly model: string | undefined
   readonly usage: Usage
   /** The session is a fork, and its parent made the call. A sum over several sessions must leave it out. */
@@ -39,7 +40,7 @@ export interface Turn {
   readonly seq: number
   readonly time: number
   readonly number: number
-  /** Summed over its replies. */
+  /** Summed over its replies and its failed calls. */
   readonly usage: Usage
   /** The model of its last reply. */
   model?: string
@@ -71,6 +72,9 @@ export class TurnRecorder {
   readonly #calls: Omit<ModelCall, 'inherited' | 'stands'>[] = []
   /** How many events a fork copied from its parent. Old formats say so in the header, and new ones with a marker. */
   #inheritedCount: number
+  #requestedModel: string | undefined
+  /** The tokens that the stream of the current call has reported. If a reply follows, it has them too. */
+  #streamed: Pick<ModelCall, 'seq' | 'time' | 'usage'> | undefined
 
   constructor({ seedLength = 0 }: SessionHeader) {
     this.#inheritedCount = seedLength
@@ -79,18 +83,44 @@ export class TurnRecorder {
   add(event: TypedEvent): void {
     if (isInheritedMarker(event)) this.#inheritedCount = event.seq
     if (event.type === 'turn/start') this.#turns.push(startTurn(event))
+    this.#countTokens(event)
     const turn = this.#turns.at(-1)
     if (turn && !turn.end) addToTurn(turn, event)
-    if (event.type !== 'assistant/message' && event.type !== 'compaction/summary') return
-    // Another plugin's edit of a reply may repeat its tokens, although no model was called.
-    if (!event.data.usage || (event.type === 'assistant/message' && event.surfaceOp !== 'append')) return
+  }
 
-    const { seq, time } = event
-    const usage = addUsage(noUsage(), event.data.usage)
-    if (event.type === 'compaction/summary')
-      return void this.#calls.push({ seq, time, kind: 'compaction', model: event.data.model, usage })
-    this.#calls.push({ seq, time, kind: 'reply', model: event.data.message.source.model, usage })
-    if (turn && !turn.end) addUsage(turn.usage, usage)
+  #countTokens(event: TypedEvent): void {
+    const { seq, time, type } = event
+    if (type === 'request/header') this.#requestedModel = event.data.header.config.model
+    if (type === 'assistant/chunk') this.#noteChunk(event, event.data.chunk)
+    if (type === 'assistant/attempt')
+      for (const record of event.data.stream ?? []) this.#noteChunk(event, members(record).chunk)
+    if (type === 'assistant/attempt' || type === 'llm/retry' || type === 'step/end') this.#addFailure()
+    if (type === 'compaction/summary' && event.data.usage) {
+      const usage = addUsage(noUsage(), event.data.usage)
+      this.#calls.push({ seq, time, kind: 'compaction', model: event.data.model, usage })
+    }
+    // Another plugin's edit of a reply may repeat its tokens, although no model was called.
+    if (type === 'assistant/message' && event.surfaceOp === 'append') {
+      const usage = event.data.usage ? addUsage(noUsage(), event.data.usage) : this.#streamed?.usage
+      this.#streamed = undefined
+      if (usage) this.#addCall({ seq, time, kind: 'reply', model: event.data.message.source.model, usage })
+    }
+  }
+
+  #noteChunk({ seq, time }: TypedEvent, chunk: unknown): void {
+    const { type, usage } = members(chunk)
+    if (type === 'usage') this.#streamed = { seq, time, usage: addUsage(noUsage(), members(usage)) }
+  }
+
+  #addFailure(): void {
+    if (this.#streamed) this.#addCall({ ...this.#streamed, kind: 'failure', model: this.#requestedModel })
+    this.#streamed = undefined
+  }
+
+  #addCall(call: Omit<ModelCall, 'inherited' | 'stands'>): void {
+    const turn = this.#turns.at(-1)
+    this.#calls.push(call)
+    if (turn && !turn.end) addUsage(turn.usage, call.usage)
   }
 
   finish(visibility: Visibility): { readonly turns: Turn[]; readonly calls: ModelCall[] } {
@@ -103,7 +133,7 @@ export class TurnRecorder {
         ...call,
         inherited: call.seq < this.#inheritedCount,
         // The summary's event is shown with its message. An edited reply is not shown, but it stands.
-        stands: call.kind === 'reply' ? visibility.stands(call.seq) : visibility.isVisible(call.seq),
+        stands: call.kind === 'compaction' ? visibility.isVisible(call.seq) : visibility.stands(call.seq),
       })),
     }
   }
@@ -113,12 +143,17 @@ export function sumOf(usages: readonly Usage[]): Usage {
   return usages.reduce(addUsage, noUsage())
 }
 
+/** Input and output together, cached or not. */
+export function tokensIn(usage: Usage): number {
+  return COUNTS.reduce((sum, key) => sum + usage[key], 0)
+}
+
 function noUsage(): Usage {
   return { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 }
 }
 
-function addUsage(total: Usage, more: Partial<Usage>): Usage {
-  for (const key of COUNTS) total[key] += more[key] ?? 0
+function addUsage(total: Usage, more: Partial<Record<keyof Usage, unknown>>): Usage {
+  for (const key of COUNTS) if (isCount(more[key])) total[key] += more[key]
   return total
 }
 

@@ -27,3 +27,9 @@ export function scratchHome() {
 }
 
 export const plainText = ({ header, events }) => encodeLog(header, events, 'plain').toString()
+
+/** The same events, as the log of a subagent. */
+export const asSubagent = ({ header, events }, parentSession: string) => ({
+  header: { ...header, parentSession, origin: 'subagent', delegationDepth: 1 },
+  events,
+})

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 
 const SOURCE = join(import.meta.dirname, '../../src')
 const CORE = ['log/', 'surface-fold/', 'recall/', 'conversation/']
-const TERMINAL = ['commander', 'cli-truncate', 'string-width', 'wrap-ansi']
+const TERMINAL = ['commander', 'fast-string-truncated-width', 'wrap-ansi']
 
 /** What each folder may import besides itself, by prefix. docs/architecture.md draws it. */
 const MAY_IMPORT = {

@@ -57,18 +57,28 @@ const COLUMNS: readonly Column<TreeRow>[] = [
   },
 ]
 
+const ID: Column<TreeRow> = {
+  title: 'MESSAGE ID',
+  text: (entry) => (entry.kind === 'prompt' ? entry.id : ''),
+}
+
 export function addHistory(program: Command, shell: Shell): void {
   shell
     .command(program, 'history <log>', 'show each prompt and attempt, its cost, and who removed what', [
       'history 3b66',
       'history export.zip --json',
     ])
+    .option('--ids', "print each prompt's id, as the HTTP API takes it")
     .option('--json', 'print an array of JSON')
-    .action(async (name: string, options: CommonOptions) => {
+    .action(async (name: string, options: CommonOptions & { readonly ids?: true }) => {
       const { historyOf } = await import('../../offline/read/history.ts')
       const history = await historyOf(name, options)
       await shell.report(history)
-      if (!options.json) return shell.out.printTable(COLUMNS, asTree(history.entries))
+      if (!options.json)
+        return shell.out.printTable(
+          options.ids ? COLUMNS.toSpliced(1, 0, ID) : COLUMNS,
+          asTree(history.entries),
+        )
       await shell.out.streamExact(listPieces(shell.masker.value(history.entries)))
       await shell.out.print('')
     })

@@ -1,58 +1,100 @@
-import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
-import { listRoot } from '../../log/store/home.ts'
+import { Family } from '../../offline/home/family.ts'
 import { rootFrom } from '../../offline/home/locate.ts'
 import type { SessionSummary } from '../../offline/read/summary.ts'
 import { sizeOf, timeOf } from '../../offline/words.ts'
-import { HEALTH_STYLES, healthOf } from '../health.ts'
+import { HEALTH_STYLES, type Health, healthOf } from '../health.ts'
 import { Progress } from '../progress.ts'
-import type { CommonOptions, Shell } from '../shell.ts'
-import { shortIds } from '../short-ids.ts'
+import { type SelectionFlags, addSelectionFlags, namerFor, printLimited, select } from '../selection.ts'
+import type { Shell } from '../shell.ts'
 import type { Column } from '../table.ts'
 
-interface Options extends CommonOptions {
+interface Options extends SelectionFlags {
   readonly health?: true
+  readonly subagents?: true
+  readonly ids?: true
+}
+
+interface Row extends SessionSummary {
+  /** How many subagents it has at any depth, if it heads them. */
+  readonly subagentCount: number
+  /** It is a subagent, and stands under its session. */
+  readonly isUnder: boolean
 }
 
 export function addList(program: Command, shell: Shell): void {
-  shell
-    .command(program, 'list', 'list the sessions, the newest first', ['list', 'list --health', 'list --json'])
+  addSelectionFlags(
+    shell.command(program, 'list', 'list the sessions, the newest first', [
+      'list',
+      'list --since 7d --folder . --subagents',
+      'list --health --json',
+    ]),
+  )
+    .option('--subagents', "list each session's subagents under it")
+    .option('--ids', 'print whole ids, as the HTTP API takes them')
     .option('--health', 'verify each session too')
-    .option('--json', 'print a line of JSON for each session')
-    .action(async (options: Options) => {
-      const { listSessions } = await import('../../offline/home/list.ts')
-      const progress = new Progress(shell.err)
-      const sessions = await listSessions({ ...options, onProgress: progress.update }).finally(() =>
-        progress.end(),
-      )
-      const root = rootFrom(options)
-      for (const { path, message } of existsSync(root) ? listRoot(root).unreadable : [])
-        await shell.warn(`${path} is not listed: ${message}`)
-      if (sessions.length === 0) await shell.warn(`there are no sessions in ${root}`)
-      else if (options.json) await shell.out.printJsonLines(sessions)
-      else await shell.out.printTable(columnsFor(sessions, shell.out.isTerminal), sessions)
-    })
+    .option('--json', 'print a line of JSON for each session and subagent')
+    .action((options: Options) => list(options, shell))
 }
 
-function columnsFor(sessions: readonly SessionSummary[], isTerminal: boolean): Column<SessionSummary>[] {
-  const names = isTerminal ? shortIds(sessions.map(({ id }) => id)) : undefined
-  const health: Column<SessionSummary> = {
-    title: 'HEALTH',
-    text: ({ ok, problems = [] }) =>
-      ok === undefined ? '' : `${healthOf({ ok, problems })} ${problems[0]?.rule ?? ''}`,
-    style: ({ ok = true, problems = [] }) => HEALTH_STYLES[healthOf({ ok, problems })],
-  }
+async function list(options: Options, shell: Shell): Promise<void> {
+  const { listSelected } = await import('../../offline/home/list.ts')
+  const { out } = shell
+  const selection = await select(shell, [], options, 'is not listed')
+  const progress = new Progress(shell.err)
+  const sessions = await listSelected(selection, { ...options, onProgress: progress.update }).finally(() =>
+    progress.end(),
+  )
+  if (selection.listing?.sessions.length === 0)
+    return shell.warn(`there are no sessions in ${rootFrom(options)}`)
+  if (sessions.length === 0) return shell.err.print('No session matches.')
+  if (options.json) return printLimited(shell, sessions, options, (shown) => out.printJsonLines(shown))
+  const columns = columnsFor(options.ids ? (id) => id : namerFor(shell, selection))
+  await printLimited(shell, rowsOf(sessions, options), options, (shown) => out.printTable(columns, shown))
+}
+
+/** A subagent that has something wrong is listed even if the others are not. */
+function rowsOf(sessions: readonly SessionSummary[], options: Options): Row[] {
+  const isListed = (session: SessionSummary): boolean => options.subagents ?? healthIn(session) !== 'ok'
+  return [...new Family(sessions).groups].flatMap(([head, members]) => {
+    const subagents = members.filter((member) => member !== head)
+    // A subagent may work on after its parent's last event, and the newest member comes first.
+    const { updatedAt } = members[0] ?? head
+    return [
+      { ...head, updatedAt, subagentCount: subagents.length, isUnder: false },
+      ...subagents.filter(isListed).map((subagent) => ({ ...subagent, subagentCount: 0, isUnder: true })),
+    ]
+  })
+}
+
+function healthIn({ ok = true, problems = [] }: SessionSummary): Health {
+  return healthOf({ ok, problems })
+}
+
+function titleOf({ title, isSubagent, isUnder }: Row): string {
+  return `${isUnder ? '└ ' : isSubagent ? '(subagent) ' : ''}${title ?? '-'}`
+}
+
+/** A count of 0 is left blank, so that a column with nothing to say takes no room. */
+function columnsFor(nameOf: (id: string) => string): Column<Row>[] {
   return [
-    { title: 'ID', text: ({ id }) => names?.get(id) ?? id, style: () => 'cyan' },
-    {
-      title: 'TITLE',
-      text: ({ title, isSubagent }) => `${isSubagent ? '(subagent) ' : ''}${title ?? '-'}`,
-      least: 20,
-    },
+    { title: 'ID', text: ({ id }) => nameOf(id), style: () => 'cyan' },
+    { title: 'TITLE', text: titleOf, least: 20 },
     { title: 'FOLDER', text: ({ cwd }) => cwd ?? '-', least: 14, position: 'start', leaves: 3 },
-    { title: 'UPDATED', text: ({ updatedAt }) => timeOf(updatedAt, 'local'), leaves: 1 },
-    { title: 'SIZE', text: ({ bytes }) => sizeOf(bytes), isNumber: true, leaves: 2 },
-    { title: 'RECALLS', text: ({ recalls }) => String(recalls ?? '-'), isNumber: true, leaves: 4 },
-    ...(sessions.some(({ ok }) => ok !== undefined) ? [health] : []),
+    { title: 'UPDATED', text: ({ updatedAt }) => timeOf(updatedAt, 'local'), leaves: 5 },
+    { title: 'SIZE', text: ({ bytes }) => sizeOf(bytes), isNumber: true, leaves: 1 },
+    {
+      title: 'SUBAGENTS',
+      text: ({ subagentCount }) => String(subagentCount || ''),
+      isNumber: true,
+      leaves: 4,
+    },
+    { title: 'RECALLS', text: ({ recalls }) => String(recalls || ''), isNumber: true, leaves: 2 },
+    {
+      title: 'HEALTH',
+      text: (row) => (row.ok === undefined ? '' : `${healthIn(row)} ${row.problems?.[0]?.rule ?? ''}`),
+      style: (row) => HEALTH_STYLES[healthIn(row)],
+      leaves: 6,
+    },
   ]
 }

@@ -1,31 +1,34 @@
-import { existsSync } from 'node:fs'
 import { type Command, Option } from 'commander'
 import { describeProblem } from '../../log/problem.ts'
-import { listRoot } from '../../log/store/home.ts'
-import { rootFrom } from '../../offline/home/locate.ts'
-import type { Match, SearchResult } from '../../offline/search/search.ts'
-import { timeOf } from '../../offline/words.ts'
+import { LocateError, type LocatedLog } from '../../offline/home/locate.ts'
+import type { Match, SearchedFile } from '../../offline/search/search-file.ts'
+import type { SearchOptions } from '../../offline/search/search.ts'
+import { count, timeOf } from '../../offline/words.ts'
 import { Progress } from '../progress.ts'
-import { type CommonOptions, type Shell, UsageError } from '../shell.ts'
-import { shortIds } from '../short-ids.ts'
+import { type SelectionFlags, addSelectionFlags, namerFor, printLimited, select } from '../selection.ts'
+import { type Shell, UsageError } from '../shell.ts'
 import type { Column } from '../table.ts'
 
-interface Options extends CommonOptions {
-  readonly regex?: true
-  readonly caseSensitive?: true
-  readonly role?: Match['role']
-  readonly includeRecalled?: true
-}
+type Options = SelectionFlags & SearchOptions & { readonly regex?: true }
 
-type Row = Match & Pick<SearchResult, 'sessionId' | 'file' | 'title'>
+/** A message, or a session by its first matching message. */
+type Row = SearchedFile['matches'][number] &
+  Pick<SearchedFile, 'sessionId' | 'file' | 'title'> & { readonly hits?: number }
+
+type Find = (logs: readonly LocatedLog[], more?: SearchOptions) => Promise<SearchedFile[]>
 
 export function addSearch(program: Command, shell: Shell): void {
-  shell
-    .command(program, 'search <text> [logs...]', 'find a message in any session', [
+  addSelectionFlags(
+    shell.command(program, 'search <text> [logs...]', 'find a message in any session', [
       'search checkout',
+      'search "cart empty" --any-order --since 7d',
       'search --regex "port [0-9]+" --role user',
       'search 超时 3b66 --include-recalled --json',
-    ])
+    ]),
+  )
+    .addOption(
+      new Option('--any-order', 'find the words wherever they stand in a message').conflicts('regex'),
+    )
     .option('-E, --regex', 'take the text as a regular expression')
     .option('--case-sensitive', 'tell upper from lower case')
     .addOption(
@@ -38,39 +41,94 @@ export function addSearch(program: Command, shell: Shell): void {
     )
     .option('--include-recalled', 'search recalled text too')
     .option('--json', 'print a line of JSON for each message')
-    .action((text: string, logs: string[], options: Options) => search(text, logs, options, shell))
+    .action((text: string, logs: string[], options: Options) => search(text, { ...options, logs }, shell))
 }
 
-async function search(text: string, logs: string[], options: Options, shell: Shell): Promise<void> {
+async function search(text: string, options: Options, shell: Shell): Promise<void> {
   if (text === '') throw new UsageError('the text to search for is empty')
-  const { literal, searchLogs } = await import('../../offline/search/search.ts')
-  const pattern = (options.regex ? parsePattern : literal)(text, options.caseSensitive ? '' : 'i')
-  const progress = new Progress(shell.err)
-  const rows: Row[] = []
-  try {
-    for await (const { matches, problem, masked = [], ...session } of searchLogs(pattern, {
-      ...options,
-      logs,
-      onProgress: progress.update,
-    })) {
-      if (problem)
-        await progress.above(() =>
-          shell.warn(`${session.file} was not searched in full: ${describeProblem(problem)}`),
-        )
-      for (const id of masked) shell.masker.ids.add(id)
-      for (const match of matches) rows.push({ ...session, ...match })
-    }
-  } finally {
-    progress.end()
+  const { searchEach, wordsOf } = await import('../../offline/search/search.ts')
+  const { logs: names = [], json, regex, anyOrder } = options
+  const sought = regex ? parsePattern(text, options.caseSensitive ? '' : 'i') : text
+  const selection = await select(shell, names, options, 'was not searched').catch((error: unknown) => {
+    if (!(error instanceof LocateError) || names.length === 0) throw error
+    throw new UsageError(`${error.message}. To search for several words, put them all in one pair of quotes`)
+  })
+  const find: Find = (logs, more) => {
+    const progress = new Progress(shell.err)
+    return searchEach(sought, logs, { ...options, ...more, onProgress: progress.update }).finally(() =>
+      progress.end(),
+    )
   }
-  const root = rootFrom(options)
-  const { sessions = [], unreadable = [] } = logs.length === 0 && existsSync(root) ? listRoot(root) : {}
-  for (const { path, message } of unreadable) await shell.warn(`${path} was not searched: ${message}`)
+  const exact = await find(selection.logs)
+  for (const { file, problem } of exact)
+    if (problem) await shell.warn(`${file} was not searched in full: ${describeProblem(problem)}`)
 
-  if (rows.length === 0) return shell.err.print('No message matches.')
-  if (options.json) return shell.out.printJsonLines(rows)
-  const names = shortIds(shell.out.isTerminal ? sessions.map(({ id }) => id) : [])
-  await shell.out.printTable(columnsFor(names), rows)
+  const isPhrase = !regex && !anyOrder && wordsOf(text).length > 1
+  const isFound = matchCount(exact) > 0
+  const promising = new Set(exact.flatMap(({ file, hasWords }) => (hasWords ? file : [])))
+  // A pipe cannot be read again.
+  const again = selection.logs.filter(({ file, isFile, zip }) => promising.has(file) && (isFile || zip))
+  const results = isFound ? exact : await lookFurther(shell, (more) => find(again, more), isPhrase, options)
+  if (matchCount(results) === 0) return
+
+  const bySession = !json && names.length === 0
+  const rows = results.flatMap(({ sessionId, file, title, matches }): Row[] =>
+    (bySession ? matches.slice(0, 1) : matches).map((match) => ({
+      sessionId,
+      file,
+      title,
+      ...match,
+      ...(bySession && { hits: matches.length }),
+    })),
+  )
+  const nameOf = namerFor(shell, selection)
+  const columns = bySession ? sessionColumns(nameOf) : messageColumns(selection.logs.length > 1)
+  await printLimited(shell, rows, options, (shown) => {
+    for (const id of shown.flatMap(({ masked }) => masked)) shell.masker.ids.add(id)
+    return json
+      ? shell.out.printJsonLines(shown.map(({ masked: _masked, ...row }) => row))
+      : shell.out.printTable(columns, shown)
+  })
+  if (!shell.out.isTerminal || json) return
+  const hints = [
+    ...(rows.some(({ hits = 1 }) => hits > 1)
+      ? ["To see each message, put a session's id after the text."]
+      : []),
+    ...(isFound && isPhrase ? ['--any-order also finds these words where they stand apart.'] : []),
+  ]
+  await shell.err.print(hints.map((hint) => shell.err.paint('dim', hint)))
+}
+
+/**
+ * Says that the text was not found, and what a wider search finds. Gives the results to show in its place: for a
+ * person, those with the words in any order. A program gets only what it asked for.
+ */
+async function lookFurther(
+  { err }: Shell,
+  find: (more: SearchOptions) => Promise<SearchedFile[]>,
+  isPhrase: boolean,
+  { json, includeRecalled, anyOrder }: Options,
+): Promise<SearchedFile[]> {
+  const apart = isPhrase ? await find({ anyOrder: true }) : []
+  const isApart = matchCount(apart) > 0
+  const wider = { includeRecalled: true, anyOrder: anyOrder || (isPhrase && !isApart) }
+  const recalled = includeRecalled ? 0 : matchCount(await find(wider))
+  await err.print([
+    isApart ? 'No message has that text as you typed it.' : 'No message matches.',
+    ...(recalled > 0
+      ? [
+          `It is in ${count(recalled, 'recalled message')}. Add --include-recalled to see ${recalled > 1 ? 'them' : 'it'}.`,
+        ]
+      : []),
+    ...(isApart
+      ? [json ? 'Add --any-order to find its words apart.' : 'These have its words in any order:']
+      : []),
+  ])
+  return json ? [] : apart
+}
+
+function matchCount(results: readonly SearchedFile[]): number {
+  return results.reduce((sum, { matches }) => sum + matches.length, 0)
 }
 
 /** The flag `u` refuses escapes that people are used to, such as `\-`, so only a pattern that needs it gets it. */
@@ -83,17 +141,30 @@ function parsePattern(text: string, flags: string): RegExp {
   }
 }
 
-function columnsFor(names: ReadonlyMap<string, string>): Column<Row>[] {
+const snippetOf = ({ snippet, recalled }: Match): string => (recalled ? `(recalled) ${snippet}` : snippet)
+
+function sessionColumns(nameOf: (id: string) => string): Column<Row>[] {
   return [
-    { title: 'SESSION', text: ({ sessionId }) => names.get(sessionId) ?? sessionId, style: () => 'cyan' },
-    { title: 'TITLE', text: ({ title }) => title ?? '', least: 20, leaves: 1 },
+    { title: 'SESSION', text: ({ sessionId }) => nameOf(sessionId), style: () => 'cyan' },
+    { title: 'TITLE', text: ({ title }) => title ?? '-', least: 18 },
+    { title: 'DATE', text: ({ time }) => timeOf(time, 'local').slice(0, 10), style: () => 'dim', leaves: 1 },
+    { title: 'HITS', text: ({ hits }) => String(hits), isNumber: true, leaves: 2 },
+    { title: 'FIRST MATCH', text: snippetOf, least: 32 },
+  ]
+}
+
+function messageColumns(hasSeveralLogs: boolean): Column<Row>[] {
+  const session: Column<Row> = {
+    title: 'SESSION',
+    text: ({ sessionId }) => sessionId,
+    style: () => 'cyan',
+    least: 16,
+  }
+  return [
+    ...(hasSeveralLogs ? [session] : []),
     { title: 'SEQ', text: ({ seq }) => String(seq), isNumber: true, style: () => 'cyan' },
-    { title: 'TIME', text: ({ time }) => timeOf(time, 'local'), style: () => 'dim', leaves: 3 },
+    { title: 'TIME', text: ({ time }) => timeOf(time, 'local'), style: () => 'dim', leaves: 1 },
     { title: 'ROLE', text: ({ role }) => role, leaves: 2 },
-    {
-      title: 'TEXT',
-      text: ({ snippet, recalled }) => (recalled ? `(recalled) ${snippet}` : snippet),
-      least: 40,
-    },
+    { title: 'TEXT', text: snippetOf, least: 40 },
   ]
 }

@@ -39,8 +39,12 @@ async function lastTimeOf(stored: Buffer): Promise<number | undefined> {
     if (last.push(line) > LINES_TO_TRY) last.shift()
   }
   for await (const piece of readContainer([stored])) if (piece.kind === 'text') lines.write(piece.bytes, keep)
-  return last
-    .map((line) => members(parseJson(line)))
-    .map(({ time, time0, createdAt }) => time ?? time0 ?? createdAt)
-    .findLast(isCount)
+  return last.map(timeInLine).findLast(isCount)
+}
+
+/** The time of an event, of a packed row's first chunk, or of a header. */
+export function timeInLine(line: string): number | undefined {
+  const { time, time0, createdAt } = members(parseJson(line))
+  const found = time ?? time0 ?? createdAt
+  return isCount(found) ? found : undefined
 }

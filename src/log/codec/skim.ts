@@ -4,6 +4,7 @@ import { type Piece, readContainer } from './container.ts'
 import type { SessionHeader } from '../events.ts'
 import { formatOf } from '../formats.ts'
 import { decodeHeader } from './header.ts'
+import { timeInLine } from './last-time.ts'
 import { LIMITS } from '../limits.ts'
 import { LogError } from '../problem.ts'
 import { openSource } from './read.ts'
@@ -28,6 +29,8 @@ export interface Skim {
   readonly header: SessionHeader
   /** Each title and each replacement, among others. */
   readonly events: readonly TypedEvent[]
+  /** The time in the last line, if it has one. */
+  readonly lastTime: number | undefined
 }
 
 /**
@@ -41,6 +44,7 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim | u
   let rest: Buffer = Buffer.alloc(0)
   let lastSeq = -1
   let lastTurnEnd = -1
+  let lastTime: number | undefined
   try {
     for await (const piece of piecesOf(file, fileBytes)) {
       if ('problem' in piece || rest.length > LIMITS.rowBytes) return undefined
@@ -61,13 +65,14 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim | u
       const at = lines.lastIndexOf(TURN_END)
       const event = at === -1 ? undefined : eventAt(lines, at, header)
       if (event?.type === 'turn/end') lastTurnEnd = event.seq
+      lastTime = timeInLine(lines.toString('utf8', lines.lastIndexOf(LINE_END, -2) + 1))
     }
   } catch (error) {
     if (error instanceof LogError) return undefined
     throw error
   }
   const isSettled = rest.length === 0 && events.every(({ seq }) => seq < lastTurnEnd)
-  return header && isSettled ? { header, events: events.sort((a, b) => a.seq - b.seq) } : undefined
+  return header && isSettled ? { header, events: events.sort((a, b) => a.seq - b.seq), lastTime } : undefined
 }
 
 /** A place in each line that may hold a title, and then in each that may hold a replacement. */

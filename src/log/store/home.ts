@@ -23,6 +23,8 @@ export interface StoredSession extends SessionFiles {
   readonly id: string
   readonly folder: string
   readonly generations: readonly [Generation, ...Generation[]]
+  /** The size of the highest generation. */
+  readonly bytes: number
 }
 
 /** A folder that cannot be listed, or a log's name on something that is no file. */
@@ -86,18 +88,22 @@ export function listRoot(root: string): RootListing {
   }
   for (const project of entriesOf(root)) {
     if (NO_PROJECTS.has(project.name) || !isFolder(project, join(root, project.name))) continue
-    for (const entry of attempt(join(root, project.name), entriesOf) ?? []) {
-      const path = join(root, project.name, entry.name)
+    const projectFolder = join(root, project.name)
+    for (const entry of attempt(projectFolder, entriesOf) ?? []) {
+      const path = projectFolder + sep + entry.name
       if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) misplaced.push(path)
       const files = isFolder(entry, path) ? attempt(path, filesIn) : undefined
-      const [highest, ...older] = files?.generations.filter(({ file }) => attempt(file, needFile)) ?? []
+      const [highest, ...rest] = files?.generations ?? []
+      const bytes = highest && attempt(highest.file, bytesOfFile)
+      const older = rest.filter(({ file }) => attempt(file, bytesOfFile) !== undefined)
       // DSH never falls back to an older generation.
-      if (highest && highest === files?.generations[0])
+      if (files && highest && bytes !== undefined)
         sessions.push({
           ...files,
           id: idOfFolder(entry.name),
           folder: path,
           generations: [highest, ...older],
+          bytes,
         })
     }
   }
@@ -105,8 +111,9 @@ export function listRoot(root: string): RootListing {
 }
 
 /** Opening a named pipe would wait for ever. */
-function needFile(path: string): true {
-  if (statSync(path).isFile()) return true
+function bytesOfFile(path: string): number {
+  const stats = statSync(path)
+  if (stats.isFile()) return stats.size
   throw new Error('it has the name of a log, but is no regular file')
 }
 

@@ -10,7 +10,14 @@ import {
   statSync,
 } from 'node:fs'
 import { basename, dirname, join, posix, relative, resolve, sep } from 'node:path'
-import { type StoredSession, filesIn, hasSqliteStore, listRoot, rootOf } from '../../log/store/home.ts'
+import {
+  type RootListing,
+  type StoredSession,
+  filesIn,
+  hasSqliteStore,
+  listRoot,
+  rootOf,
+} from '../../log/store/home.ts'
 import { type LogName, folderOfId, idOfFolder, isProjectName, parseLogName } from '../../log/store/names.ts'
 import { LogError } from '../../log/problem.ts'
 import type { LogSource } from '../../log/codec/read.ts'
@@ -107,10 +114,17 @@ function holdsProjects(folder: string): boolean {
 
 /** Every session of the home, each as the generation that DSH reads. A home that DSH has not used yet has none. */
 export function locateSessions(options: HomeOptions): LocatedLog[] {
+  return locateHome(options).logs
+}
+
+/** The same with the listing that they come from, which in a large home is too slow to make twice. */
+export function locateHome(options: HomeOptions): { logs: LocatedLog[]; listing: RootListing } {
   const root = rootFrom(options)
-  if (existsSync(root)) return locateEach(listRoot(root).sessions, options)
-  if (options.root === undefined && existsSync(dirname(root))) return []
-  throw new LocateError(`there is no folder ${root}. Name DSH's home with --home`)
+  const isUsed = existsSync(root)
+  if (!isUsed && (options.root !== undefined || !existsSync(dirname(root))))
+    throw new LocateError(`there is no folder ${root}. Name DSH's home with --home`)
+  const listing = isUsed ? listRoot(root) : { sessions: [], misplaced: [], unreadable: [] }
+  return { logs: locateEach(listing.sessions, options), listing }
 }
 
 /**
@@ -144,17 +158,12 @@ export async function openLog({ file, zip }: LocatedLog): Promise<LogSource> {
 function locateEach(sessions: readonly StoredSession[], options: HomeOptions): LocatedLog[] {
   const [root, home] = [rootFrom(options), homeFrom(options)]
   const besideSqlite = hasSqliteStore(root)
-  return sessions.map(({ folder, generations: [{ file, ...named }] }) => ({
+  return sessions.map(({ folder, bytes, generations: [{ file, ...named }] }) => ({
     file,
     isFile: true,
-    bytes: fileBytesOf(file),
+    bytes,
     session: { folder, ...named, highest: file, isHighest: true, besideSqlite, root, home },
   }))
-}
-
-/** 0 if the file has gone since it was listed. Whoever goes on to read it reports that. */
-function fileBytesOf(file: string): number {
-  return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }
 
 function atFile(file: string, options: HomeOptions): LocatedLog {
@@ -162,7 +171,7 @@ function atFile(file: string, options: HomeOptions): LocatedLog {
   // Only the native call corrects the case of a name, where the file system ignores it.
   const real = realpathSync.native(file)
   const named = parseLogName(basename(real))
-  const log = { file, isFile: true, bytes: fileBytesOf(real) }
+  const log = { file, isFile: true, bytes: statSync(real).size }
   if (!named) return log
   const folder = linkInRoot(dirname(real), root) ?? dirname(real)
   const above = dirname(dirname(folder))

@@ -1,15 +1,13 @@
-import { readHeader } from '../../log/codec/read.ts'
 import { LogError } from '../../log/problem.ts'
 import { WriteError } from '../../log/store/write-error.ts'
-import { verifyContent } from '../verify/verify-content.ts'
-import { type HomeOptions, type LocatedLog, locateSessions, rootFrom } from '../home/locate.ts'
+import { type LocatedLog, locateHome } from '../home/locate.ts'
+import { withHeaders } from '../home/select.ts'
 import { type Repair, type RepairOptions, repairLog } from './repair.ts'
-import type { ThreadOptions } from '../pool/pool.ts'
+import { type ThreadOptions, inThreads } from '../pool/pool.ts'
 import { isSystemError, refusedFor } from '../verify/verdict.ts'
 import { RootProblems, verifyRest } from '../verify/verify-all.ts'
 
-export type RepairAllOptions = RepairOptions &
-  Pick<ThreadOptions, 'onProgress'> & { readonly out?: undefined }
+export type RepairAllOptions = RepairOptions & ThreadOptions & { readonly out?: undefined }
 
 /** A log that could not be read or written. */
 export interface FailedRepair {
@@ -23,14 +21,25 @@ export interface FailedRepair {
  * upgrade a parent as soon as it opens, and would then list for good as unknown each subagent that it still refuses.
  */
 export async function* repairHome(options: RepairAllOptions = {}): AsyncGenerator<Repair | FailedRepair> {
-  const logs = await childrenFirst(options)
-  const rootProblems = new RootProblems()
-  for (const [index, log] of logs.entries()) {
-    const result = await repairIfHarmed(log, options, rootProblems).catch(failedAt(log))
-    options.onProgress?.(index + 1, logs.length)
+  const { logs: stored, listing } = locateHome(options)
+  const logs = await childrenFirst(stored)
+  const rootProblems = new RootProblems(listing)
+  const finish = async (log: LocatedLog, planned: Repair | undefined): Promise<Repair> => {
+    if (!planned) return repairLog(log, options, rootProblems)
+    const plan = refusedFor(rootProblems.of(log), planned)
+    await options.onPlan?.(plan)
+    return plan
+  }
+  const { write, foreignTypes, dshRefused, threads } = options
+  let done = 0
+  for await (const planned of inThreads('planFile', logs, { write, foreignTypes, dshRefused }, { threads })) {
+    const log = logs[done] as LocatedLog
+    const result = await finish(log, planned).catch(failedAt(log))
+    done++
+    options.onProgress?.(done, logs.length)
     yield result
   }
-  for (const { file, problems } of verifyRest(rootFrom(options)))
+  for (const { file, problems } of verifyRest(listing))
     for (const problem of problems) yield { file, ok: false, error: LogError.from(problem) }
 }
 
@@ -43,33 +52,14 @@ export function failedAt({ file }: LocatedLog): (error: unknown) => FailedRepair
   }
 }
 
-/** A sound log is only streamed, so it may be of any size. */
-async function repairIfHarmed(
-  log: LocatedLog,
-  options: RepairOptions,
-  rootProblems: RootProblems,
-): Promise<Repair> {
-  const { eventCount: _count, notes: _notes, ...found } = await verifyContent(log, log.file)
-  if (found.problems.length > 0) return repairLog(log, options, rootProblems)
-  const plan = refusedFor(rootProblems.of(log), { file: log.file, ...found, fixes: [] })
-  await options.onPlan?.(plan)
-  return plan
-}
-
-export async function childrenFirst(options: HomeOptions): Promise<LocatedLog[]> {
-  const parents = new Map<string | undefined, string | undefined>()
-  const sessions: { log: LocatedLog; id?: string }[] = []
-  for (const log of locateSessions(options)) {
-    // Its repair says why a log has no header.
-    const header = await readHeader(log.file).catch(() => undefined)
-    parents.set(header?.id, header?.parentSession)
-    sessions.push({ log, id: header?.id })
-  }
+export async function childrenFirst(logs: readonly LocatedLog[]): Promise<LocatedLog[]> {
+  const sessions = await withHeaders(logs)
+  const parents = new Map(sessions.map(({ header }) => [header?.id, header?.parentSession]))
   const depthOf = (id: string | undefined): number => {
     const line = new Set<string>()
     for (let at = id; at !== undefined && !line.has(at); at = parents.get(at)) line.add(at)
     return line.size
   }
-  const placed = sessions.map(({ log, id }) => ({ log, depth: depthOf(id) }))
+  const placed = sessions.map(({ log, header }) => ({ log, depth: depthOf(header?.id) }))
   return placed.sort((a, b) => b.depth - a.depth).map(({ log }) => log)
 }

@@ -101,7 +101,7 @@ async function readWhole(log: LocatedLog, limits: WholeLimits): Promise<Buffer> 
 }
 
 /** Small enough that trying a repair keeps `verify` quick and its memory low. */
-const TRIAL_LIMITS: WholeLimits = { bytes: 32 * 2 ** 20, events: 250_000 }
+export const TRIAL_LIMITS: WholeLimits = { bytes: 32 * 2 ** 20, events: 250_000 }
 
 /** Says whether a repair fixes the log and each of its problems, by trying one in memory. */
 export async function tryRepair(

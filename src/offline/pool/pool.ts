@@ -1,7 +1,8 @@
 /** Spreads a job on many logs over the cores. */
 import { availableParallelism } from 'node:os'
 import { extname } from 'node:path'
-import { Tinypool } from 'tinypool'
+import { setImmediate } from 'node:timers/promises'
+import type { Tinypool } from 'tinypool'
 import work, { type JobFile, type JobInput, type JobName, type JobResult } from './worker.ts'
 
 export interface ThreadOptions {
@@ -15,6 +16,8 @@ export interface ThreadOptions {
 const MOST_THREADS = 4
 /** A thread takes about as long to start as it takes to read this much. */
 const BYTES_WORTH_A_THREAD = 2 ** 20
+/** A message to a thread costs as much as a small log does, so logs go in batches of up to this size. */
+const BATCH_BYTES = 2 ** 18
 
 /** Each log's result, in the order of `logs`. With one thread, the caller's does the work. */
 export async function* inThreads<Name extends JobName>(
@@ -23,35 +26,60 @@ export async function* inThreads<Name extends JobName>(
   input: JobInput<Name>,
   { threads = threadsFor(logs), onProgress }: ThreadOptions,
 ): AsyncGenerator<JobResult<Name>> {
-  const pool = startPool(Math.min(threads, logs.length))
-  const started = pool ? logs.map((log) => pool.run([name, log, input])) : []
+  const batches = batchesOf(logs, threads)
+  const pool = await startPool(Math.min(threads, batches.length))
+  const started = pool ? batches.map((batch): Promise<unknown[]> => pool.run([name, batch, input])) : []
   // Each failure is thrown in its turn. Until then, or if the caller stops early, it must not count as unhandled.
-  for (const result of started) result.catch(() => {})
+  for (const results of started) results.catch(() => {})
+  let done = 0
   try {
-    for (const [index, log] of logs.entries()) {
-      const result = await (started[index] ?? work([name, log, input]))
-      onProgress?.(index + 1, logs.length)
-      yield result as JobResult<Name>
+    for (const [index, batch] of batches.entries()) {
+      // Small logs are read without a pause, so let the rest of the program run between batches.
+      for (const result of await (started[index] ?? setImmediate().then(() => work([name, batch, input])))) {
+        done++
+        onProgress?.(done, logs.length)
+        yield result as JobResult<Name>
+      }
     }
   } finally {
     await pool?.destroy()
   }
 }
 
-function threadsFor(logs: readonly { readonly bytes: number }[]): number {
-  const bytes = logs.reduce((sum, log) => sum + log.bytes, 0)
-  return Math.min(availableParallelism(), MOST_THREADS, 1 + Math.floor(bytes / BYTES_WORTH_A_THREAD))
+interface Sized {
+  readonly bytes: number
 }
 
-function startPool(threads: number): Tinypool | undefined {
+const bytesOf = (logs: readonly Sized[]): number => logs.reduce((sum, log) => sum + log.bytes, 0)
+
+function batchesOf<Log extends Sized>(logs: readonly Log[], threads: number): Log[][] {
+  const most = Math.min(BATCH_BYTES, bytesOf(logs) / threads)
+  const batches: Log[][] = []
+  let bytes = Infinity
+  for (const log of logs) {
+    if ((bytes += log.bytes) <= most) batches.at(-1)?.push(log)
+    else {
+      batches.push([log])
+      bytes = log.bytes
+    }
+  }
+  return batches
+}
+
+function threadsFor(logs: readonly Sized[]): number {
+  return Math.min(availableParallelism(), MOST_THREADS, 1 + Math.floor(bytesOf(logs) / BYTES_WORTH_A_THREAD))
+}
+
+async function startPool(threads: number): Promise<Tinypool | undefined> {
   if (threads < 2) return undefined
+  const { Tinypool } = await import('tinypool')
   // It lies beside this file, in the source and in the build.
   const { href: filename } = new URL(`./worker${extname(import.meta.url)}`, import.meta.url)
   return new Tinypool({
     filename,
     minThreads: threads,
     maxThreads: threads,
-    // A thread with two logs has one to parse while the other is read and decompressed.
+    // A thread with two batches has one to parse while the other is read and decompressed.
     concurrentTasksPerWorker: 2,
     // Left alone, V8 grows it by over 100 MiB in each thread.
     resourceLimits: { maxYoungGenerationSizeMb: 48 },

@@ -1,10 +1,8 @@
-import { basename, dirname } from 'node:path'
 import type { SessionHeader } from '../../log/events.ts'
-import { idOfFolder } from '../../log/store/names.ts'
 import type { Problem } from '../../log/problem.ts'
 import { skimLog } from '../../log/codec/skim.ts'
 import { visibility } from '../../recall/tree/visibility.ts'
-import type { LocatedLog } from '../home/locate.ts'
+import { type LocatedLog, sessionIdOf } from '../home/locate.ts'
 import { updatedAtOf } from '../home/updated.ts'
 import { scanConversation } from './conversation.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
@@ -36,6 +34,7 @@ interface Gist {
   readonly header: SessionHeader
   readonly title: string | null
   readonly recalls: number
+  readonly updatedAt?: number
 }
 
 export async function summarise(log: LocatedLog): Promise<SessionSummary> {
@@ -48,14 +47,14 @@ export async function summarise(log: LocatedLog): Promise<SessionSummary> {
     health = { ok: false, problems: [whyUnreadable(error)] }
   }
   return {
-    id: idOfFolder(basename(dirname(file))),
+    id: sessionIdOf(log),
     file,
     title: gist?.title ?? null,
     cwd: gist?.header.cwd ?? null,
     format: gist?.header.version ?? null,
     bytes,
     createdAt: gist?.header.createdAt ?? null,
-    updatedAt: await updatedAtOf(log),
+    updatedAt: gist?.updatedAt ?? (await updatedAtOf(log)),
     parentSession: gist?.header.parentSession ?? null,
     isSubagent: gist?.header.origin === 'subagent',
     recalls: gist?.recalls ?? null,
@@ -70,7 +69,7 @@ async function skimGist(file: string, bytes: number): Promise<Gist | undefined> 
   const replacements = visibility(skim.events).allReplacements
   if (!replacements.every(({ kind }) => kind === 'summary' || kind === 'rewrite')) return undefined
   const title = skim.events.findLast((event) => event.type === 'session/title')?.data.title ?? null
-  return { header: skim.header, title, recalls: 0 }
+  return { header: skim.header, title, recalls: 0, updatedAt: skim.lastTime }
 }
 
 async function readGist(log: LocatedLog): Promise<Gist> {

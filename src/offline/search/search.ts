@@ -1,13 +1,17 @@
-import { type HomeOptions, type LocatedLog, locateLogs, locateSessions } from '../home/locate.ts'
-import { updatedAtOf } from '../home/updated.ts'
-import type { Query, SearchResult } from './search-file.ts'
+import type { LocatedLog } from '../home/locate.ts'
+import { type SelectOptions, selectLogs } from '../home/select.ts'
 import { type ThreadOptions, inThreads } from '../pool/pool.ts'
+import type { Query, SearchResult, SearchedFile } from './search-file.ts'
 
 export type { Match, SearchResult } from './search-file.ts'
 
-export interface SearchOptions extends HomeOptions, ThreadOptions, Omit<Query, 'pattern'> {
+export interface SearchOptions extends SelectOptions, ThreadOptions, Omit<Query, 'words' | 'phrase'> {
   /** The logs to search. The default is every session of the home, the one that changed last first. */
   readonly logs?: readonly string[]
+  /** For a string: a message matches if it has all the words, wherever they stand. */
+  readonly anyOrder?: boolean
+  /** For a string. A regular expression has its own flags. */
+  readonly caseSensitive?: boolean
 }
 
 /**
@@ -18,26 +22,43 @@ export async function* searchLogs(
   text: string | RegExp,
   options: SearchOptions = {},
 ): AsyncGenerator<SearchResult> {
-  const { logs: names = [], role, includeRecalled, showSecrets } = options
-  const pattern =
-    typeof text === 'string' ? literal(text, 'i') : new RegExp(text, text.flags.replace(/[gy]/g, ''))
-  const named = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
-  const logs = names.length > 0 ? named : await newestFirst(locateSessions(options))
-  for await (const result of inThreads(
-    'searchFile',
-    logs,
-    { pattern, role, includeRecalled, showSecrets },
-    options,
-  ))
-    if (result.matches.length > 0 || result.problem) yield result
+  const { logs } = await selectLogs(options.logs ?? [], options)
+  for (const { sessionId, file, title, matches, problem } of await searchEach(text, logs, options)) {
+    if (matches.length === 0 && !problem) continue
+    const masked = [...new Set(matches.flatMap((match) => match.masked))]
+    yield {
+      sessionId,
+      file,
+      title,
+      matches: matches.map(({ masked: _masked, ...match }) => match),
+      ...(masked.length > 0 && { masked }),
+      ...(problem && { problem }),
+    }
+  }
 }
 
-export function literal(text: string, flags: string): RegExp {
-  return new RegExp(text.normalize().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags)
+/** A result for every log: in their order if they were named, and else the one that changed last first. */
+export async function searchEach(
+  text: string | RegExp,
+  logs: readonly LocatedLog[],
+  options: SearchOptions,
+): Promise<SearchedFile[]> {
+  const { since, role, includeRecalled, showSecrets } = options
+  const query = { ...patternsOf(text, options), since, role, includeRecalled, showSecrets }
+  const results = await Array.fromAsync(inThreads('searchFile', logs, query, options))
+  return options.logs?.length ? results : results.sort((a, b) => b.updatedAt - a.updatedAt)
 }
 
-async function newestFirst(logs: readonly LocatedLog[]): Promise<LocatedLog[]> {
-  const dated = []
-  for (const log of logs) dated.push({ log, time: await updatedAtOf(log) })
-  return dated.sort((a, b) => b.time - a.time).map(({ log }) => log)
+export function wordsOf(text: string): string[] {
+  return text.match(/\S+/g) ?? [text]
+}
+
+function patternsOf(
+  text: string | RegExp,
+  { anyOrder, caseSensitive }: SearchOptions,
+): Pick<Query, 'words' | 'phrase'> {
+  if (typeof text !== 'string') return { words: [new RegExp(text, text.flags.replace(/[gy]/g, ''))] }
+  const literal = (word: string): RegExp =>
+    new RegExp(word.normalize().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), caseSensitive ? '' : 'i')
+  return { words: wordsOf(text).map(literal), phrase: anyOrder ? undefined : literal(text) }
 }

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs'
-import { listRoot } from '../../log/store/home.ts'
+import { type RootListing, listRoot } from '../../log/store/home.ts'
 import { LogError, type Problem } from '../../log/problem.ts'
 import { Rule } from '../../log/rules/ids.ts'
 import { RootRules, checkSystem } from '../../log/rules/places.ts'
-import { type HomeOptions, type LocatedLog, locateLogs, locateSessions, rootFrom } from '../home/locate.ts'
+import { type HomeOptions, type LocatedLog, locateHome, locateLogs } from '../home/locate.ts'
 import { staleness } from '../read/reading.ts'
 import { type ThreadOptions, inThreads } from '../pool/pool.ts'
 import { type Verdict, refusedFor, unreadable } from './verdict.ts'
@@ -27,8 +26,9 @@ export async function* verifyLogs(
   options: VerifyOptions = {},
 ): AsyncGenerator<Verdict> {
   if (names.length === 0) {
-    yield* verifyLocated(locateSessions(options), options)
-    return yield* verifyRest(rootFrom(options))
+    const { logs, listing } = locateHome(options)
+    yield* verifyLocated(logs, options, new RootProblems(listing))
+    return yield* verifyRest(listing)
   }
   const found: (LocatedLog | Verdict)[] = []
   for (const name of names)
@@ -48,8 +48,8 @@ export async function* verifyLogs(
 export async function* verifyLocated(
   logs: readonly LocatedLog[],
   options: ThreadOptions,
+  rootProblems = new RootProblems(),
 ): AsyncGenerator<Verdict> {
-  const rootProblems = new RootProblems()
   let index = 0
   for await (const verdict of inThreads('verifyFile', logs, undefined, options)) {
     const log = logs[index++] as LocatedLog
@@ -64,9 +64,13 @@ export async function* verifyLocated(
   }
 }
 
-/** What the other files under a root do to a session. It lists the root once, for any number of its logs. */
+/** What the other files under a root do to a session. Given no listing, it lists the root once, for all its logs. */
 export class RootProblems {
   #rules: RootRules | undefined
+
+  constructor(listing?: RootListing) {
+    this.#rules = listing && new RootRules(listing)
+  }
 
   of({ session }: LocatedLog): Problem[] {
     if (session?.root === undefined) return []
@@ -78,9 +82,7 @@ export class RootProblems {
  * A verdict for each thing under the root that is not a readable session: a misplaced log, or a folder that cannot be
  * listed.
  */
-export function verifyRest(root: string): Verdict[] {
-  if (!existsSync(root)) return []
-  const listing = listRoot(root)
+export function verifyRest(listing: RootListing): Verdict[] {
   const reason = "the log lies directly in a project's folder, where DSH wants session folders only"
   return [
     ...listing.misplaced.map((file) => unreadable(file, new LogError(Rule.inSessionFolder, reason))),

@@ -10,6 +10,7 @@ const WIDE = '把结果写进变更日志 👨‍👩‍👧 and a long English 
 const COMMANDS = [
   ['list', '--health'],
   ['history', 'story'],
+  ['search', '日志'],
   ['replay', 'story', '--brief'],
   ['replay', 'story'],
 ]
@@ -26,16 +27,20 @@ function homeWith(text, cwd = `/${text}`.slice(0, 20)) {
   return { home, store, env: { DSH_HOME: home } }
 }
 
-test.for([...COMMANDS, ['verify'], ['search', 'title'], ['export', 'story'], ['replay', HOSTILE]])(
-  '%j lets no control character through',
-  async (args) => {
-    const { env, store } = homeWith(HOSTILE)
-    store(story(4, { id: HOSTILE }).append({ type: HOSTILE, data: {} }))
-    const { stdout, stderr } = await dshRecall(args, { env })
-    expect(stdout + stderr).toContain('a\\u001b]0;title')
-    expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202E]/u)
-  },
-)
+test.for([
+  ...COMMANDS.filter(([name]) => name !== 'search'),
+  ['verify'],
+  ['usage'],
+  ['search', 'title'],
+  ['export', 'story'],
+  ['replay', HOSTILE],
+])('%j lets no control character through', async (args) => {
+  const { env, store } = homeWith(HOSTILE)
+  store(story(4, { id: HOSTILE }).append({ type: HOSTILE, data: {} }))
+  const { stdout, stderr } = await dshRecall(args, { env })
+  expect(stdout + stderr).toContain('a\\u001b]0;title')
+  expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202E]/u)
+})
 
 test('JSON is the same data on a terminal, where it holds no control character either', async () => {
   const { env } = homeWith(HOSTILE)
@@ -61,10 +66,19 @@ test('columns line up beside wide characters, and a short id names its session',
   for (const end of ['1111', '2222']) store(story(4, { id: `session-3b6674c3-${end}` }).rename('plain'))
   const { stdout } = await dshRecall(['list'], { env, columns: 100 })
   const lines = stripVTControlCharacters(stdout).trimEnd().split('\n')
-  expect(new Set(lines.map((line) => stringWidth(line))).size).toBe(1)
+  expect(new Set(lines.map((line) => stringWidth(/^.*(?:SIZE|B)/.exec(line)[0]))).size).toBe(1)
   const ids = lines.slice(1).map((line) => line.split(' ')[0])
   expect(ids.sort()).toEqual(['3b6674c3-1', '3b6674c3-2', 'story'])
   for (const id of ids) expect((await dshRecall(['replay', id], { env })).status).toBe(0)
+})
+
+test.for([30, 31])('a cut at %i columns splits no rare character', async (columns) => {
+  const { stdout } = await dshRecall(['history', 'story'], {
+    env: homeWith('𠮷'.repeat(60), '/').env,
+    columns,
+  })
+  expect(stdout).toContain('𠮷…')
+  expect(stdout.isWellFormed()).toBe(true)
 })
 
 test('colour and the progress bar appear only on a terminal', async () => {

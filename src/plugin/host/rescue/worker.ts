@@ -14,7 +14,7 @@ import {
   type HomeOptions,
   type LocatedLog,
   locateSession,
-  rootFrom,
+  locateHome,
   sessionIdOf,
 } from '../../../offline/home/locate.ts'
 import { childrenFirst } from '../../../offline/mend/repair-all.ts'
@@ -46,11 +46,12 @@ const REFUSALS = new Map<WriteErrorCode, RepairRefusal>([
 ])
 
 export async function list(where: HomeOptions): Promise<Reply<StoredSessions>> {
-  const logs = await childrenFirst(where)
-  const rootProblems = new RootProblems()
+  const { logs: stored, listing } = locateHome(where)
+  const logs = await childrenFirst(stored)
+  const rootProblems = new RootProblems(listing)
   const problems = [
     ...logs.flatMap((log) => rootProblems.of(log)),
-    ...verifyRest(rootFrom(where)).flatMap((verdict) => verdict.problems),
+    ...verifyRest(listing).flatMap((verdict) => verdict.problems),
   ]
   return succeed({
     sessionIds: logs.map(sessionIdOf),
