@@ -119,6 +119,8 @@ const lastPrompt = (session: Story) => session.events.findLast(isHumanMessage).s
 const SHAPES = {
   /** Compacted as it grows, as DSH does by default. */
   ordinary: (session, count, text, random) => work(session, count, text, random, true),
+  /** The same from a provider that does not stream, so that the events are much smaller. */
+  unstreamed: (session, count, text, random) => work(session, count, text, random, true),
   /** Every message stays on the surface. No real session gets that long. */
   uncompacted: (session, count, text, random) => work(session, count, text, random, false),
   compactions(session, count, text) {
@@ -155,7 +157,7 @@ const SHAPES = {
 function tell(spec: LogSpec): Story {
   const { version, shape, count } = spec
   const id = idOf(spec)
-  const session = story(version, { id, deltaLength: 4 })
+  const session = story(version, { id, deltaLength: shape === 'unstreamed' ? 0 : 4 })
   const random = seededRandom(id)
   SHAPES[shape](session, count, textFrom(random), random)
   return session.turn('The last word')

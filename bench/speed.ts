@@ -7,12 +7,14 @@ import type { Workbench } from './workbench.ts'
 
 export const LOGS: Record<string, LogSpec> = {
   v4: { version: 4, shape: 'ordinary', count: 100_000 },
+  'v4, small events': { version: 4, shape: 'unstreamed', count: 100_000 },
   'v4, never compacted': {
     version: 4,
     shape: 'uncompacted',
     count: 100_000,
   },
   'v0, with stream chunks': { version: 0, shape: 'ordinary', count: 1_000_000 },
+  'v0, without them': { version: 0, shape: 'unstreamed', count: 100_000 },
 }
 
 /** `replay --json` beside the floor, and on v4 beside DSH 0.2's own resume. */
