@@ -46,11 +46,11 @@ test.for([0, 3, 4])(
   },
 )
 
-test('what DSH has cached of the old log numbers no turn, and the session keeps its title and date', async () => {
+test('DSH forgets what it has cached of the old log, but the session keeps its title and date', async () => {
   const chat = await dsh.conversation('apple', 'banana')
   await chat.stored()
   await dsh.stop()
-  // The repair counts these turns from 1 again, so a cached "last turn" of 7 would break the log.
+  // The repair counts these turns from 1 again, so DSH must not go on showing a turn 7 from its cache.
   const { header, events } = await readEvents(chat.logFile())
   const renumber = (json) => json.replace(/"(turn|lastTurn)": ?2\b/g, '"$1":7')
   writeFileSync(chat.logFile(), encodeLog(header, JSON.parse(renumber(JSON.stringify(events))), 'zstd'))
@@ -69,6 +69,7 @@ test('what DSH has cached of the old log numbers no turn, and the session keeps 
   const before = await listed()
   expect((await chat.post('/recall/repair')).value).toMatchObject({ opens: true })
   expect(await listed()).toEqual(before)
+  expect(JSON.stringify(await chat.projections()).match(/"turn":\d+/g)).toEqual(['"turn":1', '"turn":2'])
   await chat.say('cherry')
   await expectSound(chat)
 })

@@ -27,19 +27,21 @@ export async function rebuildHeader({ session }: LocatedLog, rows: WholeLog): Pr
 
   // An older generation or a backup has the very header, but for what differs between formats.
   const { generations, backups } = filesIn(folder)
-  const [earlier] = await headersOf([...backups.toReversed(), ...generations.map(({ file }) => file)])
+  const project = dirname(folder)
+  const key = basename(project)
+  const beside = await headersOf([...backups.toReversed(), ...generations.map(({ file }) => file)])
+  // A backup from before a relocation names the old folder.
+  const earlier = beside.find(({ cwd }) => projectKey(cwd) === key)
   if (earlier) {
     const { isSeeded: _isSeeded, seedLength, ...shared } = earlier
     return { ...shared, version, ...seeding, ...(!marksSeed && seedLength !== undefined && { seedLength }) }
   }
 
-  const project = dirname(folder)
   const neighbours = listRoot(root)
     .sessions.filter((other) => dirname(other.folder) === project && other.folder !== folder)
     .map(({ generations: [{ file }] }) => file)
   const cached = await cachedIdentity(projectionRecord(home, folder))
   const known = [cached.cwd, ...(await headersOf(neighbours)).map(({ cwd }) => cwd)]
-  const key = basename(project)
   const cwd =
     known.find((path): path is string => isText(path) && projectKey(path) === key) ?? folderNamed(key)
   return {

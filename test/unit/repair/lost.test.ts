@@ -1,10 +1,10 @@
 /** Logs that have lost their header or their seed, which the rest of the home can give back. */
-import { mkdirSync, readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, describe, expect, test } from 'vitest'
 import { encodeBatch } from '../../../src/log/codec/encode.ts'
 import { encodeLog } from '../../../src/log/index.ts'
-import { sessionPath } from '../../../src/log/store/names.ts'
+import { backupPath, sessionPath } from '../../../src/log/store/names.ts'
 import { repairLog, replayLog, restoreLog, verifyLog } from '../../../src/offline/index.ts'
 import { story } from '../../../src/testing/index.ts'
 import { dshRecall } from '../../support/cli.ts'
@@ -108,6 +108,12 @@ describe('a lost header', () => {
     const file = headless(talk(4, { cwd }))
     await repair(file)
     expect((await readEvents(file)).header.cwd).toBe(cwd)
+  })
+
+  test('is not taken from a backup that was made in another folder', async () => {
+    const file = headless(talk(4))
+    writeFileSync(backupPath(file), plainText(talk(4, { cwd: '/before/the/move' })))
+    expect(await repair(file)).toMatchObject({ ok: true, problems: [] })
   })
 
   test('of a subagent names the parent that lists it', async () => {
