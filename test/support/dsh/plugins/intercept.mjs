@@ -9,7 +9,7 @@ export const unproxied = (service) => service?.[Symbol.for('cordis.original')] ?
 
 function callers() {
   const { prepareStackTrace, stackTraceLimit } = Error
-  Object.assign(Error, { prepareStackTrace: (_, frames) => frames, stackTraceLimit: 16 })
+  Object.assign(Error, { prepareStackTrace: (_, frames) => frames, stackTraceLimit: 32 })
   const { stack } = new Error()
   Object.assign(Error, { prepareStackTrace, stackTraceLimit })
   return stack.filter((frame) => !GO_BETWEENS.test(frame.getFileName() ?? 'node:'))
