@@ -73,7 +73,7 @@ export class ConversationReader {
 
   /** Takes the next event. Without the fold's `change` there are no stays, and no counts of what was replaced. */
   add(event: TypedEvent, change?: SurfaceChange): void {
-    if (this.#ownsVisibility) this.#visibility.add(event)
+    if (this.#ownsVisibility) this.#visibility.addTyped(event)
     if (this.#ownsVisibility && this.#prune && event.seq > this.#prune.seq + 1)
       for (const seq of this.#prune.data.shadowedSeqs)
         this.#doubtfulSeqs.add(this.#visibility.originalOf(seq))

@@ -1,5 +1,5 @@
 /** The typed events, and the one edge at which stored JSON becomes them. */
-import { type OtherName, blocks, message } from './content.ts'
+import { type Message, type OtherName, blocks, message } from './content.ts'
 import type { SessionEvent } from './events.ts'
 import {
   MISFIT,
@@ -167,4 +167,19 @@ export function typed(event: SessionEvent): TypedEvent {
   const data = SHAPES.get(event.type)?.(event.data) ?? event.data
   if (data === event.data) return event as TypedEvent
   return withChanges(event, data === MISFIT ? { type: `malformed:${event.type}` } : { data }) as TypedEvent
+}
+
+/** The message of a surface event. Unlike `messageOf`, it checks nothing again. */
+export function messageIn(event: TypedEvent): Message | undefined {
+  switch (event.type) {
+    case 'user/message':
+      return event.data
+    case 'system/message':
+    case 'developer/message':
+    case 'assistant/message':
+    case 'tool/result':
+      return event.data.message
+    default:
+      return undefined
+  }
 }

@@ -17,7 +17,10 @@ export class LineSplitter {
     let start = 0
     for (let end = bytes.indexOf(LINE_END); end !== -1; end = bytes.indexOf(LINE_END, start)) {
       const lineBytes = this.#checkLength(end - start)
-      onLine(this.isMidLine ? this.takeRest(bytes.subarray(start, end)) : bytes.toString('utf8', start, end))
+      // UTF-8 is the default, and naming it would cost a look-up for each line.
+      onLine(
+        this.isMidLine ? this.takeRest(bytes.subarray(start, end)) : bytes.toString(undefined, start, end),
+      )
       this.byteOffset += lineBytes + 1
       start = end + 1
     }

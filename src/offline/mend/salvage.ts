@@ -26,7 +26,7 @@ export async function salvageLog(
     resume: true,
     at,
     observe: () => (event, change, line) => {
-      if (change && event.seq <= at) visibility.add(event)
+      if (change && event.seq <= at) visibility.addTyped(event)
       observer?.(event, change, line)
     },
   })

@@ -1,7 +1,8 @@
 /** The messages that we store, and how they are recognised. docs/tombstone.md has the reasons for each shape. */
 import type { Block, EventDraft, Message } from '../../log/events.ts'
 import { type Format, type NodeRange, pluginSource, replaceOp, replacedRange } from '../../log/formats.ts'
-import { messageOf, producerOf, textOf } from '../../log/messages.ts'
+import { asString, members } from '../../log/json.ts'
+import { messageOf, messageSlot, producerOf, textOf } from '../../log/messages.ts'
 
 export const PLUGIN_NAME = 'dsh-recall-kit'
 
@@ -137,7 +138,7 @@ export function copyCountOf({ id }: Message): number | undefined {
 }
 
 export function isCopy(event: EventDraft): boolean {
-  return event.surfaceOp === 'append' && isCopyId(messageOf(event)?.id ?? '')
+  return event.surfaceOp === 'append' && isCopyId(asString(members(messageSlot(event)).id))
 }
 
 export function isWake({ id }: Message): boolean {

@@ -43,7 +43,7 @@ export class History {
     if (event.type === 'assistant/chunk') return
     this.#events.push(event)
     this.#latest.set(event.type, event)
-    const replacement = this.visibility.add(event)
+    const replacement = this.visibility.addTyped(event)
     this.settings.add(event, replacement)
     if (change) this.lineage.add(change, replacement)
     if (event.type === 'session/title') this.titles.push(event)

@@ -1,12 +1,12 @@
 import { type Message, type SessionEvent, isInheritedMarker } from '../../log/events.ts'
-import { messageOf } from '../../log/messages.ts'
-import { type TypedEvent, typed } from '../../log/typed.ts'
+import { isReply } from '../../log/messages.ts'
+import { type TypedEvent, messageIn, typed } from '../../log/typed.ts'
 import { type Attempt, Attempts } from './attempts.ts'
 import { Companions } from './companions.ts'
 import { type Drop, type DropChange, Drops } from './drops.ts'
 import { ForeignChanges } from './foreign-changes.ts'
 import { OwnTurns } from './own-turns.ts'
-import { type Prompt, asTask, isRecallable, promptSourceOf } from './prompts.ts'
+import { type Prompt, asTask, promptSourceOf } from './prompts.ts'
 import {
   type CopyProgress,
   type Extent,
@@ -78,8 +78,12 @@ export class Visibility {
 
   /** Takes the next event, and returns its meaning if it is a replacement. Seqs must ascend. */
   add(stored: SessionEvent): Replacement | undefined {
-    const event = typed(stored)
-    const message = event.surfaceOp && messageOf(event)
+    return this.addTyped(typed(stored))
+  }
+
+  /** The same for an event that the fold has given back, whose shape need not be checked again. */
+  addTyped(event: TypedEvent): Replacement | undefined {
+    const message = event.surfaceOp && messageIn(event)
     if (message) this.#addMessage((!this.#hasPrompt && asTask(event)) || event, message)
     else this.#addOther(event)
     return this.replacementAt(event.seq)
@@ -304,23 +308,23 @@ export class Visibility {
 
   #addMessage(event: TypedEvent, message: Message): void {
     const { seq, time } = event
-    const isPoint = isRecallable(event)
+    const isCopied = isCopy(event)
+    const source = promptSourceOf(event)
+    const isPoint = source !== undefined || (isReply(event) && !isCopied)
     this.#own.addMessage(event, message, this.#turnStart)
-    if (isPoint || !isCopy(event)) this.#companions.addMessage(seq, message, isPoint)
+    if (!isCopied) this.#companions.addMessage(seq, message, isPoint)
 
     const record = event.surfaceOp === 'append' && readRecord(message)
     if (record) return this.#addRecord(event, record)
     const { progress } = this.#replacements
     const replacement = this.#replacements.add(event, message, this.#openRecord !== undefined)
-    if (this.#openRecord && (replacement || isCopy(event))) this.#countTowardsRecord(1)
-    // A drop can take the summary off the surface with no tombstone.
+    if (this.#openRecord && (replacement || isCopied)) this.#countTowardsRecord(1)
     if (replacement?.cited.some((cited) => cited === this.#summary)) this.#summary = undefined
     if (replacement && hasTranscript(message)) this.#carries.add(seq)
     if (replacement && replacement === this.#replacements.progress?.tombstone)
       return this.#addTombstone(replacement)
     if (progress !== this.#replacements.progress) return this.#placeTombstone()
     if (this.isOwn(seq)) return
-    const source = promptSourceOf(event)
     this.#hasPrompt ||= source !== undefined
     if (source) this.#attempts.add({ seq, time, source, id: message.id }, this.#tree.head)
     if (isPoint) {
