@@ -105,7 +105,8 @@ async function search(
     })),
   )
   return {
-    sessionId: conversation.header.id,
+    // A log whose header is lost goes by its folder.
+    sessionId: conversation.header.id || sessionIdOf(log),
     file: log.file,
     title,
     matches,

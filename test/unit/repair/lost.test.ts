@@ -116,6 +116,12 @@ describe('a lost header', () => {
     expect(await repair(file)).toMatchObject({ ok: true, problems: [] })
   })
 
+  test('does not keep a search from naming the session', async () => {
+    headless(talk(4))
+    const { stdout } = await dshRecall(['search', 'two', '--role', 'user', '--json', '--home', home])
+    expect(JSON.parse(stdout).sessionId).toBe('story')
+  })
+
   test('of a subagent names the parent that lists it', async () => {
     const descriptor = { version: 3, mode: 'continuable', provider: 'spawn', label: 'Count' }
     const listed = { version: 1, childId: 'child', childCreatedAt: 0, mode: 'continuable', label: 'Count' }
