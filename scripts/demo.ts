@@ -1,5 +1,5 @@
 /** Starts real DSH with the plugin, a scripted model and a conversation to recall. It needs no API key. */
-import { stageDrop, stageStory } from '../test/support/browser/story.ts'
+import { stageStory } from '../test/support/browser/story.ts'
 import { Dsh } from '../test/support/dsh/dsh.ts'
 import { prepare } from '../test/support/dsh/install.ts'
 
@@ -17,13 +17,12 @@ try {
   console.log('Building the plugin and installing DSH…')
   dsh = new Dsh({ template: (await prepare()).template })
   await dsh.start()
-  const { chat, title } = await stageStory(dsh)
-  await stageDrop(chat)
+  const { title } = await stageStory(dsh, { hasDrop: true })
   console.log(`
   ${dsh.printedUrl}
 
 Open "${title}" in the sidebar. Point at one of your messages for the buttons that recall it and edit it.
-The third has been edited: its arrows move between the two attempts.
+The last one has been edited: its arrows move between the two attempts.
 Type /attempts for the whole tree, with what each attempt did to files.
 One turn is dropped, and can be put back. Type /context to find the output that fills the context, and drop it.
 Then send anything: the scripted model answers with the messages that it still knows.

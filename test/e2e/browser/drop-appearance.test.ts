@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { DICTIONARIES } from '../../../src/plugin/client/locale/words.ts'
 import { marks, openTools, pick } from '../../support/browser/drops.ts'
 import { image } from '../../support/browser/images.ts'
-import { stageDrop, stageStory } from '../../support/browser/story.ts'
+import { stageStory } from '../../support/browser/story.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
 
@@ -21,8 +21,7 @@ test.each([
   ['zh', 'dark', { width: 375, height: 667 }],
 ])('the marks and the list fit: %s, %s', async (language, colorScheme, viewport) => {
   const words = DICTIONARIES[language]
-  const { chat } = await stageStory(dsh)
-  await stageDrop(chat)
+  const { chat } = await stageStory(dsh, { hasDrop: true })
   dsh.model.on('It prints this.', 'That looks right.')
   await chat.say([
     { type: 'text', text: 'It prints this.' },

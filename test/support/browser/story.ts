@@ -42,13 +42,15 @@ const INNER = [
   'Run `greet.bat` with a name.',
 ] as const
 
-export async function stageStory(dsh: Dsh) {
+export async function stageStory(dsh: Dsh, { hasDrop = false } = {}) {
   // DSH lets no session overwrite a file that it has not read.
   for await (const file of glob(join(dsh.project, 'greet.*'))) await rm(file)
   dsh.model.otherwise = improvise
   for (const [prompt, ...steps] of [...TURNS, EDIT, INNER]) dsh.model.on(prompt, ...steps)
-  const chat = await dsh.conversation(...TURNS.map(([prompt]) => prompt))
+  const chat = await dsh.conversation(...TURNS.slice(0, -1).map(([prompt]) => prompt))
+  if (hasDrop) await stageDrop(chat)
   const [lastPrompt] = TURNS.at(-1)
+  await chat.say(lastPrompt)
   const edited = await chat.resend(lastPrompt, EDIT[0])
   await chat.say(INNER[0])
   for (const { error } of [edited, await chat.resend(INNER[0]), await chat.switchTo(lastPrompt)]) {
@@ -58,8 +60,8 @@ export async function stageStory(dsh: Dsh) {
   return { chat, title: TITLE }
 }
 
-/** Goes on with the story: a turn that leads nowhere and is dropped, and an output that fills most of the context. */
-export async function stageDrop(chat: Conversation) {
+/** A turn that leads nowhere and is dropped, and an output that fills most of the context. */
+async function stageDrop(chat: Conversation) {
   const [aside, check] = ['Would Rust be faster?', 'Try it with a lot of names.']
   const command = 'seq 1500 | sed "s/.*/Hello, guest &!/"'
   chat.dsh.model.on(aside, 'Not so that you would notice.')
