@@ -76,12 +76,16 @@ function undoing(text: string, hunks: readonly Hunk[], versions?: Versions): Spl
 function beforeReplace(text: string, splices: readonly Splice[], { oldText, newText }: Replace): FileState {
   const undone = withSplices(text, splices)
   const now = text.replaceAll('\r\n', '\n')
-  const fitting = bothEndings(undone, text).filter(
-    (before) => before.replaceAll('\r\n', '\n').split(oldText).join(newText) === now,
-  )
+  const fitting = bothEndings(undone, text).filter((before) => {
+    const pieces = before.replaceAll('\r\n', '\n').split(oldText)
+    return pieces.length > 1 && pieces.join(newText) === now
+  })
   const [before = undone] = fitting
+  // After a later change neither may fit. That matters only if the replacement could have changed how the file ends.
+  const mayChangeEnd = now.endsWith(newText) && oldText.endsWith('\n') !== now.endsWith('\n')
   const lacksExample = !text.includes('\n') && before.includes('\n')
-  return { text: before, guessesLineEnds: fitting.length > 1 || lacksExample }
+  const isUnsure = fitting.length > 1 || (fitting.length === 0 && mayChangeEnd && newText !== '')
+  return { text: before, guessesLineEnds: isUnsure || lacksExample }
 }
 
 /** DSH's diff counts a last line as changed if its line end came or went, so making the diff again may tell. */

@@ -155,6 +155,15 @@ test('a file that the model wrote earlier comes back with its own line ends', as
   expect([project.text('a.bat'), stderr]).toEqual(['one\r\ntwo', ''])
 })
 
+test.each([
+  ['one\ntwo\n', 'two\n', 'two'],
+  ['one\r\ntwo', 'two', 'two\n'],
+])('an edit of nothing but the last line end is taken back: %j', async (text, oldText, newText) => {
+  const project = projectWith({ 'a.txt': text })
+  project.takeBack((await diffOf(project, [await project.edit('a.txt', oldText, newText)])).stdout)
+  expect(project.text('a.txt')).toBe(text)
+})
+
 test('a rewrite of thousands of lines is taken back', async () => {
   const project = projectWith({ 'big.txt': numbered(1200) })
   const { stdout } = await diffOf(project, [await project.write('big.txt', numbered(1200, 'other'))])

@@ -7,6 +7,10 @@ export const attempts = {
     'This list may be partial: DSH has no record of what commands and other tools wrote.',
     '此列表可能不完整：DSH 没有记录命令和其他工具写入的内容。',
   ],
+  'changes.unknown': [
+    'Files may have changed: DSH has no record of what commands and other tools wrote.',
+    '文件可能已有改动：DSH 没有记录命令和其他工具写入的内容。',
+  ],
   'changes.returningPartial': [
     'The turns that come back ran commands or other tools. Files that those wrote may have changed since.',
     '将恢复的轮次运行过命令或其他工具，它们写入的文件此后可能已有改动。',

@@ -123,9 +123,13 @@ function Stays({ kit, intent, preview, stopWork: [isTicked, tick] }: Props): Rea
       ) : (
         <>
           <List kit={kit} title="dialog.files" items={stays.files} kind="paths" />
+          {isPartial && (
+            <p className="dsh-recall-aside">
+              {t(stays.files.length > 0 ? 'changes.partial' : 'changes.unknown')}
+            </p>
+          )}
           <List kit={kit} title="dialog.commands" items={stays.commands} kind="code" />
           <List kit={kit} title="dialog.tools" items={stays.tools} kind="code" />
-          {isPartial && <p className="dsh-recall-aside">{t('changes.partial')}</p>}
         </>
       )}
       <List kit={kit} title="dialog.accessMode" items={[accessWord ? t(accessWord) : stays.accessMode]} />
