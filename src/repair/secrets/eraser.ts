@@ -27,8 +27,8 @@ const LABELS: Record<Occurrence['of'], string> = {
 }
 const CONTEXT_LENGTH = 40
 const LONGEST_OPENING = 200
-/** What may follow the words of a title: an ellipsis, or the number of a branch. */
-const TITLE_SUFFIX = /…?(?:\s?[(（]\d+[)）])?$/
+/** What may follow the words of a title: what is left of a character that was cut in two, an ellipsis, or the number of a branch. */
+const TITLE_SUFFIX = /\uFFFD?…?(?:\s?[(（]\d+[)）])?$/
 
 export class Eraser extends RowWalker {
   /** In the order of the rows. */
