@@ -118,7 +118,9 @@ test('any body gets a result or a typed refusal, and only a write that succeeds 
 
   const law = async (path, named, rest) => {
     const before = await eventCount()
-    const { status, ok } = await chat.post(path, { ...named, ...rest })
+    const { status } = await chat.post(path, { ...named, ...rest })
+    // A download has no `ok`.
+    const ok = status === 200
     expect(status).toBeLessThan(500)
     expect((await eventCount()) > before).toBe(ok && writes.includes(path))
     if (ok && writes.includes(path)) written.add(path)
