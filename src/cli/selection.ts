@@ -60,8 +60,9 @@ export async function select(
 
 /** What to call a session in a table. On a terminal that is the start of its id, which no other in the home shares. */
 export function namerFor({ out }: Shell, { listing }: Selection): (id: string) => string {
-  const names = shortIds(out.isTerminal ? (listing?.sessions ?? []).map(({ id }) => id) : [])
-  return (id) => names.get(id) ?? id
+  if (!out.isTerminal) return (id) => id
+  const names = shortIds((listing?.sessions ?? []).map(({ id }) => id))
+  return (id) => names.get(id) ?? shortIds([id]).get(id) ?? id
 }
 
 /** Prints as many of the rows as `--limit` allows, and then says how many are left out. */

@@ -14,6 +14,11 @@ export function timeOf(epochMs: number, zone: 'local' | 'utc'): string {
   return Number.isNaN(date.getTime()) ? '' : date.toISOString().replace(/T(\d\d:\d\d).*/, ' $1')
 }
 
+/** `2026-03-01`, in local time. */
+export function dayOf(epochMs: number): string {
+  return timeOf(epochMs, 'local').replace(/ .*/, '')
+}
+
 export function sizeOf(bytes: number): string {
   const units = ['B', 'kB', 'MB', 'GB']
   let amount = bytes

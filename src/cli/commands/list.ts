@@ -15,7 +15,9 @@ interface Options extends SelectionFlags {
   readonly ids?: true
 }
 
-interface Row extends SessionSummary {
+interface Row extends Partial<SessionSummary> {
+  readonly id: string
+  readonly updatedAt: number
   /** How many subagents it has at any depth, if it heads them. */
   readonly subagentCount: number
   /** It is a subagent, and stands under its session. */
@@ -56,18 +58,19 @@ async function list(options: Options, shell: Shell): Promise<void> {
 /** A subagent that has something wrong is listed even if the others are not. */
 function rowsOf(sessions: readonly SessionSummary[], options: Options): Row[] {
   const isListed = (session: SessionSummary): boolean => options.subagents ?? healthIn(session) !== 'ok'
-  return [...new Family(sessions).groups].flatMap(([head, members]) => {
+  return new Family(sessions).groups.flatMap(({ id, head, members }) => {
     const subagents = members.filter((member) => member !== head)
     // A subagent may work on after its parent's last event, and the newest member comes first.
-    const { updatedAt } = members[0] ?? head
+    const { updatedAt, cwd } = members[0] as SessionSummary
+    const missing = { id, title: '(only its subagents)', cwd, isSubagent: false }
     return [
-      { ...head, updatedAt, subagentCount: subagents.length, isUnder: false },
+      { ...(head ?? missing), updatedAt, subagentCount: subagents.length, isUnder: false },
       ...subagents.filter(isListed).map((subagent) => ({ ...subagent, subagentCount: 0, isUnder: true })),
     ]
   })
 }
 
-function healthIn({ ok = true, problems = [] }: SessionSummary): Health {
+function healthIn({ ok = true, problems = [] }: Partial<SessionSummary>): Health {
   return healthOf({ ok, problems })
 }
 
@@ -82,7 +85,12 @@ function columnsFor(nameOf: (id: string) => string): Column<Row>[] {
     { title: 'TITLE', text: titleOf, least: 20 },
     { title: 'FOLDER', text: ({ cwd }) => cwd ?? '-', least: 14, position: 'start', leaves: 3 },
     { title: 'UPDATED', text: ({ updatedAt }) => timeOf(updatedAt, 'local'), leaves: 5 },
-    { title: 'SIZE', text: ({ bytes }) => sizeOf(bytes), isNumber: true, leaves: 1 },
+    {
+      title: 'SIZE',
+      text: ({ bytes }) => (bytes === undefined ? '' : sizeOf(bytes)),
+      isNumber: true,
+      leaves: 1,
+    },
     {
       title: 'SUBAGENTS',
       text: ({ subagentCount }) => String(subagentCount || ''),

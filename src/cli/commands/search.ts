@@ -3,7 +3,7 @@ import { describeProblem } from '../../log/problem.ts'
 import { LocateError, type LocatedLog } from '../../offline/home/locate.ts'
 import type { Match, SearchedFile } from '../../offline/search/search-file.ts'
 import type { SearchOptions } from '../../offline/search/search.ts'
-import { count, timeOf } from '../../offline/words.ts'
+import { count, dayOf, timeOf } from '../../offline/words.ts'
 import { Progress } from '../progress.ts'
 import { type SelectionFlags, addSelectionFlags, namerFor, printLimited, select } from '../selection.ts'
 import { type Shell, UsageError } from '../shell.ts'
@@ -82,7 +82,15 @@ async function search(text: string, options: Options, shell: Shell): Promise<voi
     })),
   )
   const nameOf = namerFor(shell, selection)
-  const columns = bySession ? sessionColumns(nameOf) : messageColumns(selection.logs.length > 1)
+  const session: Column<Row> = {
+    title: 'SESSION',
+    text: ({ sessionId }) => nameOf(sessionId),
+    style: () => 'cyan',
+  }
+  const columns = [
+    ...(bySession || selection.logs.length > 1 ? [session] : []),
+    ...(bySession ? OF_SESSION : OF_MESSAGE),
+  ]
   await printLimited(shell, rows, options, (shown) => {
     for (const id of shown.flatMap(({ masked }) => masked)) shell.masker.ids.add(id)
     return json
@@ -143,28 +151,16 @@ function parsePattern(text: string, flags: string): RegExp {
 
 const snippetOf = ({ snippet, recalled }: Match): string => (recalled ? `(recalled) ${snippet}` : snippet)
 
-function sessionColumns(nameOf: (id: string) => string): Column<Row>[] {
-  return [
-    { title: 'SESSION', text: ({ sessionId }) => nameOf(sessionId), style: () => 'cyan' },
-    { title: 'TITLE', text: ({ title }) => title ?? '-', least: 18 },
-    { title: 'DATE', text: ({ time }) => timeOf(time, 'local').slice(0, 10), style: () => 'dim', leaves: 1 },
-    { title: 'HITS', text: ({ hits }) => String(hits), isNumber: true, leaves: 2 },
-    { title: 'FIRST MATCH', text: snippetOf, least: 32 },
-  ]
-}
+const OF_SESSION: readonly Column<Row>[] = [
+  { title: 'TITLE', text: ({ title }) => title ?? '-', least: 18 },
+  { title: 'DATE', text: ({ time }) => dayOf(time), style: () => 'dim', leaves: 1 },
+  { title: 'HITS', text: ({ hits }) => String(hits), isNumber: true, leaves: 2 },
+  { title: 'FIRST MATCH', text: snippetOf, least: 32 },
+]
 
-function messageColumns(hasSeveralLogs: boolean): Column<Row>[] {
-  const session: Column<Row> = {
-    title: 'SESSION',
-    text: ({ sessionId }) => sessionId,
-    style: () => 'cyan',
-    least: 16,
-  }
-  return [
-    ...(hasSeveralLogs ? [session] : []),
-    { title: 'SEQ', text: ({ seq }) => String(seq), isNumber: true, style: () => 'cyan' },
-    { title: 'TIME', text: ({ time }) => timeOf(time, 'local'), style: () => 'dim', leaves: 1 },
-    { title: 'ROLE', text: ({ role }) => role, leaves: 2 },
-    { title: 'TEXT', text: snippetOf, least: 40 },
-  ]
-}
+const OF_MESSAGE: readonly Column<Row>[] = [
+  { title: 'SEQ', text: ({ seq }) => String(seq), isNumber: true, style: () => 'cyan' },
+  { title: 'TIME', text: ({ time }) => timeOf(time, 'local'), style: () => 'dim', leaves: 1 },
+  { title: 'ROLE', text: ({ role }) => role, leaves: 2 },
+  { title: 'TEXT', text: snippetOf, least: 40 },
+]

@@ -63,11 +63,12 @@ function columnsFor(by: UsageGrouping, nameOf: (id: string) => string): Column<R
   return [
     {
       title: by.toUpperCase(),
-      text: ({ key, isTotal }) => (isTotal ? 'total' : key === null ? 'unknown' : nameOf(key)),
+      text: ({ key, isTotal }) =>
+        isTotal ? 'total' : key === null ? 'unknown' : by === 'session' ? nameOf(key) : key,
       style: (row) => style(row) ?? (by === 'session' ? 'cyan' : undefined),
       least: 16,
     },
-    { title: 'TITLE', text: ({ title }) => title ?? '', least: 14, leaves: 3 },
+    { title: 'TITLE', text: ({ title }) => (title === null ? '-' : (title ?? '')), least: 14, leaves: 3 },
     { ...number('CALLS', ({ calls }) => calls), leaves: 1 },
     number('FRESH IN', ({ usage }) => usage.inputTokens + usage.cacheWriteTokens),
     number('CACHED IN', ({ usage }) => usage.cacheReadTokens),

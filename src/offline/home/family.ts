@@ -11,6 +11,14 @@ export function kinOf({ id, parentSession, origin }: SessionHeader): Kin {
   return { id, parentSession: parentSession ?? null, isSubagent: origin === 'subagent' }
 }
 
+export interface Group<Session> {
+  readonly id: string
+  /** Absent if the session with that id is missing. */
+  readonly head?: Session
+  /** The head is one of them. */
+  readonly members: readonly Session[]
+}
+
 /** Which sessions are the subagents of which. A fork that a person made is a session in its own right. */
 export class Family<Session extends Kin> {
   readonly #sessions: readonly Session[]
@@ -36,10 +44,21 @@ export class Family<Session extends Kin> {
   }
 
   /**
-   * Each session that is no other's subagent, with itself and its subagents at any depth. The order is that in which
-   * they first appear. A subagent whose parent is missing heads a group too.
+   * Each session that is no other's subagent, with its subagents at any depth, in the order in which they first appear.
+   * Deleting a session leaves its subagents behind. They stay together, unless there is only one to head them.
    */
-  get groups(): Map<Session, Session[]> {
-    return Map.groupBy(this.#sessions, (session) => this.lineOf(session).at(-1) ?? session)
+  get groups(): Group<Session>[] {
+    const topOf = (session: Session): Session => this.lineOf(session).at(-1) ?? session
+    const keyOf = (top: Session): Session | string =>
+      top.isSubagent && top.parentSession !== null && !this.#byId.has(top.parentSession)
+        ? top.parentSession
+        : top
+    return Array.from(
+      Map.groupBy(this.#sessions, (session) => keyOf(topOf(session))),
+      ([key, members]) => {
+        const [head, second] = new Set(members.map(topOf))
+        return head && !second ? { id: head.id, head, members } : { id: key as string, members }
+      },
+    )
   }
 }

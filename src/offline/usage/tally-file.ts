@@ -5,7 +5,7 @@ import { type Kin, kinOf } from '../home/family.ts'
 import { type LocatedLog, sessionIdOf } from '../home/locate.ts'
 import { scanConversation } from '../read/conversation.ts'
 import { whyUnreadable } from '../verify/verdict.ts'
-import { timeOf } from '../words.ts'
+import { dayOf } from '../words.ts'
 
 export type UsageGrouping = 'session' | 'model' | 'day'
 
@@ -34,7 +34,7 @@ export async function tallyFile(
 ): Promise<TalliedFile> {
   const { file } = log
   const keyOf = ({ model, time }: ModelCall): string | null =>
-    (by === 'model' ? model : by === 'day' ? timeOf(time, 'local').slice(0, -' 00:00'.length) : null) || null
+    (by === 'model' ? model : by === 'day' ? dayOf(time) : null) || null
   try {
     const { conversation, problems } = await scanConversation(log, { keep: () => undefined })
     const { header, title, turns, visibility } = conversation

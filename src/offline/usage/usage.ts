@@ -26,7 +26,7 @@ export interface Spending {
 export interface UsageRow extends Spending {
   /** The session's id, the model's name, or the day in local time, such as `2026-09-21`. Null if the log does not say. */
   readonly key: string | null
-  /** Only for a session. */
+  /** Only for a session. Null if it has none, or only its subagents are left. */
   readonly title?: string | null
 }
 
@@ -54,14 +54,15 @@ export async function usageOfSelected(selection: Selection, options: UsageOption
   const files = await Array.fromAsync(inThreads('tallyFile', logs, { by, since }, options))
   // A session may have been named twice, or both as a file and in an export.
   const family = new Family([...new Map(files.map((file) => [file.id, file])).values()])
-  const sessions = [...family.groups].map(([head, members]) => ({
-    head,
+  const sessions = family.groups.map(({ id, head, members }) => ({
+    key: id,
+    title: head?.title ?? null,
     counted: members.flatMap((member) => countedOf(member, family)),
   }))
   const all = sessions.flatMap(({ counted }) => counted)
   const rows: UsageRow[] =
     by === 'session'
-      ? sessions.map(({ head, counted }) => ({ key: head.id, title: head.title, ...spendingOf(counted) }))
+      ? sessions.map(({ counted, ...session }) => ({ ...session, ...spendingOf(counted) }))
       : [...Map.groupBy(all, ({ key }) => key)].map(([key, counted]) => ({ key, ...spendingOf(counted) }))
   const order = (a: UsageRow, b: UsageRow): number =>
     by === 'day' ? ((a.key ?? '') < (b.key ?? '') ? 1 : -1) : tokensIn(b.usage) - tokensIn(a.usage)

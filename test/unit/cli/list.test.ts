@@ -38,6 +38,15 @@ test('subagents are folded under their session, and a fork or an orphan has its 
   expect(jsonLines((await run(['list', '--json'])).stdout)).toHaveLength(5)
 })
 
+test('the subagents of a deleted session stay together, in the list and in the usage', async () => {
+  const { run, lines, ids } = homeOf(asSubagent(session('a', 2), 'gone'), asSubagent(session('b', 1), 'gone'))
+  expect(await lines()).toEqual([expect.stringMatching(/^gone +\(only its subagents\) +\/shop .* 2$/)])
+  expect(await ids('--subagents')).toEqual(['gone', 'a', 'b'])
+  expect(jsonLines((await run(['usage', '--json'])).stdout)).toMatchObject([
+    { key: 'gone', title: null, calls: 2 },
+  ])
+})
+
 test('no session is lost where parents run in a circle, and --health shows a refused subagent', async () => {
   const refused = session('bad', 2).append({ type: 'plugin/own', data: {} })
   const { ids } = homeOf(
