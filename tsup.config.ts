@@ -1,4 +1,6 @@
-import { defineConfig } from 'tsup'
+import { globSync, readFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { type Options, defineConfig } from 'tsup'
 
 /** The entries that other programs import, and that so need types. */
 const imported = {
@@ -9,6 +11,30 @@ const imported = {
   offline: 'src/offline/index.ts',
   builders: 'src/builders/index.ts',
   testing: 'src/testing/index.ts',
+}
+
+/**
+ * The exported page uses a small part of some large libraries. They are devDependencies, so the build copies that part
+ * and users install no more. This ends each file with the licences of what it has copied.
+ */
+const licences: NonNullable<Options['esbuildPlugins']>[number] = {
+  name: 'licences',
+  setup(build) {
+    build.initialOptions.metafile = true
+    build.onEnd(({ metafile, outputFiles = [] }) => {
+      for (const [path, { inputs }] of Object.entries(metafile?.outputs ?? {})) {
+        const folders = Object.keys(inputs).flatMap(
+          (input) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
+        )
+        const notices = [...new Set(folders)].map((folder) => {
+          const [name] = globSync('{LICENSE,license}*', { cwd: folder })
+          return `\n/*! ${basename(folder)}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}*/\n`
+        })
+        const file = outputFiles.find((each) => basename(each.path) === basename(path))
+        if (file && notices.length > 0) file.contents = Buffer.from(file.text + notices.join(''))
+      }
+    })
+  },
 }
 
 export default defineConfig([
@@ -22,6 +48,7 @@ export default defineConfig([
     format: 'esm',
     target: 'node22',
     removeNodeProtocol: false,
+    esbuildPlugins: [licences],
     // The other build writes this file at the same time.
     clean: ['!client.js'],
     dts: { entry: imported, compilerOptions: { ignoreDeprecations: '6.0' } },

@@ -1,5 +1,6 @@
 /** A message as a reader wants it: the same in every format, and with nothing but what is shown. */
 import type { Block, Message } from '../log/events.ts'
+import { asNumber } from '../log/json.ts'
 import { producerOf, toolResultOf } from '../log/messages.ts'
 
 export type Part =
@@ -7,7 +8,21 @@ export type Part =
   /** `arguments` is the model's raw JSON. */
   | { readonly type: 'tool-call'; readonly id: string; readonly name: string; readonly arguments: string }
   /** An image, a file, or a block that we do not know. A log holds no attachment's bytes. */
-  | { readonly type: 'attachment'; readonly kind: string; readonly name: string; readonly offloaded?: true }
+  | {
+      readonly type: 'attachment'
+      readonly kind: string
+      readonly name: string
+      readonly offloaded?: true
+      readonly image?: Image
+    }
+
+export interface Image {
+  /** The hash of its bytes, under which DSH stores it. */
+  readonly id: string
+  readonly mediaType: string
+  readonly width?: number
+  readonly height?: number
+}
 
 export interface Said {
   /** `context` is a user-role message that no person typed. */
@@ -56,11 +71,13 @@ function partOf(block: Block): Part {
       return { type: block.type, id: block.id, name: block.name, arguments: block.arguments }
     case 'image':
     case 'file': {
-      const name = block.attachment.name || block.attachment.mediaType || ''
+      const { attachmentId: id = '', name, mediaType = '', width, height } = block.attachment
+      const size = { width: asNumber(width) || undefined, height: asNumber(height) || undefined }
       return {
         type: 'attachment',
         kind: block.type,
-        name,
+        name: name || mediaType,
+        ...(block.type === 'image' && { image: { id, mediaType, ...size } }),
         ...(block.offloaded === true && { offloaded: true }),
       }
     }

@@ -1,5 +1,7 @@
 /** When the model had each message. The exported page draws "What the model saw" from this. */
+import { messageOf } from '../log/messages.ts'
 import type { TypedEvent } from '../log/typed.ts'
+import { bodyOf, omissionsOf } from '../recall/format/dropped-content.ts'
 import { isCopy } from '../recall/format/tombstone.ts'
 import type { Visibility } from '../recall/tree/visibility.ts'
 import { type SurfaceChange, derivesMessage } from '../surface-fold/surface.ts'
@@ -15,6 +17,8 @@ export interface Stay {
   readonly origin: number
   /** False for an empty message, which DSH does not send. */
   readonly isSent: boolean
+  /** What was dropped of the message during this stay: `output`, or the numbers of attachments, such as `0,2`. */
+  readonly omits?: string
 }
 
 /** For the seq of an entry and the index of one of its images: the seq at which DSH stopped sending that image. */
@@ -50,7 +54,10 @@ export class Stays {
     const entry = this.#rewrites.get(original) ?? original
     // People take a tombstone and the copies after it for one step, so the copies start when it does.
     const from = (isCopy(event) && this.#visibility.copyProgress?.tombstone.seq) || node.seq
-    this.#stays.set(node.seq, { entry, from, origin: node.origin, isSent: derivesMessage(node) })
+    const message = messageOf(event)
+    const omits = message && omissionsOf(bodyOf(message))
+    const isSent = derivesMessage(node)
+    this.#stays.set(node.seq, { entry, from, origin: node.origin, isSent, ...(omits && { omits }) })
   }
 
   #offload(nodeSeq: number, imageIndexes: readonly number[], at: number): void {

@@ -9,6 +9,7 @@ import { launchChromium } from '../support/browser/chromium.ts'
 import { collectErrors } from '../support/browser/page-errors.ts'
 import { dshRecall } from '../support/cli.ts'
 import { scratchHome } from '../support/home.ts'
+import { withImages } from '../support/images.ts'
 
 let browser
 beforeAll(async () => {
@@ -35,9 +36,11 @@ function long(turns) {
   return session
 }
 
-async function open(session, { args = [], hash = '', ...options } = {}) {
-  const { home, store } = scratchHome()
-  const [file, out] = [store(session), join(home, 'page.html')]
+async function open(session, { args = [], hash = '', sameImage = false, ...options } = {}) {
+  const { home, store, write } = scratchHome()
+  const { images, ...log } = withImages(session, sameImage)
+  for (const { path, bytes } of images) write(path, bytes)
+  const [file, out] = [store(log), join(home, 'page.html')]
   await dshRecall(['export', file, '--out', out, ...args])
   const page = await browser.newPage(options)
   const errors = collectErrors(page)
@@ -201,7 +204,7 @@ test('Markdown is rendered, HTML stays text, and the page loads nothing', async 
   const { page, requests, prompts, article } = await open(session)
   expect([await page.title(), ...(await prompts())]).toEqual([html, html])
   const prose = article(reply).locator('.body > .prose')
-  expect(await prose.locator('strong, a, td[align=right]').allTextContents()).toEqual(['bold', 'pixel', 'b'])
+  expect(await prose.locator('strong, a, td[style*=right]').allTextContents()).toEqual(['bold', 'pixel', 'b'])
   expect(await prose.innerText()).toContain('<img src=x onerror=')
   expect(await page.locator('img, main script').count()).toBe(0)
   expect(requests).toEqual([page.url()])
@@ -227,6 +230,102 @@ test('it fits a phone, follows the colour scheme, and prints tool calls whole', 
   const call = page.locator('article', { hasText: 'line199' })
   expect((await call.boundingBox()).height).toBeGreaterThan(200 * 15)
   expect(await call.innerText()).toContain(command)
+})
+
+test.for([
+  [4, []],
+  [0, []],
+  [4, ['--include-recalled']],
+])('at each step of a v%i log (%s), a part is dropped if it was then', async ([version, args]) => {
+  const session = story(version).turn('look', { images: 2, tools: [{ output: 'once' }, { output: 'gone' }] })
+  const [once, gone] = session.events.filter(({ type }) => type === 'tool/result').map(({ seq }) => seq)
+  session.drop(once).turn('b').drop(gone).drop('look', { attachment: 1 }).turn('c').putBack(once).turn('d')
+  const { page, file } = await open(session, { args })
+  const isAsked = args.length > 0
+  expect((await page.locator('main').innerText()).includes('removed this output')).toBe(!isAsked)
+  expect((await page.content()).includes('gone')).toBe(isAsked)
+  const { moments } = JSON.parse(await page.locator('#data').textContent())
+  const seen = new Set()
+  for (const [index, moment] of moments.entries()) {
+    await page.evaluate((hash) => (location.hash = hash), `#at=${moment}`)
+    await expect.poll(() => page.getByRole('slider').inputValue()).toBe(String(index))
+    const { messages } = await replayLog(file, { at: (moments[index + 1] ?? Infinity) - 1 })
+    const [shown, had] = [await page.locator('main').innerText(), JSON.stringify(messages)]
+    const lines = (text) => text.match(/\[The user removed (?:this output|an attachment)/g) ?? []
+    expect(lines(shown), `at ${moment}`).toEqual(lines(had))
+    expect(shown.includes('had the output here')).toBe(!isAsked && had.includes('"gone"'))
+    expect(await page.locator('.steps output').textContent()).toContain(` ${messages.length} message`)
+    seen.add(lines(had).length)
+  }
+  expect(seen).toEqual(new Set([0, 1, 2, 3]))
+})
+
+test('an image is drawn wherever it is, though the file has it once', async () => {
+  const session = story().turn('a', { images: 1 }).turn('b', { images: 1 })
+  const { page } = await open(session, { sameImage: true })
+  const widths = () => page.evaluate(() => Array.from(document.images, (image) => image.naturalWidth))
+  await expect.poll(widths).toEqual([1, 1])
+})
+
+test('search steps through matches, counts no hidden text, and leaves the keyboard at the match', async () => {
+  const session = eventful().turn('pear, pear', { reply: 'a **pe**ar then' })
+  const { page } = await open(
+    session
+      .turn('x', { tools: [{ output: 'pear' }] })
+      .turn('y')
+      .recall('y'),
+  )
+  const [search, status] = [page.getByRole('searchbox'), page.locator('search output')]
+  for (const hidden of ['no longer sent', await page.locator('main .for-model p').first().textContent()]) {
+    await search.fill(hidden)
+    expect(await status.textContent()).toBe('0 found')
+  }
+  await search.fill('pear')
+  const steps = []
+  for (let step = 0; step < 5; step++) {
+    const offset = await page.evaluate(() => [...CSS.highlights.get('current')][0].startOffset)
+    steps.push(`${await status.textContent()} at ${offset}`)
+    await page.keyboard.press('Enter')
+  }
+  expect(steps).toEqual(['1 of 4 at 0', '2 of 4 at 6', '3 of 4 at 0', '4 of 4 at 0', '1 of 4 at 0'])
+  for (const key of ['Escape', 'Tab']) await page.keyboard.press(key)
+  const focused = () => page.evaluate(() => document.activeElement.closest('article')?.id)
+  const reply = await page.locator('article', { hasText: 'a pear then' }).getAttribute('id')
+  expect([await focused(), await search.inputValue()]).toEqual([reply, 'pear'])
+  await page.keyboard.press('Enter')
+  expect([await focused(), page.url()]).toEqual([reply, expect.stringContaining('#at=')])
+})
+
+test('a link to a result or to its call arrives unfolded', async () => {
+  const session = story().turn('a', { tools: [{ input: { command: 'ls -l' }, output: 'listing' }] })
+  const { seq } = session.events.find(({ type }) => type === 'tool/result')
+  const { page, link } = await open(session, { hash: `#m${seq}` })
+  const shown = () => Promise.all(['.tool .text', '.call'].map((each) => page.locator(each).isVisible()))
+  expect(await shown()).toEqual([true, false])
+  await link('bash ls -l').click()
+  expect(await shown()).toEqual([true, true])
+})
+
+test('a phone shows the whole mark of a failure, and print breaks no number', async () => {
+  const row = (cell) => `|${Array(4).fill(cell).join('|')}|`
+  const reply = `|h|h${row('h')}\n|-|-${row('-')}\n|${'path/'.repeat(40)}|${'some words '.repeat(40)}${row('1,234,567.89')}`
+  const tools = [{ name: `mcp__${'long'.repeat(20)}`, isError: true }, { output: 'no\n[exit code: 127]' }]
+  const { page } = await open(story().turn('a', { tools, reply }), { viewport: { width: 340, height: 700 } })
+  const isWhole = (mark) =>
+    mark.getBoundingClientRect().right <= mark.parentElement.getBoundingClientRect().right
+  const marks = await page.locator('header .error').all()
+  expect(await Promise.all(marks.map((mark) => mark.evaluate(isWhole)))).toEqual([true, true])
+  await page.setViewportSize({ width: 700, height: 1000 })
+  await page.emulateMedia({ media: 'print' })
+  const lineCount = await page.locator('td:last-child').evaluate((cell) => {
+    const range = new Range()
+    range.selectNodeContents(cell)
+    return range.getClientRects().length
+  })
+  expect([lineCount, await page.evaluate(() => document.documentElement.scrollWidth <= 700)]).toEqual([
+    1,
+    true,
+  ])
 })
 
 test('an empty session has a page too', async () => {

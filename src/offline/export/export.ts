@@ -3,7 +3,7 @@ import type { HomeOptions, LocatedLog } from '../home/locate.ts'
 import type { Reading } from '../read/reading.ts'
 import { type ExportChoices, prepare } from './exported.ts'
 
-/** The page's writer brings a Markdown parser, which no other command should wait for. */
+/** The page's writer brings libraries for Markdown, maths and code, which no other command should wait for. */
 const WRITERS = {
   md: async () => (await import('./markdown.ts')).toMarkdown,
   json: async () => (await import('./json.ts')).toJson,
@@ -32,5 +32,6 @@ export async function exportLog(name: string | LocatedLog, options: ExportOption
   const { conversation, ...reading } = await readConversation(name, options)
   // Only the page has a place for what the model alone was given.
   const exported = prepare(conversation, reading.problems, options, options.format === 'html')
-  return { ...reading, text: write(exported), masked: exported.masked, isIncomplete: exported.isIncomplete }
+  const text = await write(exported, reading.log, options)
+  return { ...reading, text, masked: exported.masked, isIncomplete: exported.isIncomplete }
 }

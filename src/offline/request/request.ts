@@ -1,9 +1,8 @@
-import { basename, dirname } from 'node:path'
 import type { Message } from '../../log/events.ts'
 import type { JsonObject } from '../../log/json.ts'
 import { toolCallsOf } from '../../log/messages.ts'
-import { rootOf } from '../../log/store/home.ts'
 import { deriveMessages } from '../../surface-fold/surface.ts'
+import { homeOfImages } from '../home/images.ts'
 import type { LocatedLog } from '../home/locate.ts'
 import type { Reading } from '../read/reading.ts'
 import type { ReplayOptions } from '../read/replay.ts'
@@ -36,7 +35,7 @@ export async function replayRequest(
   name: string | LocatedLog,
   options: RequestOptions,
 ): Promise<ModelRequest> {
-  const { at = Infinity, format, home } = options
+  const { at = Infinity, format } = options
   const headers = new RequestHeaders()
   let isPast = false
   let reply: LoggedRequest['reply']
@@ -47,7 +46,7 @@ export async function replayRequest(
     if (event.seq <= at || (!isPast && event.type !== 'developer/message')) headers.accept(event)
   })
   const messages = deriveMessages({ nodes })
-  const attachments = new Attachments(homeAround(reading.log) ?? dirname(rootOf(home)))
+  const attachments = new Attachments(homeOfImages(reading.log, options))
   const body = headers.header && WRITERS[format](messages, headers.header, headers, attachments)
   const provider = headers.header?.config.provider
   const ofDialect =
@@ -60,12 +59,6 @@ export async function replayRequest(
     body: body && Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)),
     caveats: [...ofDialect, ...attachments.caveats, ...unansweredIn(messages)],
   }
-}
-
-/** A log that is named by its path may lie in another home than the default one. */
-function homeAround({ session }: LocatedLog): string | undefined {
-  const root = session && dirname(dirname(session.folder))
-  return session?.home ?? (root !== undefined && basename(root) === 'sessions' ? dirname(root) : undefined)
 }
 
 function unansweredIn(messages: readonly Message[]): string[] {

@@ -1,9 +1,11 @@
 /** Hiding credentials in what people are shown. Text is masked before it is cut or escaped, which could disguise them. */
 import { isList, isObject } from '../../log/json.ts'
+import { countBelow } from '../../recall/tree/spans.ts'
 import { type Credential, cutCredentialIn } from '../../repair/secrets/credentials.ts'
 import { type FoundSecret, type SecretPart, partsOfFound } from '../../repair/secrets/parts.ts'
 import { Secret } from '../../repair/secrets/secret.ts'
 import { credentialsIn } from './detector.ts'
+import { TERMINAL_ESCAPE } from './escapes.ts'
 import { idOf, maskOf } from './names.ts'
 
 /** A credential that overlaps an excerpt lies within this distance of it. */
@@ -11,6 +13,10 @@ const LONGEST_CREDENTIAL = 20_000
 const LONGEST_CUT = 100
 /** Each one that is remembered makes the search of later text a little slower. */
 const MOST_REMEMBERED = 32
+/** What can stand inside a credential unseen: a terminal's code, also as JSON spells it, or Markdown's backslash. */
+const UNSEEN = new RegExp(String.raw`${TERMINAL_ESCAPE.source}|\\u001b\[[\d;]*[mK]|\\(?=[_-])`, 'g')
+// oxlint-disable-next-line no-control-regex
+const COLOUR = /\x1b\[[\d;]*m/g
 
 export class Masker {
   /** The credentials that have been masked, by the ids that a scan gives them. */
@@ -68,6 +74,14 @@ export class Masker {
 
   /** In the order of the text. Some may overlap. */
   #find(text: string): Credential[] {
+    const seen = text.replace(UNSEEN, '')
+    if (seen.length === text.length) return this.#findPlain(text)
+    // `grep` colours the part of a key that it matched. A code may also hold a credential, in a link's address.
+    const across = placedIn(text, this.#findPlain(seen))
+    return [...across, ...this.#findPlain(text)].sort((a, b) => a.start - b.start)
+  }
+
+  #findPlain(text: string): Credential[] {
     const whole = credentialsIn(text)
     for (const { kind, start, end, setting } of whole)
       this.#learn({ kind, value: text.slice(start, end), setting })
@@ -105,8 +119,10 @@ export class Masker {
     let maskedUpTo = -1
     for (const { kind, start, end } of credentials) {
       if (start >= maskedUpTo) {
-        const value = text.slice(start, end)
-        masked += text.slice(Math.max(from, maskedUpTo), start) + maskOf(kind, value)
+        const value = text.slice(start, end).replace(UNSEEN, '')
+        // The last of these may be the one that ends a colour.
+        const colours = text.slice(start, end).match(COLOUR)?.join('') ?? ''
+        masked += text.slice(Math.max(from, maskedUpTo), start) + maskOf(kind, value) + colours
         ids.add(this.#idOf(kind, value))
       }
       maskedUpTo = Math.max(maskedUpTo, end)
@@ -119,6 +135,22 @@ export class Masker {
     const whole = this.#firstValues.find((each) => each !== value && each.startsWith(value))
     return this.#idsByValue.get(whole ?? value) ?? idOf({ kind, value })
   }
+}
+
+/** Takes credentials that were found in the text without its unseen parts, and gives their places in the text itself. */
+function placedIn(text: string, credentials: readonly Credential[]): Credential[] {
+  if (credentials.length === 0) return []
+  let skipped = 0
+  const gaps = Array.from(text.matchAll(UNSEEN), ({ index, 0: { length } }) => {
+    skipped += length
+    return { seq: index + length - skipped, skipped }
+  })
+  const placeOf = (offset: number): number => offset + (gaps[countBelow(gaps, offset + 1) - 1]?.skipped ?? 0)
+  return credentials.map(({ kind, start, end }) => ({
+    kind,
+    start: placeOf(start),
+    end: placeOf(end - 1) + 1,
+  }))
 }
 
 /** Text that was shortened before it reached us, such as a value quoted in an error. */

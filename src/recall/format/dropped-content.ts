@@ -3,8 +3,8 @@ import type { Block, BlockOf, Message } from '../../log/content.ts'
 import { toolResultOf } from '../../log/messages.ts'
 
 // Stored logs are read by these strings, so they never change.
-const OUTPUT_LINE = '[The user removed this output from the conversation.]'
-const ATTACHMENT_LINE = '[The user removed an attachment from the conversation.]'
+export const OUTPUT_LINE = '[The user removed this output from the conversation.]'
+export const ATTACHMENT_LINE = '[The user removed an attachment from the conversation.]'
 
 /** What is dropped of one message. */
 export interface DroppedOfMessage {

@@ -13,9 +13,11 @@ import { gistOf } from '../../../conversation/parts.ts'
 import { count, timeOf } from '../../words.ts'
 import { type Passage, headingOf } from '../../../conversation/reading-order.ts'
 import { isContext } from '../exported.ts'
-import { type Markup, markup } from './markup.ts'
+import { type MadeCall, callsByResult, failureOf, subjectOf } from './calls.ts'
+import type { Images } from './images.ts'
+import { type Markup, folded, markup, note, startOf } from './markup.ts'
 import type { Branch, Outline } from '../../../conversation/outline.ts'
-import { folded, partsMarkup } from './parts.ts'
+import { Bodies } from './parts.ts'
 
 const FATES: Partial<Record<ChangeKind, string>> = { edit: 'Edited away', cut: 'Cut out', drop: 'Dropped' }
 
@@ -28,14 +30,14 @@ export function toneOf(passage: Passage): string {
 export class Articles {
   readonly #conversation: Conversation
   readonly #outline: Outline
-  /** By call id. */
-  readonly #tools = new Map<string | undefined, string>()
+  readonly #bodies: Bodies
+  readonly #calls: ReadonlyMap<number, MadeCall>
 
-  constructor(conversation: Conversation, outline: Outline) {
+  constructor(conversation: Conversation, outline: Outline, images: Images) {
     this.#conversation = conversation
     this.#outline = outline
-    for (const part of conversation.entries.flatMap(({ said }) => said?.parts ?? []))
-      if (part.type === 'tool-call') this.#tools.set(part.id, part.name)
+    this.#bodies = new Bodies(conversation, images)
+    this.#calls = callsByResult(conversation.entries)
   }
 
   /** Articles outside the current conversation start hidden, so the page also reads rightly with scripts off. */
@@ -45,12 +47,14 @@ export class Articles {
     const isShown = visible && this.#outline.passages.has(passage)
     const branch = this.#outline.branches.get(seq)
     const title = isEnd ? `Turn ${describeEnding({ reason: passage.reason })}` : headingOf(passage)
+    const failure = !isEnd && passage.said && failureOf(passage.said, this.#calls.get(seq))
     const head = [
+      failure && markup`<b class="error">${failure}</b>`,
       branch && branch.siblings.length > 1 && attemptsMarkup(branch),
       !visible && (isEnd || !isMarker(passage)) && markup`<b class="removed">${this.#fateOf(seq)}</b>`,
       !isEnd &&
         passage.dropped &&
-        markup`<b class="removed">${passage.dropped.output ? 'Output' : 'Attachment'} dropped</b>`,
+        markup`<b class="removed for-people">${passage.dropped.output ? 'Output' : 'Attachment'} dropped</b>`,
       markup`<span class="source">${!isEnd && this.#sourceOf(passage)}</span>`,
       markup`<span class="links"><a class="moment" href="#at=${seq}">What the model saw</a>`,
       markup`<a class="place" href="#m${seq}" title="Link to this message"><time>${timeOf(time, 'utc')}</time> #${seq}</a></span>`,
@@ -67,18 +71,20 @@ export class Articles {
     return FATES[kind] ?? 'Recalled'
   }
 
-  #sourceOf({ kind, role, said, replaces }: Entry): Markup {
-    if (kind === 'rewrite' && role === 'tool') return markup`shortened by DSH`
+  #sourceOf({ seq, kind, role, said, replaces }: Entry): Markup {
     if (replaces && kind !== 'rewrite')
       return markup`by ${replaces.writer === 'dsh' ? 'DSH' : replaces.writer}`
-    const from = role === 'tool' ? this.#tools.get(said?.from) : said?.from
-    return markup`${from}${said?.isError && markup` <b class="error">failed</b>`}`
+    if (role !== 'tool') return markup`${said?.from}`
+    const call = this.#calls.get(seq)
+    const link =
+      call &&
+      markup`<a href="#m${call.seq}" title="Go to the call">${call.name} <code>${startOf(subjectOf(call))}</code></a>`
+    return markup`${kind === 'rewrite' && 'shortened by DSH '}${link}`
   }
 
   #bodyOf(entry: Entry): Markup {
-    const { seq, kind, role, said, replaces } = entry
-    const offloads = this.#conversation.offloads.get(seq)
-    const parts = said && partsMarkup(said.parts, role === 'assistant' || kind === 'compaction', offloads)
+    const { kind, role, said, replaces } = entry
+    const parts = said && this.#bodies.of(entry, said)
     if (isMarker(entry))
       return markup`${this.#explain(entry)}<div class="for-model">${forModel(entry, parts)}</div>`
     if (!parts && isContext(entry))
@@ -86,9 +92,7 @@ export class Articles {
     if (!parts) return note('It was removed later, and is left out of this export.')
     if (kind === 'compaction')
       return markup`${note(`From here on, the model has a summary in place of ${count(replaces?.count ?? 0, 'earlier message')}.`)}${folded('Summary', parts)}`
-    return role === 'user' || role === 'assistant'
-      ? parts
-      : folded(role === 'tool' ? 'Output' : 'Text', parts, gistOf(said))
+    return role === 'context' || role === 'system' ? folded('Text', parts, gistOf(said)) : parts
   }
 
   #explain({ seq, kind, parts }: Entry): Markup {
@@ -121,8 +125,4 @@ function attemptsMarkup({ siblings, index, turns }: Branch): Markup {
     markup`<a rel="${rel}" role="link" aria-label="${label}" ${to === undefined ? markup`aria-disabled="true"` : markup`href="#m${to}"`}>${sign}</a>`
   const list = markup`<details><summary>${index + 1} / ${siblings.length}</summary><ol></ol><span class="length" hidden>${count(turns, 'turn')}</span></details>`
   return markup`<div class="attempts">${arrow(siblings[index - 1], 'prev', 'Previous attempt', '‹')}${list}${arrow(siblings[index + 1], 'next', 'Next attempt', '›')}</div>`
-}
-
-function note(text: string): Markup {
-  return markup`<p class="note">${text}</p>`
 }

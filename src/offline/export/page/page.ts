@@ -1,9 +1,11 @@
 /** One page that loads nothing, with two views: the conversation, and what the model had at any moment. */
 import { createHash } from 'node:crypto'
 import type { Conversation } from '../../../conversation/conversation.ts'
+import type { HomeOptions, LocatedLog } from '../../home/locate.ts'
 import { count, timeOf } from '../../words.ts'
 import { type Exported, INCOMPLETE, describeMasked } from '../exported.ts'
 import { Articles } from './entry.ts'
+import { Images } from './images.ts'
 import { Markup, markup } from './markup.ts'
 import { type Outline, outlineOf } from '../../../conversation/outline.ts'
 import { runPage } from './script.ts'
@@ -16,10 +18,18 @@ const SCRIPT = `(${runPage.toString()})(${makeViews.toString()}, ${startSearch.t
 
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`
 
-/** Whatever a log holds, the page runs our one script and loads nothing. */
-const POLICY = `default-src 'none'; base-uri 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}`
+/** Whatever a log holds, the page runs our one script and loads nothing. Formulas and colours need `style` attributes. */
+const POLICY = `default-src 'none'; base-uri 'none'; img-src data:; style-src ${hashOf(STYLE)}; style-src-attr 'unsafe-inline'; script-src ${hashOf(SCRIPT)}`
 
-export function* toPage(conversation: Exported): Generator<string> {
+export async function toPage(
+  conversation: Exported,
+  log: LocatedLog,
+  options: HomeOptions,
+): Promise<Iterable<string>> {
+  return pageOf(conversation, await Images.of(conversation.entries, log, options))
+}
+
+function* pageOf(conversation: Exported, images: Images): Generator<string> {
   const { header, entries } = conversation
   const title = conversation.title ?? header.id
   const outline = outlineOf(conversation)
@@ -54,7 +64,7 @@ ${conversation.isIncomplete && markup`<p class="error" role="alert"><b>${INCOMPL
 ${entries.length === 0 && markup`<p class="note">This session has no messages.</p>`}
 <div id="articles">
 `.text
-  const articles = new Articles(conversation, outline)
+  const articles = new Articles(conversation, outline, images)
   for (const passage of passages) yield articles.of(passage).text
   yield markup`</div>
 </main>
@@ -72,7 +82,9 @@ function dataOf({ stays, offloads }: Conversation, { passages, branches }: Outli
     moments: [...new Set([...stays.map(({ from }) => from), ...offloadSeqs])].sort((a, b) => a - b),
     stays: stays
       .toSorted((a, b) => a.origin - b.origin)
-      .map(({ entry, from, until = null, isSent }) => [entry, from, until, isSent]),
+      .map(({ entry, from, until = null, isSent, omits }) =>
+        omits ? [entry, from, until, isSent, omits] : [entry, from, until, isSent],
+      ),
     passages: Array.from(passages, ([{ seq }, prompt]) => [seq, prompt]),
     branches: Array.from(branches.values(), ({ seq, parent, isDefault }) => [seq, parent, isDefault]),
   }

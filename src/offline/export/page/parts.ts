@@ -1,52 +1,79 @@
 /** The body of a message in the page. */
-import { isObject } from '../../../log/json.ts'
-import { parseJson } from '../../../log/limits.ts'
-import { type Part, describeAttachment } from '../../../conversation/parts.ts'
-import { type Markup, markup } from './markup.ts'
+import type { Conversation, Entry } from '../../../conversation/conversation.ts'
+import { type Part, type Said, describeAttachment, gistOf } from '../../../conversation/parts.ts'
+import { ATTACHMENT_LINE, OUTPUT_LINE } from '../../../recall/format/dropped-content.ts'
+import { callMarkup, outputMarkup } from './calls.ts'
+import { Highlighter } from './code.ts'
+import type { Images } from './images.ts'
+import { type Markup, folded, markup, note } from './markup.ts'
 import { richText } from './rich-text.ts'
 
-const GIST_LENGTH = 160
+export class Bodies {
+  readonly #conversation: Conversation
+  readonly #images: Images
+  /** Each has a share of its own, so that the many files which a session reads leave colour for its replies. */
+  readonly #highlighters = { replies: new Highlighter(), tools: new Highlighter() }
+  /** The seqs of the messages of which a part is dropped, or once was. */
+  readonly #everDropped: ReadonlySet<number>
 
-/** `offloads` has, by index among the images, the seq at which DSH stopped sending one. */
-export function partsMarkup(
-  parts: readonly Part[],
-  isByModel: boolean,
-  offloads: ReadonlyMap<number, number> | undefined,
-): Markup {
-  let image = 0
-  const markupOf = (part: Part): Markup => {
+  constructor(conversation: Conversation, images: Images) {
+    this.#conversation = conversation
+    this.#images = images
+    this.#everDropped = new Set(conversation.stays.flatMap(({ entry, omits }) => (omits ? entry : [])))
+  }
+
+  of(entry: Entry, said: Said): Markup {
+    const { seq, role, dropped } = entry
+    const isDroppable = dropped !== undefined || this.#everDropped.has(seq)
+    const offloads = this.#conversation.offloads.get(seq)
+    let [image, slot] = [0, 0]
+    const parts = said.parts.map((part) => {
+      const offloadedAt = part.type === 'attachment' && part.kind === 'image' && offloads?.get(image++)
+      const shown = markup`${this.#markupOf(part, entry, offloadedAt || undefined)}\n`
+      if (!isDroppable) return shown
+      if (part.type === 'attachment') return droppable(slot++, ATTACHMENT_LINE, shown)
+      return part.type === 'text' && part.text === ATTACHMENT_LINE
+        ? droppable(slot++, ATTACHMENT_LINE)
+        : shown
+    })
+    if (role !== 'tool') return markup`${parts}`
+    if (dropped?.output && !this.#conversation.includesRecalled) return droppable('output', OUTPUT_LINE)
+    const output = folded('Output', markup`${parts}`, gistOf(said))
+    return isDroppable ? droppable('output', OUTPUT_LINE, output) : output
+  }
+
+  #markupOf(part: Part, { role, kind }: Entry, offloadedAt: number | undefined): Markup {
     switch (part.type) {
       case 'text':
-        return isByModel ? prose(part.text) : markup`<p class="text" dir="auto">${part.text}</p>`
+        if (role === 'assistant' || kind === 'compaction') return this.#prose(part.text)
+        return markup`<p class="text" dir="auto">${role === 'tool' ? outputMarkup(part.text, this.#highlighters.tools) : part.text}</p>`
       case 'reasoning':
-        return folded('Thinking', prose(part.text))
+        return folded('Thinking', this.#prose(part.text))
       case 'tool-call':
-        return callMarkup(part.name, part.arguments)
+        return callMarkup(part, this.#highlighters.tools)
       case 'attachment': {
-        const from = part.kind === 'image' ? offloads?.get(image++) : undefined
-        const later = from !== undefined && markup`<span data-from="${from}" hidden>, no longer sent</span>`
-        return markup`<p class="attachment">${describeAttachment(part)}${later}</p>`
+        const label = describeAttachment(part)
+        const image = part.image && this.#images.markupOf(part.image, label)
+        const later = offloadedAt && markup`<span data-from="${offloadedAt}" hidden>, no longer sent</span>`
+        const name = markup`<p class="attachment">${label}${typeof image === 'string' && ` (${image})`}${later}</p>`
+        return typeof image === 'object' ? markup`<figure>${image}${name}</figure>` : name
       }
     }
   }
-  return markup`${parts.map(markupOf)}`
+
+  #prose(text: string): Markup {
+    return markup`<div class="prose" dir="auto">${richText(text, this.#highlighters.replies)}</div>`
+  }
 }
 
-export function folded(label: string, content: Markup, gist = ''): Markup {
-  const start = gist.slice(0, GIST_LENGTH).toWellFormed()
-  return markup`<details><summary>${label}<span class="gist" data-gist="${start}"></span></summary>${content}</details>`
-}
-
-function prose(text: string): Markup {
-  return markup`<div class="prose" dir="auto">${richText(text)}</div>`
-}
-
-/** Each argument as it reads, and not as JSON spells it. */
-function callMarkup(name: string, json: string): Markup {
-  const input = parseJson(json)
-  const pairs = Object.entries(isObject(input) ? input : { arguments: json }).map(
-    ([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value, null, 2)] as const,
-  )
-  const rows = pairs.map(([key, text]) => markup`<dt>${key}</dt> <dd>${text}</dd> `)
-  return folded(`Calls ${name}`, markup`<dl class="call">${rows}</dl>`, pairs[0]?.[1])
+/**
+ * An output, or the attachment with this number. At each moment the model had either the part or `line`, and the script
+ * shows the one that it had. Without `whole`, the part is dropped now and must not be in the page.
+ */
+function droppable(name: 'output' | number, line: string, whole?: Markup): Markup {
+  const what = name === 'output' ? 'the output' : 'an attachment'
+  const had =
+    whole ??
+    markup`<p class="text for-people">${line}</p><div class="for-model">${note(`The model had ${what} here. It was dropped later, and is left out of this export.`)}</div>`
+  return markup`<div data-part="${name}"><div>${had}</div><p class="text" hidden>${line}</p></div>`
 }

@@ -12,6 +12,12 @@ export function runPage(
   const find = <Found extends HTMLElement>(selector: string): Found =>
     document.querySelector(selector) as Found
   const data: PageData = JSON.parse(find('#data').textContent)
+  // The file holds each image once, however many messages have it.
+  const sources = new Map<string | undefined, string>()
+  for (const image of document.images) {
+    if (image.hasAttribute('src')) sources.set(image.dataset.image, image.src)
+    else image.src = sources.get(image.dataset.image) ?? ''
+  }
   const views = makeViews(data)
   const slider = find<HTMLInputElement>('[type=range]')
   let marked: HTMLElement | undefined
@@ -30,9 +36,15 @@ export function runPage(
     find<HTMLAnchorElement>('[data-view=conversation]').hash =
       marked && views.conversation.includes(marked) ? marked.id : ''
   }
+  /** A link to a result or a call is meant for what is in it. A reply's thinking stays folded. */
+  const unfold = (): void => {
+    for (const fold of marked?.querySelectorAll('.body details') ?? [])
+      if (!fold.matches('.assistant details:has(> .prose)')) fold.setAttribute('open', '')
+  }
   const arrive = (hash?: string): void => {
     show(hash)
     searchAgain()
+    if (location.hash === `#${marked?.id}` && !hash) unfold()
     if (marked) marked.scrollIntoView()
     else scrollTo(0, 0)
   }
@@ -73,6 +85,7 @@ export function runPage(
 
   document.addEventListener('click', (event) => {
     const target = event.target as HTMLElement
+    if (target.matches('img')) target.classList.toggle('large')
     const attempt = target.closest('.attempts')?.closest('article')
     if (attempt && target.matches('summary')) listAttempts(attempt)
     const link = target.closest<HTMLAnchorElement>('a[href^="#"], a[data-view]')
@@ -80,8 +93,12 @@ export function runPage(
     event.preventDefault()
     keepPlace()
     history.pushState(null, '', link.hash || '#')
-    if (attempt) switchAttempt(link, attempt)
-    else arrive()
+    if (attempt) return switchAttempt(link, attempt)
+    arrive()
+    // The keyboard goes on from where the link led. The link itself may no longer be in the page.
+    if (!marked || link.closest('nav')) return
+    marked.tabIndex = -1
+    marked.focus({ preventScroll: true })
   })
   addEventListener('scrollend', keepPlace)
   addEventListener('popstate', resume)

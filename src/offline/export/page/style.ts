@@ -10,6 +10,8 @@ export const STYLE = `
   --accent: light-dark(#2b5fd9, #82a8ff);
   --alarm: light-dark(#c03329, #ff8d80);
   --held: light-dark(#cfe0ff, #2c3f66);
+  --green: light-dark(#1a7338, #7ddb9b);
+  --shade: color-mix(in srgb, var(--rule) 40%, transparent);
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
   overflow-y: scroll;
 }
@@ -32,6 +34,7 @@ h1 { margin: 1.2rem 0 0; font-size: 1.5rem; line-height: 1.25; letter-spacing: -
 footer { padding-top: 1.5rem; }
 a { color: var(--accent); }
 ::highlight(found) { background: #ffd84d; color: #1d2026; }
+::highlight(current) { background: #ff9632; color: #1d2026; }
 
 nav { position: sticky; top: 0; z-index: 2; display: flex; flex-wrap: wrap; gap: 0.5rem 1.5rem; padding: 0.6rem 0;
   border-bottom: 1px solid var(--rule); background: var(--page); font-size: 0.85rem; }
@@ -82,12 +85,13 @@ header h2 { margin: 0; color: var(--tone); font-size: 0.85rem; }
 header a { color: inherit; text-decoration: none; white-space: nowrap; }
 header a[href]:hover { color: var(--accent); text-decoration: underline; }
 .links { margin-left: auto; white-space: nowrap; }
+.source code { font-size: 0.75rem; }
 .source { flex: 1 1 3rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .moment { margin-right: 0.6rem; text-decoration: underline dotted; }
 .place { font-variant-numeric: tabular-nums; }
 .removed, .error { color: var(--alarm); }
 .model .removed::after { content: ' later'; }
-body:not(.conversation) :is(.moment, .attempts), body:not(.model) :is(.for-model, [data-from]) { display: none; }
+body:not(.conversation) :is(.moment, .attempts), body:not(.model) .for-model, .model .for-people { display: none; }
 .attempts { display: flex; align-items: baseline; color: var(--ink); font-variant-numeric: tabular-nums; }
 .attempts > a { padding: 0 0.55rem; font-size: 1.1rem; line-height: 1.3; }
 .attempts [aria-disabled] { opacity: 0.3; }
@@ -96,17 +100,53 @@ body:not(.conversation) :is(.moment, .attempts), body:not(.model) :is(.for-model
   overflow: auto; border: 1px solid var(--rule); border-radius: 8px; background: var(--card); box-shadow: 0 4px 16px #0003; }
 .attempts li a { display: block; padding: 0.25rem 0; overflow: hidden; text-overflow: ellipsis; }
 
-.body > *, .for-model p, .body details > :not(summary) { margin: 0.2rem 0 0; }
+.body > *, :is(.for-model, [data-part]) p, .body details > :not(summary) { margin: 0.2rem 0 0; }
 .body summary { overflow: hidden; color: var(--faint); font-size: 0.85rem; text-overflow: ellipsis; white-space: nowrap; cursor: pointer; }
 details:not([open]) .gist::after { content: ' ' attr(data-gist); font: 0.8rem var(--mono); }
 .text, dd, pre { white-space: pre-wrap; }
-code, .call, :is(.tool, .for-model) .text { font: 0.8rem/1.5 var(--mono); }
-pre, .call, .tool .text { padding: 0.4rem 0.6rem; border-radius: 6px; background: color-mix(in srgb, var(--rule) 40%, transparent); }
+code, .call, .diff, :is(.tool, .for-model) .text { font: 0.8rem/1.5 var(--mono); }
+pre, .call, .tool .text { padding: 0.4rem 0.6rem; border-radius: 6px; background: var(--shade); }
 dt, .note { color: var(--faint); }
 dd { margin-left: 1rem; }
 .note { font-size: 0.85rem; }
 .attachment { width: fit-content; padding: 0 0.6rem; border: 1px solid var(--rule); border-radius: 1rem; font-size: 0.8rem; }
-.prose { overflow-x: auto; }
+.body figure { display: inline-block; max-width: 100%; margin: 0.3rem 0.5rem 0 0; vertical-align: top; }
+figure .attachment { margin: 0; padding: 0; border: 0; color: var(--faint); }
+img { display: block; max-width: 100%; height: auto; max-height: 18rem; object-fit: scale-down; object-position: left; cursor: zoom-in; }
+img.large { max-height: none; cursor: zoom-out; }
+
+.plus { color: var(--green); }
+.minus { color: var(--alarm); }
+.diff { padding-inline: 0; }
+.diff > * { display: block; padding: 0 0.6rem 0 calc(0.6rem + 2ch); text-decoration: none; }
+.diff > ::before { float: left; margin-left: -2ch; }
+.diff ins, .hljs-addition { background: color-mix(in srgb, var(--green) 16%, transparent); }
+.diff del, .hljs-deletion { background: color-mix(in srgb, var(--alarm) 14%, transparent); }
+.diff ins::before { content: '+'; color: var(--green); }
+.diff del::before { content: '−'; color: var(--alarm); }
+.hljs-keyword, .hljs-type, .hljs-name, .hljs-selector-tag { color: light-dark(#b3266b, #ff9bc5); }
+.hljs-string, .hljs-regexp { color: var(--green); }
+.hljs-number, .hljs-literal, .hljs-attr, .hljs-attribute, .hljs-variable, .hljs-symbol { color: var(--accent); }
+.hljs-title, .hljs-section, .hljs-built_in, .hljs-selector-class { color: light-dark(#7443d0, #c4abff); }
+.hljs-comment, .hljs-meta, .dim { color: var(--faint); }
+.hljs-subst { color: var(--ink); }
+/* A terminal's colours are made for a black screen. Each keeps its hue, and gets a lightness that can be read here. */
+.fg { color: light-dark(oklch(from var(--fg) min(l, 0.52) c h), oklch(from var(--fg) max(l, 0.75) c h)); }
+.bg { background: rgb(from var(--bg) r g b / 0.25); }
+.bold { font-weight: 700; }
+.italic { font-style: italic; }
+.underline { text-decoration: underline; }
+.strikethrough { text-decoration: line-through; }
+
+.prose, .wide { overflow: auto hidden; }
+.prose :not(pre) > code { padding: 0.1em 0.3em; border-radius: 4px; background: var(--shade); }
+.file { color: var(--accent); text-decoration: underline dotted; cursor: help; }
+.task { list-style: none; }
+.task input { margin: 0 0.45em 0 -1.3em; vertical-align: -0.1em; }
+math { font-family: 'Cambria Math', 'STIX Two Math', 'Noto Sans Math', math; font-size: 1.1em; overflow-wrap: normal; }
+.wide > math { padding-block: 0.3em; }
+.tml-left { text-align: left; text-align: -webkit-left; }
+.tml-right { text-align: right; text-align: -webkit-right; }
 .prose > * { margin: 0.5rem 0 0; }
 .prose > :first-child { margin-top: 0; }
 .prose :is(h1, h2, h3, h4) { font-size: 1.05rem; }
@@ -123,8 +163,12 @@ dd { margin-left: 1rem; }
   article.marked { outline: none; }
   summary { list-style: none; }
   article header, summary { break-after: avoid; }
-  .prose { overflow: visible; }
-  .prose table { overflow-wrap: anywhere; }
+  .prose, .wide { overflow: visible; }
+  .prose table { font-size: 0.8rem; }
+  .prose :is(th, td) { padding-inline: 0.3rem; }
+  td.long { overflow-wrap: anywhere; }
+  tr, figure { break-inside: avoid; }
+  .diff, .bg { print-color-adjust: exact; }
   .body details::details-content { content-visibility: visible; }
 }
 `

@@ -5,7 +5,13 @@ export interface PageData {
   /** Those at which the model's history changed, ascending. */
   readonly moments: readonly number[]
   /** In the order of the model's history. */
-  readonly stays: readonly (readonly [entry: number, from: number, until: number | null, isSent: boolean])[]
+  readonly stays: readonly (readonly [
+    entry: number,
+    from: number,
+    until: number | null,
+    isSent: boolean,
+    omits?: string,
+  ])[]
   /** In reading order. The prompt is -1 before the first, and wherever the page has no attempts. */
   readonly passages: readonly (readonly [seq: number, prompt: number])[]
   readonly branches: readonly (readonly [seq: number, parent: number, isDefault: boolean])[]
@@ -33,7 +39,17 @@ export function makeViews({ moments, stays, passages, branches }: PageData): Vie
   const parentOf = new Map(branches.map(([seq, parent]) => [seq, parent]))
   const indexOf = new Map(moments.map((seq, index) => [seq, index]))
 
-  const show = (view: string, shown: readonly HTMLElement[]): void => {
+  const droppables = Array.from(document.querySelectorAll<HTMLElement>('[data-part]'))
+  const offloads = Array.from(document.querySelectorAll<HTMLElement>('[data-from]'))
+
+  /** `omitted` has what was dropped of an article at the moment that is shown. */
+  const show = (view: string, shown: readonly HTMLElement[], omitted = new Map<unknown, string>()): void => {
+    for (const part of droppables) {
+      const names = omitted.get(part.closest('article'))?.split(',') ?? []
+      const isOmitted = names.includes(part.dataset.part ?? '')
+      part.firstElementChild?.toggleAttribute('hidden', isOmitted)
+      part.lastElementChild?.toggleAttribute('hidden', !isOmitted)
+    }
     document.body.className = view
     for (const tab of document.querySelectorAll<HTMLElement>('[data-view]'))
       tab.ariaCurrent = tab.dataset.view === view ? 'page' : null
@@ -59,6 +75,7 @@ export function makeViews({ moments, stays, passages, branches }: PageData): Vie
     for (const prompt of path) path.add(next.get(prompt) ?? -1)
     const shown = passages.filter(([, prompt]) => path.has(prompt)).sort((a, b) => a[1] - b[1])
     show('conversation', articlesOf(shown.map(([seq]) => seq)))
+    for (const mark of offloads) mark.hidden = true
     return promptOf.has(seq)
   }
 
@@ -69,9 +86,9 @@ export function makeViews({ moments, stays, passages, branches }: PageData): Vie
     )
     const moment = moments[index] ?? 0
     const had = stays.filter(([, from, until]) => from <= moment && moment < (until ?? Infinity))
-    show('model', articlesOf(had.map(([entry]) => entry)))
-    for (const mark of document.querySelectorAll<HTMLElement>('[data-from]'))
-      mark.hidden = moment < Number(mark.dataset.from)
+    const omitted = new Map(had.map(([entry, , , , omits = '']) => [articles.get(entry), omits]))
+    show('model', articlesOf(had.map(([entry]) => entry)), omitted)
+    for (const mark of offloads) mark.hidden = moment < Number(mark.dataset.from)
 
     const sent = had.filter(([, , , isSent]) => isSent)
     const when = index === moments.length - 1 ? 'At the end' : `After #${moment}`
