@@ -56,6 +56,7 @@ test('a recall can be made, or called off, with the keyboard alone', async () =>
 
   await keyboard.down('Enter')
   await expect.poll(() => focused(tab)).toBe('Recall')
+  await expect.poll(() => tab.button('Recall', tab.dialog).isEnabled()).toBe(true)
   await keyboard.down('Enter')
   await keyboard.up('Enter')
   expect(await tab.button('Recall', tab.dialog).isEnabled()).toBe(true)

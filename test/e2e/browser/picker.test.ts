@@ -80,6 +80,6 @@ test.runIf(LINE.format >= 4)(
     expect(await tab.dialog.innerHTML()).not.toContain('sk-012345')
 
     await tab.confirm('Stop and recall')
-    await expect.poll(() => tab.draft()).toBe(`use ${key}`)
+    await expect.poll(() => tab.draft()).toBe(`use ${key}\n\nqueued ${key}`)
   },
 )

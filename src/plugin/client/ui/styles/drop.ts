@@ -35,6 +35,7 @@ export const drop = `
 }
 .dsh-recall-context label:is(:hover, :has(:focus-visible)) { background: var(--dsw-alias-interactive-bg-hover); }
 .dsh-recall-context input { flex: none; width: 16px; height: 16px; margin: 0; accent-color: var(--dsw-alias-label-primary); scroll-margin: 24px; }
+.dsh-recall-context input:focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 2px; }
 .dsh-recall-context input[aria-disabled] { opacity: 0.4; }
 .dsh-recall-context .dsh-recall-thumbnail { width: 36px; height: 36px; border-radius: 8px; }
 .dsh-recall-context-words { flex: 1; min-width: 0; }
