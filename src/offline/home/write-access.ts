@@ -90,9 +90,9 @@ export async function withSessionLock<Result>(
 }
 
 /**
- * Deletes DSH's cached state of a session. DSH resumes from that cache without reading the events behind it, so after a
- * change to stored events it would be stale, and give the next turn a wrong number. DSH rebuilds a missing record from
- * the log.
+ * Deletes DSH's cache of a session's projections, which are the values that it works out from the log. DSH uses that
+ * cache without reading the events behind it, so after a change to stored events it would give wrong values for a
+ * session that is not live. DSH rebuilds a missing record from the log.
  */
 export async function forgetProjections(folder: string, options: HomeOptions & WriteOptions): Promise<void> {
   const { storage = diskStorage } = options
