@@ -1,10 +1,11 @@
 /** What each call of a file tool did to its file, as far as the log tells. */
-import { type JsonObject, asString, isText, items, members } from '../../log/json.ts'
+import { type JsonObject, asString, isCount, isText, items, members } from '../../log/json.ts'
 import { textOf } from '../../log/messages.ts'
 import { type Call, writes } from '../../recall/plan/side-effects.ts'
 import {
   type Hunk,
   type Lines,
+  type Splice,
   hasReturns,
   linesOf,
   placeHunks,
@@ -34,8 +35,16 @@ export interface Replace {
   readonly kind: 'replace'
   readonly hunks: readonly Hunk[]
   readonly versions?: Versions
+  /** One for each hunk. They are known if the model had read that part of the file. */
+  readonly positions?: readonly Position[]
   readonly oldText: string
   readonly newText: string
+}
+
+/** How far a hunk's first changed line was from the top of the file and from its end, in lines, right after the edit. */
+export interface Position {
+  readonly fromTop: number
+  readonly fromEnd: number
 }
 
 /** DSH's `write`, on a file that existed. The log does not say how the old lines ended. */
@@ -62,18 +71,28 @@ interface Known {
   readonly text?: string
 }
 
+/** Stands for a line that no `read` has shown. It equals no real line, since those hold no line end. */
+const UNREAD = '\n'
+/** The length of a file comes from the log, and a list of that length is made. */
+const MOST_LINES = 1_000_000
+
 /** Takes every call on one file, oldest first, and gives the edit of each call that wrote. */
 export function editsOf(calls: readonly WorkCall[], path: string): { call: WorkCall; edit: Edit }[] {
   const edits: { call: WorkCall; edit: Edit }[] = []
   let known: Known | undefined
+  let partlyKnown: Lines = []
   for (const call of calls) {
     if (!writes(call)) {
       const lines = wholeRead(call.meta)
       if (lines && !(known && sameLines(known.lines, lines))) known = { lines }
+      partlyKnown = withRead(partlyKnown, call.meta)
       continue
     }
     const edit = editOf(call, path, known)
-    edits.push({ call, edit })
+    const splices = edit.kind === 'replace' ? placeHunks(partlyKnown, edit.hunks) : undefined
+    partlyKnown = splices ? spliced(partlyKnown, splices, (line) => line) : []
+    const positions = splices && positionsOf(splices, partlyKnown.length)
+    edits.push({ call, edit: edit.kind === 'replace' ? { ...edit, positions } : edit })
     const text = call.output && writtenText(call)
     const lines = edit.kind === 'replace' ? edit.versions?.after : undefined
     known = text === undefined ? lines && { lines } : { lines: linesOf(text), text }
@@ -177,6 +196,25 @@ function wholeRead(meta: JsonObject | undefined): Lines | undefined {
   const lines = items(meta?.lines).map((line) => asString(members(line).text))
   const isCut = lines.some((line) => /\.{3} \(line truncated to \d+ chars\)$/.test(line))
   return lines.length === meta?.totalLines && !isCut ? lines : undefined
+}
+
+/** Adds what a `read` gave. If the file has another length by now, the earlier reads no longer count. */
+function withRead(partlyKnown: Lines, meta: JsonObject | undefined): Lines {
+  const length = meta?.totalLines
+  if (!isCount(length) || length > MOST_LINES) return partlyKnown
+  const read = items(meta?.lines).map(members)
+  const texts = new Map(read.map(({ number, text }) => [number, asString(text)]))
+  const earlier = partlyKnown.length === length ? partlyKnown : []
+  return Array.from({ length }, (_, index) => texts.get(index + 1) ?? earlier[index] ?? UNREAD)
+}
+
+function positionsOf(splices: readonly Splice[], lineCount: number): Position[] {
+  let growth = 0
+  return splices.map(({ at, count, lines }) => {
+    const fromTop = at + growth
+    growth += lines.length - count
+    return { fromTop, fromEnd: lineCount - fromTop }
+  })
 }
 
 /** `apply_patch` heads each file with what it does to it. */

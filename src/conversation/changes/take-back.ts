@@ -1,6 +1,6 @@
 /** Works out, in memory, what a file would hold without some edits. Whatever else was changed in it stays. */
 import { structuredPatch } from 'diff'
-import { type Edit, type Overwrite, type Replace, type TurnEdit, type Versions, hunksOf } from './edits.ts'
+import { type Edit, type Overwrite, type Position, type Replace, type TurnEdit, hunksOf } from './edits.ts'
 import {
   CONTEXT_LINES,
   type Hunk,
@@ -53,7 +53,7 @@ function takeOneBack(state: FileState, edit: Edit): Outcome {
     const isAsMade = sameLines(linesOf(text), edit.lines.map(withoutReturn))
     return isAsMade ? { text: null, guessesLineEnds: false } : 'changed-since'
   }
-  const splices = undoing(text, edit.hunks, edit.versions)
+  const splices = undoing(text, edit)
   if (!splices) return 'changed-since'
   const before =
     edit.kind === 'replace' ? beforeReplace(text, splices, edit) : beforeOverwrite(text, splices, edit)
@@ -61,7 +61,10 @@ function takeOneBack(state: FileState, edit: Edit): Outcome {
 }
 
 /** The splices that undo an edit in the text as it is now. */
-function undoing(text: string, hunks: readonly Hunk[], versions?: Versions): Splice[] | undefined {
+function undoing(
+  text: string,
+  { hunks, versions, positions }: Pick<Replace, 'hunks' | 'versions' | 'positions'>,
+): Splice[] | undefined {
   const lines = linesOf(text)
   if (versions) {
     const { before, after } = versions
@@ -69,7 +72,11 @@ function undoing(text: string, hunks: readonly Hunk[], versions?: Versions): Spl
   }
   // If the old lines are there too, the edit may have been undone, and the new lines be those of a twin elsewhere.
   const undos = hunks.map(reversed)
-  return undos.some((undo) => isApplied(lines, undo)) ? undefined : placeHunks(lines, undos)
+  const splices = undos.some((undo) => isApplied(lines, undo)) ? undefined : placeHunks(lines, undos)
+  // They may also be a twin's if someone has rewritten the real ones. A twin has other distances from both ends.
+  const isInPosition = ({ fromTop, fromEnd }: Position, index: number): boolean =>
+    [fromTop, lines.length - fromEnd].some((at) => at === splices?.[index]?.at)
+  return !positions || positions.every(isInPosition) ? splices : undefined
 }
 
 /** Hunks do not show whether the file ended in a line end. Making the replacement again tells. */
@@ -110,7 +117,7 @@ function givesHunks(before: string, after: string, hunks: readonly Hunk[]): bool
 
 /** The live DSH saw all that the turn did, but not the file's last line end. So the log is preferred if it agrees. */
 function takeTurnBack(state: FileState, text: string, { hunks, versions, logged }: TurnEdit): Outcome {
-  const splices = undoing(text, hunks, versions)
+  const splices = undoing(text, { hunks, versions })
   if (!splices) return 'changed-since'
   const undone = withSplices(text, splices, hasReturns(hunks) ? '\n' : undefined)
   const byLog = takeBack(state, logged)

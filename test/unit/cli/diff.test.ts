@@ -112,6 +112,31 @@ test('an edit is never taken out of a twin of its lines', async () => {
   expect(project.text('a.txt')).toBe(file('old'))
 })
 
+test('in a file that was read in part, the line numbers tell an edit from its twin', async () => {
+  const block = (value) => `${numbered(3, 'above')}${value}\n${numbered(3, 'below')}`
+  const file = (first, second = 'same') =>
+    `${numbered(5)}${block(first)}${numbered(9, 'gap')}${block(second)}last\n`
+  const project = projectWith({ 'a.txt': file('old') })
+  const calls = [
+    await project.call('read', { file_path: 'a.txt', offset: 2, limit: 16 }),
+    await project.edit('a.txt', 'line 4\n', 'line 4\nadded\n'),
+    await project.edit('a.txt', 'old', 'same'),
+  ]
+  const edited = (...values) => file(...values).replace('line 4\n', 'line 4\nadded\n')
+
+  project.save('a.txt', edited('by hand'))
+  expect(await leftOutOf(project, calls)).toEqual(['changed-since'])
+
+  for (const [above, below] of [
+    ['by hand\n', ''],
+    ['', 'by hand\n'],
+  ]) {
+    project.save('a.txt', above + edited('same', 'by hand') + below)
+    project.takeBack((await diffOf(project, calls)).stdout)
+    expect(project.text('a.txt')).toBe(above + file('old', 'by hand') + below)
+  }
+})
+
 test('says why each other kind of file is left out', async () => {
   const project = projectWith(
     { 'logo.png': Buffer.from([0, 1]), '.env': 'KEY=********\n', 'b.txt': 'one\n' },
