@@ -9,7 +9,7 @@ import { isDropRecord } from '../format/drop-record.ts'
 import { queuedPrompts } from './queue.ts'
 import type { Catchup, DropRequest } from './request.ts'
 import type { Part } from '../tree/drops.ts'
-import { visibility } from '../tree/visibility.ts'
+import { type Visibility, visibility } from '../tree/visibility.ts'
 
 export interface Fork {
   /** How many events it copied from its parent. */
@@ -57,8 +57,8 @@ export function missedDrops(
 }
 
 /**
- * The ids of the prompts that a fork inherits as queued, though they have been recalled or discarded. A recall leaves
- * no prompt in the queue, so one that waited before a tombstone was either run or dropped.
+ * The ids of the prompts that a fork inherits as queued, though they have been recalled, discarded, or dropped in whole
+ * or in part. A recall leaves no prompt in the queue, so one that waited before a tombstone was either run or discarded.
  * `tails` gives the events after the seed in each log that the fork may have come from.
  */
 export function missedDiscards(
@@ -72,12 +72,15 @@ export function missedDiscards(
   if (waiting.length === 0) return []
 
   const discarded = waitingAfter(seed.slice(0, visibility(seed).tombstones.at(-1)?.seq ?? 0))
-  const recalling = tails()
-    .map((tail) => visibility(knownAt(header.createdAt, tail)))
-    .filter(({ tombstones }) => tombstones.length > 0)
-  const isHidden = (id: string): boolean =>
-    recalling.some(({ prompts }) => !prompts.some((prompt) => prompt.id === id))
-  return waiting.filter((id) => discarded.includes(id) || isHidden(id))
+  const relatives = tails().map((tail) => visibility(knownAt(header.createdAt, tail)))
+  return waiting.filter((id) => discarded.includes(id) || relatives.some((it) => hasTakenOut(it, id)))
+}
+
+function hasTakenOut(relative: Visibility, promptId: string): boolean {
+  const { drops, prompts, tombstones } = relative
+  const seq = relative.seqOfMessage(promptId)
+  const isRecalled = tombstones.length > 0 && !prompts.some(({ id }) => id === promptId)
+  return isRecalled || drops.inForce.some((drop) => drop.seq === seq)
 }
 
 function knownAt(createdAt: number, tail: readonly SessionEvent[]): SessionEvent[] {

@@ -39,6 +39,15 @@ test('a prompt that waits at the cut is discarded only if the parent has recalle
   expect(discards(told().recall('two'), Infinity, (tail) => [[], tail])).toEqual(['two'])
 })
 
+test('a prompt that waits at the cut is discarded if the parent has dropped it, or one of its attachments', () => {
+  const told = () => story().turn('one').turn('two', { images: 1 }).turn('three')
+  expect(discards(told().drop('two'))).toEqual(['two'])
+  expect(discards(told().drop('two', { attachment: 0 }))).toEqual(['two'])
+  expect(discards(told().drop('two'), 0)).toEqual([])
+  expect(discards(told().drop('two').putBack('two'))).toEqual([])
+  expect(discards(told().drop('three'))).toEqual([])
+})
+
 test("a prompt that waited before a tombstone of the seed is discarded, and a job's report is not", () => {
   const waiting = (id, kind) => ({
     id,
