@@ -1,23 +1,13 @@
-import { type Message, type SessionEvent, isInheritedMarker } from '../../log/events.ts'
-import { isReply } from '../../log/messages.ts'
-import { type TypedEvent, messageIn, typed } from '../../log/typed.ts'
-import { type Attempt, Attempts } from './attempts.ts'
-import { Companions } from './companions.ts'
-import { type Drop, type DropChange, Drops } from './drops.ts'
-import { ForeignChanges } from './foreign-changes.ts'
-import { OwnTurns } from './own-turns.ts'
-import { type Prompt, asTask, promptSourceOf } from './prompts.ts'
-import {
-  type CopyProgress,
-  type Extent,
-  type Replacement,
-  Replacements,
-  isTombstone,
-} from './replacements.ts'
+import type { Message, SessionEvent } from '../../log/events.ts'
+import { type TypedEvent, typed } from '../../log/typed.ts'
+import { targetOfFilesLine } from '../format/tombstone.ts'
+import type { Attempt } from './attempts.ts'
+import type { Drop } from './drops.ts'
+import { EventIndex } from './event-index.ts'
+import type { Prompt } from './prompts.ts'
+import { type CopyProgress, type Extent, type Replacement, isTombstone } from './replacements.ts'
 import { type SeqSpan, joinSpans } from './spans.ts'
-import { type DropRecord, readRecord } from '../format/drop-record.ts'
-import { hasTranscript, isCopy, targetOfFilesLine } from '../format/tombstone.ts'
-import { type Point, Tree, ancestry, routeBetween } from './tree.ts'
+import { type Point, ancestry, routeBetween } from './tree.ts'
 
 /** How what people see changes when the log goes back to some moment. The spans hold no event of ours. */
 export interface Effect {
@@ -51,30 +41,18 @@ export function visibility(events: Iterable<SessionEvent>): Visibility {
  * 2. Tombstones, copies and the turns that hold them are never shown. People see the originals.
  * 3. What another plugin cut out or edited stays so, whichever way the path goes.
  * 4. So does a dropped turn until it is put back, and a summary that a drop has outdated goes with it.
+ *
+ * `EventIndex` takes the events in. This class only answers questions about them.
  */
 export class Visibility {
-  readonly drops = new Drops()
-  readonly #replacements = new Replacements()
-  readonly #tree = new Tree()
-  readonly #attempts = new Attempts(this.#tree)
-  readonly #companions = new Companions()
-  readonly #own = new OwnTurns()
-  readonly #foreign = new ForeignChanges(this.#replacements)
-  /** For each point that is the first of its turn, where that turn starts. */
-  readonly #turnStarts = new Map<number, number>()
-  #turnStart: number | undefined
-  /** The tombstones after which there is something to see before the next point. */
-  readonly #followed = new Set<number>()
-  /** Whether this session has had a prompt of its own, and not only those that it inherited. */
-  #hasPrompt = false
-  /** The summary that is on the surface. */
-  #summary: number | undefined
-  /** For a summary, the tombstones of format 1 that went back to before it was written, but left it on the surface. */
-  readonly #keepers = new Map<number, number[]>()
-  /** The tombstones in which our release 0.1.0 quoted messages. */
-  readonly #carries = new Set<number>()
-  /** The drop record whose write is under way, with the number of its replacements and copies that have yet to come. */
-  #openRecord: { readonly seq: number; changes: DropChange[]; missing: number } | undefined
+  readonly #index = new EventIndex()
+  readonly #replacements = this.#index.replacements
+  readonly #tree = this.#index.tree
+  readonly #attempts = this.#index.attempts
+  readonly #companions = this.#index.companions
+  readonly #own = this.#index.own
+  readonly #foreign = this.#index.foreign
+  readonly drops = this.#index.drops
 
   /** Takes the next event, and returns its meaning if it is a replacement. Seqs must ascend. */
   add(stored: SessionEvent): Replacement | undefined {
@@ -83,23 +61,8 @@ export class Visibility {
 
   /** The same for an event that the fold has given back, whose shape need not be checked again. */
   addTyped(event: TypedEvent): Replacement | undefined {
-    const message = event.surfaceOp && messageIn(event)
-    if (message) this.#addMessage((!this.#hasPrompt && asTask(event)) || event, message)
-    else this.#addOther(event)
+    this.#index.add(event)
     return this.replacementAt(event.seq)
-  }
-
-  #addOther(event: TypedEvent): void {
-    const { seq, type } = event
-    if (type === 'turn/start' || type === 'turn/end') {
-      this.#turnStart = type === 'turn/start' ? seq : undefined
-      this.#openRecord = undefined
-    }
-    if (isInheritedMarker(event)) this.#hasPrompt = false
-    this.#replacements.add(event, undefined)
-    this.#own.add(event)
-    this.#companions.add(event)
-    if ((event.surfaceOp || type === 'command/run') && !this.isOwn(seq)) this.#noteFollower()
   }
 
   /** What the event at `seq` means, if it replaces nodes of the surface. */
@@ -130,7 +93,7 @@ export class Visibility {
   /** Whether the node at `seq` tells of other messages in their place: a summary, a carry, or a copy of either. */
   isDigest(seq: number): boolean {
     const original = this.originalOf(seq)
-    return this.replacementAt(original)?.kind === 'summary' || this.#carries.has(original)
+    return this.replacementAt(original)?.kind === 'summary' || this.#index.carries.has(original)
   }
 
   /** A recall's line about files has no original. It stands after all that came before the recall's target. */
@@ -145,8 +108,7 @@ export class Visibility {
 
   /** The seq of the message with this id. The id of a copy, or of another plugin's edit, means the original. */
   seqOfMessage(id: string): number | undefined {
-    const seq = this.#replacements.seqOfMessage(id)
-    return seq === undefined ? undefined : this.appendedOf(seq)
+    return this.#index.seqOfMessage(id)
   }
 
   /** For the seq of an event, or the fractional anchor of a row beside one. */
@@ -161,7 +123,7 @@ export class Visibility {
 
   /** Whether the event is our own bookkeeping, which nobody should list, count or search. */
   isOwn(seq: number): boolean {
-    return this.#own.at(seq) !== undefined
+    return this.#index.isOwn(seq)
   }
 
   /** Whether the event is part of the conversation. An edited message is: it lives on in its edit. */
@@ -219,12 +181,12 @@ export class Visibility {
 
   /** The seq at which the event's turn starts if the event is the first word in it, or else its own. */
   momentOf(seq: number): number {
-    return this.#turnStarts.get(seq) ?? seq
+    return this.#index.turnStarts.get(seq) ?? seq
   }
 
   /** The tombstones that are in force, oldest first. */
   get tombstones(): Replacement[] {
-    return this.#tree.path.flatMap((point) => this.#tombstoneAt(point) ?? [])
+    return this.#tree.path.flatMap((point) => this.#index.tombstoneAt(point) ?? [])
   }
 
   get notices(): Notice[] {
@@ -238,7 +200,7 @@ export class Visibility {
   *recalls(since = -1): Generator<Replacement> {
     for (const point of ancestry(this.#tree.head)) {
       if (point.seq <= since) return
-      const tombstone = this.#tombstoneAt(point)
+      const tombstone = this.#index.tombstoneAt(point)
       if (tombstone?.kind === 'recall') yield tombstone
     }
   }
@@ -306,102 +268,9 @@ export class Visibility {
     }
   }
 
-  #addMessage(event: TypedEvent, message: Message): void {
-    const { seq, time } = event
-    const isCopied = isCopy(event)
-    const source = promptSourceOf(event)
-    const isPoint = source !== undefined || (isReply(event) && !isCopied)
-    this.#own.addMessage(event, message, this.#turnStart)
-    if (!isCopied) this.#companions.addMessage(seq, message, isPoint)
-
-    const record = event.surfaceOp === 'append' && readRecord(message)
-    if (record) return this.#addRecord(event, record)
-    const { progress } = this.#replacements
-    const replacement = this.#replacements.add(event, message, this.#openRecord !== undefined)
-    if (this.#openRecord && (replacement || isCopied)) this.#countTowardsRecord(1)
-    if (replacement?.cited.some((cited) => cited === this.#summary)) this.#summary = undefined
-    if (replacement && hasTranscript(message)) this.#carries.add(seq)
-    if (replacement && replacement === this.#replacements.progress?.tombstone)
-      return this.#addTombstone(replacement)
-    if (progress !== this.#replacements.progress) return this.#placeTombstone()
-    if (this.isOwn(seq)) return
-    this.#hasPrompt ||= source !== undefined
-    if (source) this.#attempts.add({ seq, time, source, id: message.id }, this.#tree.head)
-    if (isPoint) {
-      this.#grow(seq, source !== undefined)
-      return this.drops.notePoint(this.#tree.head)
-    }
-    this.#noteFollower()
-    if (replacement?.kind === 'summary') this.#summary = seq
-    if (replacement) this.#foreign.add(replacement)
-  }
-
-  #addRecord(event: TypedEvent, record: DropRecord): void {
-    const changes = record.changes.flatMap(({ messageId, ...change }) => {
-      const seq = this.seqOfMessage(messageId)
-      return seq === undefined ? [] : { seq, ...change }
-    })
-    this.#replacements.addRecord(event)
-    this.drops.name(changes)
-    this.#openRecord = { seq: event.seq, changes, missing: record.count }
-    this.#countTowardsRecord(0)
-  }
-
-  /**
-   * If the write is torn, nothing may be shown as dropped that the model has. So a part is put back with the first
-   * change to the surface, but dropped only with the last.
-   */
-  #countTowardsRecord(written: number): void {
-    const record = this.#openRecord
-    if (!record) return
-    record.missing -= written
-    const isDue = ({ dropped }: DropChange): boolean => record.missing === 0 || (written > 0 && !dropped)
-    this.drops.apply(record.changes.filter(isDue), record.seq)
-    record.changes = record.changes.filter((change) => !isDue(change))
-    if (record.missing === 0) this.#openRecord = undefined
-  }
-
-  #noteFollower(): void {
-    if (this.#tombstoneAt(this.#tree.head)) this.#followed.add(this.#tree.head.seq)
-  }
-
-  #addTombstone({ seq, kind, target }: Replacement): void {
-    this.#grow(seq, false)
-    this.#placeTombstone()
-    const summary = this.#summary
-    if (summary !== undefined && kind === 'recall' && target < summary)
-      this.#keepers.set(summary, [...(this.#keepers.get(summary) ?? []), seq])
-  }
-
-  #grow(seq: number, isPrompt: boolean): void {
-    this.#tree.grow(seq, isPrompt)
-    if (this.#turnStart !== undefined) this.#turnStarts.set(seq, this.#turnStart)
-    this.#turnStart = undefined
-  }
-
-  /**
-   * A tombstone grows from just before its target. While some of its copies are missing, as after a torn write, the
-   * model has only the conversation up to the last copy, and so the tombstone grows from there.
-   */
-  #placeTombstone(): void {
-    const { progress } = this.#replacements
-    if (progress?.tombstone.seq !== this.#tree.head.seq) return
-    const { missing, reached, tombstone } = progress
-    const parent = this.#tree.before(Math.min(missing > 0 ? reached : tombstone.target, tombstone.seq))
-    // If the parent is an undo that nothing followed, grow from its parent instead. Otherwise someone who goes back and
-    // forth a thousand times would have a thousand points on the path, and each reading of it would cost that much.
-    const isBareUndo = this.#tombstoneAt(parent)?.kind === 'undo' && !this.#followed.has(parent.seq)
-    this.#tree.moveHead((isBareUndo && parent.parent) || parent)
-  }
-
-  #tombstoneAt({ seq }: Point): Replacement | undefined {
-    const replacement = this.replacementAt(seq)
-    return replacement && isTombstone(replacement) ? replacement : undefined
-  }
-
   #isOnPath(seq: number, hasPoint = (point: Point) => this.#tree.isOnPath(point)): boolean {
     const isOn = (at: number): boolean => hasPoint(this.#pointOf(at))
-    return isOn(seq) || (this.#keepers.get(seq)?.some(isOn) ?? false)
+    return isOn(seq) || (this.#index.keepers.get(seq)?.some(isOn) ?? false)
   }
 
   /** A tombstone or a summary may stand within a turn in the log, but it is no part of that turn. */
