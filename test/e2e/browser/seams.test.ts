@@ -95,8 +95,11 @@ async function conversation() {
 
 /** With the row's button, or with `/recall` if the rows are in doubt. */
 async function askToRecall(tab, seam) {
-  if (![SEAMS.messageRows.slot, SEAMS.views.slot].includes(seam.slot) && seam !== SEAMS.assembler)
+  if (![SEAMS.messageRows.slot, SEAMS.views.slot].includes(seam.slot) && seam !== SEAMS.assembler) {
+    // While the plugin was off, DSH drew the copy that each undo has left.
+    await expect.poll(() => tab.row('banana').count()).toBe(1)
     return tab.button('Recall this turn', tab.row('banana')).click()
+  }
   await tab.send('/recall banana')
   await pickerOptions(tab).click()
 }
