@@ -29,7 +29,7 @@ export interface ContextItem {
   readonly block?: Block
 }
 
-export interface Context {
+export interface ModelContext {
   /** As DSH's meter estimates them, without the definitions of the tools. */
   readonly tokens: number
   /** Largest first. */
@@ -43,7 +43,7 @@ type Draft = { -readonly [Key in keyof ContextItem]: ContextItem[Key] }
 /** Enough to know an item by. A credential that begins in the part which is shown can still be found and masked. */
 const TEXT_LENGTH = 2000
 
-export function contextOf(history: History): Context {
+export function contextOf(history: History): ModelContext {
   const { visibility } = history
   const rest = { system: 0, summary: 0, other: 0 }
   const turns = new Map<number, Draft>()
@@ -75,7 +75,7 @@ export function contextOf(history: History): Context {
   return { tokens: total, items, rest }
 }
 
-function restKindOf(history: History, node: SurfaceNode): keyof Context['rest'] | undefined {
+function restKindOf(history: History, node: SurfaceNode): keyof ModelContext['rest'] | undefined {
   if (node.type === 'system/message' || node.type === 'developer/message') return 'system'
   if (history.visibility.isDigest(node.seq)) return 'summary'
   return isDropMark(node.message) || isLasting(history, node.message) ? 'other' : undefined

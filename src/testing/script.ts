@@ -1,5 +1,5 @@
 import { attachmentsOf, bodyOf } from '../recall/format/dropped-content.ts'
-import type { Part } from '../recall/tree/drops.ts'
+import type { Droppable } from '../recall/tree/drops.ts'
 import { isPrompt, isRecallable } from '../recall/tree/prompts.ts'
 import type { CompactOptions } from './compaction.ts'
 import type { TurnOptions } from './loop.ts'
@@ -123,7 +123,7 @@ function make(story: Story, move: Move, number: number): Story {
 }
 
 /** What is part of the conversation and not dropped yet, also if only a summary still tells of it. */
-function droppableParts({ history }: Story, kind: Move['kind']): Part[] {
+function droppableParts({ history }: Story, kind: Move['kind']): Droppable[] {
   const { visibility } = history
   const messages = history.events.filter(
     (event) =>
@@ -132,7 +132,7 @@ function droppableParts({ history }: Story, kind: Move['kind']): Part[] {
       visibility.isVisible(event.seq),
   )
   return messages
-    .flatMap(({ seq, type }): Part[] => {
+    .flatMap(({ seq, type }): Droppable[] => {
       if (kind !== 'drop-attachment')
         return (kind === 'drop-output') === (type === 'tool/result') ? [{ seq }] : []
       const message = history.messageAt(seq)
@@ -141,7 +141,7 @@ function droppableParts({ history }: Story, kind: Move['kind']): Part[] {
     .filter((part) => !visibility.drops.of(part))
 }
 
-function droppedParts({ history: { visibility } }: Story): Part[] {
+function droppedParts({ history: { visibility } }: Story): Droppable[] {
   return visibility.drops.inForce.filter(({ seq }) => !visibility.isCut(seq))
 }
 

@@ -1,6 +1,6 @@
 /** What an attempt did to files, and the patch that `git apply -R` takes it back with. Nothing here writes a file. */
 import { pathKey } from '../../log/paths.ts'
-import { type Edit, type FileStatus, editsOf, hunksOf, recordedEdit, statusOf } from './edits.ts'
+import { type FileEdit, type FileStatus, editsOf, hunksOf, recordedEdit, statusOf } from './edits.ts'
 import type { Hunk } from './splices.ts'
 import { type Obstacle, takeBack } from './take-back.ts'
 import { unifiedDiff, unplacedDiff } from './unified.ts'
@@ -96,7 +96,7 @@ async function trailsOf(work: Work, project: Project): Promise<Trail[]> {
 }
 
 interface TimedEdit {
-  readonly edit: Edit
+  readonly edit: FileEdit
   /** The call that made it, or the end of the turn that it was recorded for. */
   readonly call: Pick<WorkCall, 'time'>
 }
@@ -106,7 +106,7 @@ async function withRecords(
   { path, records }: Trail,
   logged: readonly TimedEdit[],
   project: Project,
-): Promise<Edit[]> {
+): Promise<FileEdit[]> {
   let timed = logged
   for (const [turn, index] of records) {
     const during = logged.filter(({ call }) => isDuring(turn, call))
@@ -137,8 +137,8 @@ async function ignoresLess({ record }: RecordedTurn): Promise<boolean> {
 /** Undefined if the edits cancel out. */
 async function changeOf(
   trail: Trail,
-  edits: readonly Edit[],
-  logged: readonly Edit[],
+  edits: readonly FileEdit[],
+  logged: readonly FileEdit[],
   project: Project,
 ): Promise<FileChange | undefined> {
   const { path } = trail

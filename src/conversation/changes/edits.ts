@@ -19,7 +19,7 @@ import type { RecordedDiff, WorkCall } from './work.ts'
 /** The whole file on both sides of an edit. It is known if the model had read or written the whole file. */
 export type Versions = Hunk
 
-export type Edit =
+export type FileEdit =
   | { readonly kind: 'create'; readonly lines: Lines }
   | { readonly kind: 'delete'; readonly lines: Lines }
   | Replace
@@ -62,7 +62,7 @@ export interface TurnEdit {
   readonly kind: 'turn'
   readonly hunks: readonly Hunk[]
   readonly versions?: Versions
-  readonly logged: readonly Edit[]
+  readonly logged: readonly FileEdit[]
 }
 
 /** What the log has shown of a file so far. */
@@ -77,8 +77,8 @@ const UNREAD = '\n'
 const MOST_LINES = 1_000_000
 
 /** Takes every call on one file, oldest first, and gives the edit of each call that wrote. */
-export function editsOf(calls: readonly WorkCall[], path: string): { call: WorkCall; edit: Edit }[] {
-  const edits: { call: WorkCall; edit: Edit }[] = []
+export function editsOf(calls: readonly WorkCall[], path: string): { call: WorkCall; edit: FileEdit }[] {
+  const edits: { call: WorkCall; edit: FileEdit }[] = []
   let known: Known | undefined
   let partlyKnown: Lines = []
   for (const call of calls) {
@@ -100,7 +100,7 @@ export function editsOf(calls: readonly WorkCall[], path: string): { call: WorkC
   return edits
 }
 
-function editOf(call: Call, path: string, known: Known | undefined): Edit {
+function editOf(call: Call, path: string, known: Known | undefined): FileEdit {
   const { name, input, output, meta } = call
   const text = writtenText(call)
   const hunks = items(meta?.diffs).map(members).map(hunkOf)
@@ -160,7 +160,10 @@ function replace(input: JsonObject, logged: readonly Hunk[], known: Known | unde
 }
 
 /** What a turn's record says of one file. Undefined if the file tools' own edits are the best that there is. */
-export function recordedEdit(diff: RecordedDiff | undefined, logged: readonly Edit[]): Edit | undefined {
+export function recordedEdit(
+  diff: RecordedDiff | undefined,
+  logged: readonly FileEdit[],
+): FileEdit | undefined {
   const unrecorded = { kind: 'unrecorded', status: 'changed', hunks: [] } as const
   if (!diff) return logged.length > 0 ? undefined : unrecorded
   const { existedBefore, existsAfter, hunks } = diff
@@ -224,12 +227,12 @@ function patchedStatus({ input }: JsonObject, path: string): FileStatus {
   return heads.includes(`*** Delete File: ${path}`) ? 'deleted' : 'changed'
 }
 
-export function statusOf(edit: Edit): FileStatus {
+export function statusOf(edit: FileEdit): FileStatus {
   if (edit.kind === 'unrecorded') return edit.status
   return edit.kind === 'create' ? 'created' : edit.kind === 'delete' ? 'deleted' : 'changed'
 }
 
-export function hunksOf(edit: Edit): readonly Hunk[] {
+export function hunksOf(edit: FileEdit): readonly Hunk[] {
   if (edit.kind === 'create') return [{ before: [], after: edit.lines }]
   return edit.kind === 'delete' ? [{ before: edit.lines, after: [] }] : edit.hunks
 }

@@ -1,6 +1,13 @@
 /** Works out, in memory, what a file would hold without some edits. Whatever else was changed in it stays. */
 import { structuredPatch } from 'diff'
-import { type Edit, type Overwrite, type Position, type Replace, type TurnEdit, hunksOf } from './edits.ts'
+import {
+  type FileEdit,
+  type Overwrite,
+  type Position,
+  type Replace,
+  type TurnEdit,
+  hunksOf,
+} from './edits.ts'
 import {
   CONTEXT_LINES,
   type Hunk,
@@ -32,14 +39,14 @@ export type Obstacle = 'changed-since' | 'unrecorded' | 'erased'
 type Outcome = FileState | Obstacle
 
 /** `edits` are oldest first. */
-export function takeBack(now: FileState, edits: readonly Edit[]): Outcome {
+export function takeBack(now: FileState, edits: readonly FileEdit[]): Outcome {
   return edits.reduceRight<Outcome>(
     (state, edit) => (typeof state === 'string' ? state : takeOneBack(state, edit)),
     now,
   )
 }
 
-function takeOneBack(state: FileState, edit: Edit): Outcome {
+function takeOneBack(state: FileState, edit: FileEdit): Outcome {
   const { text } = state
   if (edit.kind === 'unrecorded') return 'unrecorded'
   if (hunksOf(edit).some(holdsErased)) return 'erased'

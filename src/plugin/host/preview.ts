@@ -3,7 +3,7 @@ import { previewWithEffect } from '../../recall/plan/preview.ts'
 import type { Request } from '../../recall/plan/request.ts'
 import { isRecallable } from '../../recall/tree/prompts.ts'
 import type { LivePreview, Reply } from '../protocol.ts'
-import { queuedPrompts } from './dsh/loop.ts'
+import { liveQueuedPrompts } from './dsh/loop.ts'
 import { noting, spare } from './dsh/seam.ts'
 import { noteMissing } from './dsh/status.ts'
 import type { Agent, Context } from './dsh/types.ts'
@@ -26,7 +26,7 @@ export async function preview(ctx: Context, agent: Agent, request: Request): Pro
     const [left, back] = [await liveWork(ctx, history, leaving), await liveWork(ctx, history, returning)]
     return {
       running: agent.status === 'running',
-      queued: queuedPrompts(agent).map(({ id, content }) => ({ id, content, text: textOf(content) })),
+      queued: liveQueuedPrompts(agent).map(({ id, content }) => ({ id, content, text: textOf(content) })),
       jobs: work.filter(({ isSubagent }) => !isSubagent).map(({ label }) => label),
       // A subagent may be a job, a live agent, or both.
       subagents: [...new Set(work.filter(({ isSubagent }) => isSubagent).map(({ label }) => label))],

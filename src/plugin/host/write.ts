@@ -6,7 +6,7 @@ import { previewRecall } from '../../recall/plan/preview.ts'
 import { isDropRequest } from '../../recall/plan/request.ts'
 import type { ListedPrompt, Reply, WriteBody, Written } from '../protocol.ts'
 import { commitLine, commitTurn } from './commit.ts'
-import { holdsUnloggedMessages, queuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
+import { holdsUnloggedMessages, liveQueuedPrompts, turnEnded, whileIdle } from './dsh/loop.ts'
 import { noting, spare } from './dsh/seam.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Agent, Context } from './dsh/types.ts'
@@ -128,7 +128,7 @@ function commitWith(
   commit: () => Reply<Plan> | undefined,
 ): Reply<Committed> | undefined {
   if (isHeldByQueue(agent, change)) return busy('queued')
-  const discarded = queuedPrompts(agent).map(({ id, content }) => ({ id, content }))
+  const discarded = liveQueuedPrompts(agent).map(({ id, content }) => ({ id, content }))
   const plan = commit()
   if (!plan?.ok) return plan
 
@@ -161,5 +161,5 @@ function outdatedNotes(agent: Agent, { events }: Plan): Message[] {
 }
 
 function isHeldByQueue(agent: Agent, { discardQueued }: WriteBody): boolean {
-  return !discardQueued && queuedPrompts(agent).length > 0
+  return !discardQueued && liveQueuedPrompts(agent).length > 0
 }

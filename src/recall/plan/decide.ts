@@ -8,8 +8,8 @@ import type { History } from '../tree/history.ts'
 import { joinSpans } from '../tree/spans.ts'
 import type { Effect } from '../tree/visibility.ts'
 import { losesPromptSections, missingPromptUpdates } from './briefing.ts'
-import { type Edit, editsInPlace, isSameVersion } from './in-place.ts'
-import { changesOf } from './parts.ts'
+import { type InPlaceEdit, editsInPlace, isSameVersion } from './in-place.ts'
+import { dropChangesOf } from './parts.ts'
 import { type Catchup, type Outcome, type Request, isDropRequest, reject } from './request.ts'
 import { mayChangeFiles } from './side-effects.ts'
 import { findTarget } from './target.ts'
@@ -26,7 +26,7 @@ export interface Decision {
   readonly drops: Drops
   readonly effect: Effect
   /** Replacements in the middle of the surface, before the tail. Only a drop makes them. */
-  readonly edits: readonly Edit[]
+  readonly edits: readonly InPlaceEdit[]
   /** Undefined if the edits do all that is needed. */
   readonly tail: Tail | undefined
 }
@@ -52,7 +52,7 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   }
   const found = findTarget(history, request)
   if (!found.ok) return found
-  const asked = isDropRequest(request) ? changesOf(history, request) : ({ ok: true, value: [] } as const)
+  const asked = isDropRequest(request) ? dropChangesOf(history, request) : ({ ok: true, value: [] } as const)
   if (!asked.ok) return asked
   const target = found.value
   const changes: readonly DropChange[] = asked.value

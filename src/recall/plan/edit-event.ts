@@ -4,7 +4,7 @@ import { versionOfPrompt } from '../format/copies.ts'
 import { gapMessage, isDropMark, markEvent } from '../format/drop-record.ts'
 import { bodyOf, withBody } from '../format/dropped-content.ts'
 import { type Step, rangeOf } from '../format/tombstone.ts'
-import type { Edit } from './in-place.ts'
+import type { InPlaceEdit } from './in-place.ts'
 
 interface Write extends Step {
   readonly format: Format
@@ -13,13 +13,13 @@ interface Write extends Step {
 }
 
 /** The replacement that makes an edit, which is the write's `index`th. */
-export function editEvent(edit: Edit, index: number, write: Write): EventDraft {
+export function editEvent(edit: InPlaceEdit, index: number, write: Write): EventDraft {
   const sourceEventSeqs = edit.shadowed.map(({ seq }) => seq)
   const surfaceOp = replaceOp(write.format, rangeOf(sourceEventSeqs))
   return { ...contentOf(edit, index, write), surfaceOp, sourceEventSeqs }
 }
 
-function contentOf({ shadowed: [old], wanted }: Edit, index: number, write: Write): EventDraft {
+function contentOf({ shadowed: [old], wanted }: InPlaceEdit, index: number, write: Write): EventDraft {
   const { format, id, turn, step } = write
   if (!old || !wanted || isDropMark(wanted.message))
     return markEvent(gapMessage(format, id, index, wanted !== undefined), { turn, step })

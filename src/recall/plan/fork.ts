@@ -8,7 +8,7 @@ import { isRecallable } from '../tree/prompts.ts'
 import { isDropRecord } from '../format/drop-record.ts'
 import { queuedPrompts } from './queue.ts'
 import type { Catchup, DropRequest } from './request.ts'
-import type { Part } from '../tree/drops.ts'
+import type { Droppable } from '../tree/drops.ts'
 import { type Visibility, visibility } from '../tree/visibility.ts'
 
 export interface Fork {
@@ -50,7 +50,7 @@ export function missedDrops(
   const seed = child.events.filter(({ seq }) => seq < seedLength)
   const sets = tails.map((tail) => visibility([...seed, ...knownAt(createdAt, tail)]).drops)
   const own = child.visibility.drops
-  const isOpen = ({ seq }: Part): boolean => seq < seedLength && !child.visibility.isCut(seq)
+  const isOpen = ({ seq }: Droppable): boolean => seq < seedLength && !child.visibility.isCut(seq)
   const drop = sets.flatMap(({ inForce }) => inForce).filter((part) => isOpen(part) && !own.of(part))
   const putBack = own.inForce.filter((part) => isOpen(part) && !sets.some((set) => set.of(part)))
   return drop.length + putBack.length > 0 ? { drop, putBack } : undefined

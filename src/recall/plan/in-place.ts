@@ -13,7 +13,7 @@ import { identityOf } from '../tree/lineage.ts'
 import type { Visibility } from '../tree/visibility.ts'
 import type { Wanted } from './wanted.ts'
 
-export interface Edit {
+export interface InPlaceEdit {
   /** Neighbours on the surface. */
   readonly shadowed: SurfaceNode[]
   /** Another version of the one shadowed message, or a dropped turn's line. Without it, the nodes leave a gap. */
@@ -21,7 +21,7 @@ export interface Edit {
 }
 
 export interface InPlace {
-  readonly edits: readonly Edit[]
+  readonly edits: readonly InPlaceEdit[]
   /** How many of the messages that the surface has, and of those that it should have, are settled by the edits. */
   readonly settled: { readonly have: number; readonly want: number }
 }
@@ -41,7 +41,7 @@ export function editsInPlace(
   const wantedIdentities = new Set(want.map(identityOf))
   const before = new Map(nodes.map((node, index) => [node, nodes[index - 1]]))
   const placeOf = ({ seq }: Wanted): number => visibility.extentOf(seq).first
-  const edits: Edit[] = []
+  const edits: InPlaceEdit[] = []
   let next = 0
   const stopAt = (index: number): InPlace => ({ edits, settled: { have: index, want: next } })
 

@@ -1,13 +1,16 @@
 /** From what a request names to the changes in the set of what is dropped. */
 import { show } from '../../log/problem.ts'
 import { bodyOf, isAttachment } from '../format/dropped-content.ts'
-import type { DropChange, Part } from '../tree/drops.ts'
+import type { DropChange, Droppable } from '../tree/drops.ts'
 import type { History } from '../tree/history.ts'
 import { isPrompt } from '../tree/prompts.ts'
 import { type DropRequest, type DropTarget, type Outcome, refuse, reject } from './request.ts'
 
 /** One for each part that the request names, also if it is in that state already. */
-export function changesOf(history: History, { drop = [], putBack = [] }: DropRequest): Outcome<DropChange[]> {
+export function dropChangesOf(
+  history: History,
+  { drop = [], putBack = [] }: DropRequest,
+): Outcome<DropChange[]> {
   const changes = new Map<string, DropChange>()
   for (const [targets, dropped] of [
     [putBack, false],
@@ -25,7 +28,7 @@ export function changesOf(history: History, { drop = [], putBack = [] }: DropReq
 }
 
 /** A copy, a pruned version or another plugin's edit means the original. */
-function findPart(history: History, target: DropTarget): Outcome<Part> {
+function findPart(history: History, target: DropTarget): Outcome<Droppable> {
   const { visibility } = history
   const { attachment } = target
   const name = 'messageId' in target ? `with the id ${show(target.messageId)}` : `at seq ${target.seq}`

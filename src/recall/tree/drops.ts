@@ -3,17 +3,17 @@ import { countBelow } from './spans.ts'
 import type { Point } from './tree.ts'
 
 /** The turn of the prompt at `seq`, the output of the tool result at `seq`, or one attachment of either. */
-export interface Part {
+export interface Droppable {
   readonly seq: number
   readonly attachment?: number
 }
 
-export interface Drop extends Part {
+export interface Drop extends Droppable {
   /** The seq of the record that dropped it. */
   readonly by: number
 }
 
-export interface DropChange extends Part {
+export interface DropChange extends Droppable {
   readonly dropped: boolean
 }
 
@@ -44,7 +44,7 @@ export class Drops {
   }
 
   /** Notes that the parts have been named, by a record whose write may yet be torn. That changes no state. */
-  name(parts: readonly Part[]): void {
+  name(parts: readonly Droppable[]): void {
     for (const { seq } of parts) if (!this.#states.has(seq)) this.#states.set(seq, new Map())
   }
 
@@ -84,7 +84,7 @@ export class Drops {
       .sort((a, b) => a.seq - b.seq || (a.attachment ?? -1) - (b.attachment ?? -1))
   }
 
-  of({ seq, attachment }: Part): Drop | undefined {
+  of({ seq, attachment }: Droppable): Drop | undefined {
     const state = this.#states.get(seq)?.get(attachment)?.at(-1)
     if (state?.through === undefined) return undefined
     return { seq, ...(attachment !== undefined && { attachment }), by: state.seq }

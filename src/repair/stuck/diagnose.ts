@@ -1,5 +1,5 @@
 /** Why a session that opens fails on every turn, and the smallest change that would let it go on. */
-import { type Context, type ContextItem, contextOf } from '../../conversation/context.ts'
+import { type ModelContext, type ContextItem, contextOf } from '../../conversation/context.ts'
 import type { Cause, Diagnosis } from '../../conversation/diagnosis.ts'
 import { textOf } from '../../log/messages.ts'
 import { decide } from '../../recall/plan/decide.ts'
@@ -58,7 +58,7 @@ function among(cause: Cause, suspects: readonly ContextItem[]): Finding | undefi
   return suspects.length > 0 ? { cause, suspects } : undefined
 }
 
-function explain(history: History, context: Context, failure: Failure): Finding {
+function explain(history: History, context: ModelContext, failure: Failure): Finding {
   const clue = clueIn(failure)
   const badCalls = (): Finding | undefined =>
     among('bad-call', partsHolding(history, context, hasUnreadableArguments))
@@ -86,13 +86,13 @@ function explain(history: History, context: Context, failure: Failure): Finding 
   }
 }
 
-function malformed(history: History, context: Context): Finding | undefined {
+function malformed(history: History, context: ModelContext): Finding | undefined {
   const isMalformed = (node: SurfaceNode): boolean => MALFORMED.some((test) => test(node))
   return among('malformed-message', partsHolding(history, context, isMalformed))
 }
 
 /** With no better clue, the cause is what the failing request added to the last one that the provider took. */
-function newest(history: History, context: Context, { replySeq, firstPromptSeq }: Failure): Finding {
+function newest(history: History, context: ModelContext, { replySeq, firstPromptSeq }: Failure): Finding {
   const lastModel = history.messageAt(replySeq)?.source.model
   const model = history.latest('request/header')?.data.header.config.model
   if (lastModel !== undefined && model !== undefined && model !== lastModel) return { cause: 'model' }

@@ -1,5 +1,5 @@
 /** For each kind of error, the parts of the model's history that most likely cause it. */
-import type { Context, ContextItem } from '../../conversation/context.ts'
+import type { ModelContext, ContextItem } from '../../conversation/context.ts'
 import type { BlockOf } from '../../log/content.ts'
 import { asNumber, isObject } from '../../log/json.ts'
 import { toolCallsOf } from '../../log/messages.ts'
@@ -10,7 +10,7 @@ import type { Failure } from './failure.ts'
 export type SentImage = ContextItem & { readonly block: BlockOf<'image'> }
 
 /** The images whose bytes every request holds, oldest first. An offloaded image is sent as a line of text. */
-export function sentImages({ items }: Context): SentImage[] {
+export function sentImages({ items }: ModelContext): SentImage[] {
   return items
     .filter((item): item is SentImage => item.block?.type === 'image' && !item.block.offloaded)
     .sort((a, b) => a.seq - b.seq)
@@ -20,7 +20,7 @@ export function sentImages({ items }: Context): SentImage[] {
  * A provider seldom says which image it refuses. It may name a type or a size. Otherwise an image that it has not taken
  * yet is to blame, and if there is none, its rules or the model have changed, so that any image may be.
  */
-export function refusedImages(context: Context, { message, replySeq }: Failure): SentImage[] {
+export function refusedImages(context: ModelContext, { message, replySeq }: Failure): SentImage[] {
   const mostPixels = Number(/(\d{3,5}) ?(?:px|pixels)/i.exec(message)?.[1] ?? Infinity)
   // A message that lists several types lists those that the provider takes.
   const [type, otherType] = new Set(message.toLowerCase().match(/\b(?:png|jpeg|webp|gif)\b/g))
@@ -37,7 +37,7 @@ export function refusedImages(context: Context, { message, replySeq }: Failure):
 /** The smallest droppable part around each message that fails `test`: a tool's output, or else the turn. */
 export function partsHolding(
   history: History,
-  { items }: Context,
+  { items }: ModelContext,
   test: (node: SurfaceNode) => boolean,
 ): ContextItem[] {
   const { visibility } = history
@@ -70,7 +70,7 @@ const MOST_OUTPUTS = 10
 const SPARE_ROOM = 0.1
 
 /** The fewest large parts without which the request fits; none if no drop frees enough. */
-export function largestParts({ items, tokens }: Context, { message }: Failure): ContextItem[] {
+export function largestParts({ items, tokens }: ModelContext, { message }: Failure): ContextItem[] {
   const needed = tokensToFree(message, tokens)
   const enough = (kind: ContextItem['kind']): ContextItem[] => {
     const largest = items.filter((item) => item.kind === kind).sort((a, b) => b.tokensInAll - a.tokensInAll)

@@ -119,6 +119,6 @@ export function waitingMessages(agent: Agent): Message[] {
 }
 
 /** The inbox also holds notices from jobs, subagents and plan mode. */
-export function queuedPrompts(agent: Agent): Message[] {
+export function liveQueuedPrompts(agent: Agent): Message[] {
   return waitingMessages(agent).filter(({ source }) => source.kind === 'user')
 }

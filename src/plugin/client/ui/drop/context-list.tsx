@@ -1,6 +1,6 @@
 /** The items of the context, each with its share and a box to tick. The arrow keys move among the boxes. */
 import { memo, useState, type KeyboardEvent, type ReactNode } from 'react'
-import type { Context, ContextItem } from '../../../../conversation/context.ts'
+import type { ModelContext, ContextItem } from '../../../../conversation/context.ts'
 import { attachmentsOf } from '../../dsh/attachments.ts'
 import type { Kit } from '../../state/kit.ts'
 import { AttachmentImage } from '../attachment-image.tsx'
@@ -14,7 +14,7 @@ const PAGE = 100
 interface Props {
   readonly kit: Kit
   readonly sessionId: string
-  readonly context: Context
+  readonly context: ModelContext
   readonly ticked: ReadonlySet<string>
   /** Undefined if the session cannot be changed. */
   readonly onToggle: ((key: string) => void) | undefined
@@ -26,7 +26,7 @@ export function isCovered({ kind, messageId, turn }: ContextItem, ticked: Readon
   return holders.some((holder) => holder !== null && ticked.has(keyOf({ messageId: holder })))
 }
 
-export function shareOf(tokens: number, { tokens: whole }: Pick<Context, 'tokens'>): string {
+export function shareOf(tokens: number, { tokens: whole }: Pick<ModelContext, 'tokens'>): string {
   const percent = (100 * tokens) / whole
   return percent < 1 ? '<1%' : `${Math.round(percent)}%`
 }

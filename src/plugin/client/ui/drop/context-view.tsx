@@ -1,6 +1,6 @@
 /** What fills the context: all that the model gets, largest first. What is ticked is dropped in one write. */
 import { useCallback, useEffect, useRef, useState, type ReactNode } from 'react'
-import type { Context } from '../../../../conversation/context.ts'
+import type { ModelContext } from '../../../../conversation/context.ts'
 import type { NamedPart } from '../../../../recall/format/drop-record.ts'
 import { ROUTES } from '../../../protocol.ts'
 import { Button } from '../../dsh/components.tsx'
@@ -35,7 +35,7 @@ export function ContextButton({ kit: { t, viewer }, sessionId }: Props): ReactNo
 export function ContextView({ kit, sessionId }: Props): ReactNode {
   const { t, flow, viewer } = kit
   const version = useObserved(kit.views.of(sessionId))?.eventCount
-  const answer = useAnswer<Context>(ROUTES.context, { sessionId }, version)
+  const answer = useAnswer<ModelContext>(ROUTES.context, { sessionId }, version)
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set())
   const [justDropped, setJustDropped] = useState<readonly NamedPart[]>([])
   const toggle = useCallback((key: string) => {
@@ -93,7 +93,7 @@ export function ContextView({ kit, sessionId }: Props): ReactNode {
   )
 }
 
-function Rest({ kit: { t }, context }: { kit: Kit; context: Context }): ReactNode {
+function Rest({ kit: { t }, context }: { kit: Kit; context: ModelContext }): ReactNode {
   const parts = (['system', 'summary', 'other'] as const)
     .filter((kind) => context.rest[kind] > 0)
     .map((kind) => t(`context.${kind}`, { share: shareOf(context.rest[kind], context) }))
