@@ -12,7 +12,7 @@ import { madeUpWords } from './writer.ts'
 
 export const recallLaws = {
   /** The model has no word of a message that was taken back or dropped, not even in a summary. */
-  leavesNoTrace({ events, history, messages }: Story): void {
+  leavesNoTrace: ({ events, history, messages }: Story): void => {
     const isRecalled = (seq: number): boolean => {
       const remover = history.visibility.removerOf(seq)
       return remover !== undefined && (isTombstone(remover) || remover.kind === 'drop')
@@ -26,7 +26,7 @@ export const recallLaws = {
   },
 
   /** People can read each prompt and reply that the model has. */
-  showsWhatModelHas({ history, messages }: Story): void {
+  showsWhatModelHas: ({ history, messages }: Story): void => {
     const content = conversationOf(history).entries.map(({ said }) => (said ? gistOf(said) : ''))
     const shown = new Set(madeUpWords([{ content }]))
     const spoken = messages.filter(({ source }) => source.kind === 'user' || source.kind === 'model')
@@ -36,7 +36,7 @@ export const recallLaws = {
   },
 
   /** Each tool call is followed by its result, as providers demand. */
-  keepsCallsWhole({ messages }: Story): void {
+  keepsCallsWhole: ({ messages }: Story): void => {
     let waiting: string[] = []
     for (const message of messages) {
       assert.equal(toolResultOf(message)?.callId, waiting.shift(), 'A tool call is parted from its result.')
@@ -46,7 +46,7 @@ export const recallLaws = {
   },
 
   /** To recall the first message, and undo that, gives the model all of its conversation back. */
-  undoGivesBack(story: Story): void {
+  undoGivesBack: (story: Story): void => {
     const [first] = story.history.visibility.prompts
     if (first) assert.deepEqual(modelHistoryOf(story.copy().recall(first.seq).undo()), modelHistoryOf(story))
   },

@@ -17,7 +17,7 @@ import { Writer } from './writer.ts'
 /** The formats that DSH's releases write and that we know every rule of. */
 export type Version = 0 | 3 | 4
 
-/** A prompt, a reply or a tool's result, by its text or by its seq. Of several with one text, the newest is meant. */
+/** A prompt or a reply, or else a tool's result, by its text or by its seq. Of several with one text, the newest is meant. */
 export type Target = string | number
 
 export interface StoryOptions extends LoopOptions {
@@ -95,12 +95,11 @@ export class Story implements SessionView {
 
   seqOf(target: Target): number {
     if (typeof target === 'number') return target
-    const found = this.events.findLast((event) => {
+    const matches = this.events.filter((event) => {
       const message = event.surfaceOp === 'append' && !isCopy(event) && messageOf(event)
-      return (
-        message && (isRecallable(event) || event.type === 'tool/result') && textOf(bodyOf(message)) === target
-      )
+      return message && textOf(bodyOf(message)) === target
     })
+    const found = matches.findLast(isRecallable) ?? matches.findLast(({ type }) => type === 'tool/result')
     if (!found) throw new RangeError(`No message has the text ${JSON.stringify(target)}.`)
     return found.seq
   }

@@ -113,7 +113,10 @@ async function runOnReact19(page: Page) {
   const { resolve } = createRequire(import.meta.url)
   let script = 'const react19 = {};'
   for (const [name, [from, file]] of Object.entries(REACT_19)) {
-    const source = await readFile(join(dirname(resolve(`${from}/package.json`)), `cjs/${file}.production.js`))
+    const source = await readFile(
+      join(dirname(resolve(`${from}/package.json`)), `cjs/${file}.production.js`),
+      'utf8',
+    )
     script += `((exports, require) => {${source}\n})(react19['${name}'] = {}, (name) => react19[name]);`
   }
   // React 18 has `createRoot` in react-dom, and DSH's bundle takes it from there.

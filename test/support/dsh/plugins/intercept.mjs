@@ -8,10 +8,13 @@ const GO_BETWEENS = /[\\/](?:cordis|valibot)[\\/]|(?:intercept|breaker)\.mjs|^no
 export const unproxied = (service) => service?.[Symbol.for('cordis.original')] ?? service
 
 function callers() {
-  const { prepareStackTrace, stackTraceLimit } = Error
+  const before = Object.getOwnPropertyDescriptors(Error)
   Object.assign(Error, { prepareStackTrace: (_, frames) => frames, stackTraceLimit: 32 })
   const { stack } = new Error()
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit })
+  Object.assign(Error, {
+    prepareStackTrace: before.prepareStackTrace?.value,
+    stackTraceLimit: before.stackTraceLimit.value,
+  })
   return stack.filter((frame) => !GO_BETWEENS.test(frame.getFileName() ?? 'node:'))
 }
 
