@@ -160,7 +160,8 @@ test('in 400 turns, search, links and the Back button lead to a message and to w
   const status = () => page.locator('.steps output').textContent()
   const stepped = [await status(), await page.locator('[type=range]').inputValue()]
   await page.goBack()
-  await expect.poll(() => reply.boundingBox()).toEqual(before)
+  // A page scrolls by whole pixels.
+  await expect.poll(async () => Math.abs((await reply.boundingBox()).y - before.y)).toBeLessThan(1)
   await page.goForward()
   await page.reload()
   expect([await status(), await page.locator('[type=range]').inputValue()]).toEqual(stepped)
@@ -239,7 +240,15 @@ test.for([
 ])('at each step of a v%i log (%s), a part is dropped if it was then', async ([version, args]) => {
   const session = story(version).turn('look', { images: 2, tools: [{ output: 'once' }, { output: 'gone' }] })
   const [once, gone] = session.events.filter(({ type }) => type === 'tool/result').map(({ seq }) => seq)
-  session.drop(once).turn('b').drop(gone).drop('look', { attachment: 1 }).turn('c').putBack(once).turn('d')
+  session
+    .drop(once)
+    .turn('b')
+    .drop(gone)
+    .drop('look', { attachment: 1 })
+    .turn('c')
+    .putBack(once)
+    .turn('d')
+    .drop('b')
   const { page, file } = await open(session, { args })
   const isAsked = args.length > 0
   expect((await page.locator('main').innerText()).includes('removed this output')).toBe(!isAsked)

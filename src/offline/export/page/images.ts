@@ -47,7 +47,7 @@ export class Images {
       !this.#written.has(id) && markup` src="data:${mediaType};base64,${bytes.toString('base64')}"`
     this.#written.add(id)
     const size = width && height && markup` width="${width}" height="${height}"`
-    return markup`<img data-image="${id}" alt="${label}" loading="lazy"${size || ''}${source}>`
+    return markup`<img data-image="${id}" alt="${label}"${size || ''}${source}>`
   }
 }
 

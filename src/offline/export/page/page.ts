@@ -16,6 +16,9 @@ import { type PageData, makeViews } from './views.ts'
 
 const SCRIPT = `(${runPage.toString()})(${makeViews.toString()}, ${startSearch.toString()})`
 
+/** With more articles than this, the browser lays out only those near the screen, and guesses the height of the rest. */
+const MOST_LAID_OUT = 300
+
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`
 
 /** Whatever a log holds, the page runs our one script and loads nothing. Formulas and colours need `style` attributes. */
@@ -62,7 +65,7 @@ ${timelineMarkup(passages, data.moments)}
 <p class="facts">${facts.filter(Boolean).join(' · ')}</p>
 ${conversation.isIncomplete && markup`<p class="error" role="alert"><b>${INCOMPLETE}</b></p>`}
 ${entries.length === 0 && markup`<p class="note">This session has no messages.</p>`}
-<div id="articles">
+<div id="articles"${passages.length > MOST_LAID_OUT && markup` class="many"`}>
 `.text
   const articles = new Articles(conversation, outline, images)
   for (const passage of passages) yield articles.of(passage).text

@@ -22,10 +22,17 @@ export function runPage(
   const slider = find<HTMLInputElement>('[type=range]')
   let marked: HTMLElement | undefined
 
+  /** Scrolling to an article is exact only if all that will then be on the screen has its true height. */
+  const layOutAround = (article: Element): void => {
+    const all = Array.from(find('#articles').children)
+    const at = all.indexOf(article)
+    for (const near of all.slice(Math.max(0, at - 25), at + 25)) near.classList.add('near')
+  }
   const mark = (article: HTMLElement | undefined): void => {
     marked?.classList.remove('marked')
     marked = article
     marked?.classList.add('marked')
+    if (marked) layOutAround(marked)
   }
   const show = (hash = location.hash): void => {
     const [, kind, digits] = /^#(m|at=)(\d+)$/.exec(hash) ?? []
@@ -50,10 +57,18 @@ export function runPage(
   }
   // The browser would restore the place in a view that is no longer there.
   history.scrollRestoration = 'manual'
-  const keepPlace = (): void => history.replaceState({ scrollY }, '')
+  const keepPlace = (): void => {
+    const first = Array.from(find('#articles').children).find(
+      (each) => each.getBoundingClientRect().bottom > 0,
+    )
+    history.replaceState(first && { id: first.id, top: first.getBoundingClientRect().top }, '')
+  }
   const resume = (): void => {
     arrive()
-    if (history.state) scrollTo(0, history.state.scrollY)
+    const first = document.getElementById(history.state?.id)
+    if (!first) return
+    layOutAround(first)
+    scrollBy(0, first.getBoundingClientRect().top - history.state.top)
   }
   const searchAgain = startSearch(views, (article) => {
     if (document.body.className === 'model') return mark(article)

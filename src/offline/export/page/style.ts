@@ -104,7 +104,7 @@ body:not(.conversation) :is(.moment, .attempts), body:not(.model) .for-model, .m
 .body summary { overflow: hidden; color: var(--faint); font-size: 0.85rem; text-overflow: ellipsis; white-space: nowrap; cursor: pointer; }
 details:not([open]) .gist::after { content: ' ' attr(data-gist); font: 0.8rem var(--mono); }
 .text, dd, pre { white-space: pre-wrap; }
-code, .call, .diff, :is(.tool, .for-model) .text { font: 0.8rem/1.5 var(--mono); }
+code, pre, .call, :is(.tool, .for-model) .text { font: 0.8rem/1.5 var(--mono); }
 pre, .call, .tool .text { padding: 0.4rem 0.6rem; border-radius: 6px; background: var(--shade); }
 dt, .note { color: var(--faint); }
 dd { margin-left: 1rem; }
@@ -132,7 +132,7 @@ img.large { max-height: none; cursor: zoom-out; }
 .hljs-subst { color: var(--ink); }
 /* A terminal's colours are made for a black screen. Each keeps its hue, and gets a lightness that can be read here. */
 .fg { color: light-dark(oklch(from var(--fg) min(l, 0.52) c h), oklch(from var(--fg) max(l, 0.75) c h)); }
-.bg { background: rgb(from var(--bg) r g b / 0.25); }
+.bg { background: rgb(from var(--bg) r g b / 0.25); color: var(--ink); }
 .bold { font-weight: 700; }
 .italic { font-style: italic; }
 .underline { text-decoration: underline; }
@@ -145,6 +145,7 @@ img.large { max-height: none; cursor: zoom-out; }
 .task input { margin: 0 0.45em 0 -1.3em; vertical-align: -0.1em; }
 math { font-family: 'Cambria Math', 'STIX Two Math', 'Noto Sans Math', math; font-size: 1.1em; overflow-wrap: normal; }
 .wide > math { padding-block: 0.3em; }
+.tml-prime { font-feature-settings: 'ssty'; }
 .tml-left { text-align: left; text-align: -webkit-left; }
 .tml-right { text-align: right; text-align: -webkit-right; }
 .prose > * { margin: 0.5rem 0 0; }
@@ -155,6 +156,7 @@ math { font-family: 'Cambria Math', 'STIX Two Math', 'Noto Sans Math', math; fon
 .prose table { border-collapse: collapse; overflow-wrap: normal; }
 .prose :is(th, td) { padding: 0.2rem 0.6rem; border: 1px solid var(--rule); }
 
+@media screen { .many > :not(.user, .near) { content-visibility: auto; contain-intrinsic-block-size: auto 5rem; } }
 @media (max-width: 34rem) { body { padding: 0 0.7rem; } time { display: none; } }
 @media print {
   :root { color-scheme: light; --page: #fff; }
