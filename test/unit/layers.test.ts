@@ -72,10 +72,9 @@ test('each folder imports only from those below it', () => {
   expect(strays).toEqual([])
 })
 
-test('no file of the library or the command imports itself by way of others, not even for a type', () => {
+test('no file imports itself by way of others, not even for a type', () => {
   const imports = new Map(files.map((file) => [file, importsOf(file)]))
   const inCircles = files.filter((file) => {
-    if (file.startsWith('plugin/')) return false
     const reached = new Set(imports.get(file))
     for (const name of reached) for (const next of imports.get(name) ?? []) reached.add(next)
     return reached.has(file)

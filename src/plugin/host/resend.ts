@@ -1,6 +1,7 @@
 /** Edit and regenerate: the message that follows the recall. */
 import { randomUUID } from 'node:crypto'
 import type { Block, Message } from '../../log/content.ts'
+import { isAttachment } from '../../recall/format/dropped-content.ts'
 import type { Edited, Reply, Upload, WriteBody } from '../protocol.ts'
 import { dsh } from './dsh/seams.ts'
 import type { Agent, Context, Model } from './dsh/types.ts'
@@ -52,7 +53,7 @@ async function applyEdit(
   typed: readonly Block[],
   { text, remove = [], add = [] }: Edited,
 ): Promise<Reply<readonly Block[]>> {
-  const attachments: readonly Block[] = typed.filter(({ type }) => type === 'image' || type === 'file')
+  const attachments: readonly Block[] = typed.filter(isAttachment)
   const unknown = remove.find((index) => index >= attachments.length)
   if (unknown !== undefined) return refuse(`The message has no attachment ${unknown}.`)
   const added: Block[] = []

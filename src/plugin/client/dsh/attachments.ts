@@ -1,13 +1,14 @@
 /** The images and files of a message. */
 import * as v from 'valibot'
 import type { Block, BlockOf } from '../../../log/content.ts'
+import { isAttachment } from '../../../recall/format/dropped-content.ts'
 import { awaitSeam, present } from './seams.ts'
 import type { Context } from './types.ts'
 
 export type Attachment = BlockOf<'image' | 'file'>
 
 export function attachmentsOf(blocks: readonly Block[]): Attachment[] {
-  return blocks.filter((block) => block.type === 'image' || block.type === 'file')
+  return blocks.filter(isAttachment)
 }
 
 export function nameOf({ type, attachment }: Attachment): string {

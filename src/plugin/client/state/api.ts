@@ -1,8 +1,6 @@
 import { isObject } from '../../../log/json.ts'
 import type { Result } from '../../../log/result.ts'
-import { ROUTES, type Failure, type Reply } from '../../protocol.ts'
-import { nameOf, readImage, type Attachment } from '../dsh/attachments.ts'
-import type { Context } from '../dsh/types.ts'
+import type { Failure, Reply } from '../../protocol.ts'
 
 /** A refusal, or no reply from the plugin's host half at all. `unconfirmed` is no reply to a write. */
 export type ApiFailure = Failure | { readonly code: Unanswered; readonly details?: undefined }
@@ -39,20 +37,6 @@ async function answerIn<Value>(response: Response | undefined): Promise<Answer<V
   const reply: unknown = await response?.json().catch(() => undefined)
   if (isObject(reply) && (reply.ok === true || isObject(reply.error))) return reply as Reply<Value>
   return { ok: false, error: { code: TURNED_AWAY.get(response?.status) ?? 'unreachable' } }
-}
-
-/** DSH hands only images back to the page, so an attached file comes from the plugin's host half. */
-export async function readAttachment(ctx: Context, sessionId: string, attachment: Attachment): Promise<File> {
-  const blob = await (attachment.type === 'image'
-    ? readImage(ctx, sessionId, attachment)
-    : fetchFile(sessionId, attachment))
-  return new File([blob], nameOf(attachment), { type: blob.type })
-}
-
-async function fetchFile(sessionId: string, { attachment }: Attachment): Promise<Blob> {
-  const file = await fetchBytes(ROUTES.file, { sessionId, attachmentId: attachment.attachmentId })
-  if (!file.ok) throw new Error(`The host answered ${file.error.code}`)
-  return file.value
 }
 
 function send(route: string, body: object, signal: AbortSignal | null = null): Promise<Response> {

@@ -11,7 +11,7 @@ import { piecesOf } from '../dsh/references.ts'
 import { isBroken } from '../dsh/seams.ts'
 import type { Context, Dispose } from '../dsh/types.ts'
 import type { Phrase, Word } from '../locale/words.ts'
-import { readAttachment } from './api.ts'
+import { readAttachment } from './read-attachment.ts'
 import {
   beginsParagraph,
   followChange,

@@ -1,3 +1,4 @@
+import type { MenuItem } from '../dsh/components.tsx'
 import type { Focus } from '../state/focus.ts'
 import type { Kit } from '../state/kit.ts'
 
@@ -11,4 +12,8 @@ export interface MessageProps {
   readonly kit: RowKit
   readonly sessionId: string
   readonly messageId: string
+}
+
+export interface MenuEntry extends MenuItem {
+  readonly onSelect: () => void
 }

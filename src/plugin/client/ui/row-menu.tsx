@@ -2,14 +2,14 @@
 import { useRef, useState, type ReactNode } from 'react'
 import type { DropMark } from '../../../conversation/drop-marks.ts'
 import type { Block } from '../../../log/events.ts'
-import { Menu, type MenuItem } from '../dsh/components.tsx'
+import { Menu } from '../dsh/components.tsx'
 import { BranchIcon, ChangesIcon, MoreIcon } from '../dsh/icons.ts'
 import type { SessionProps } from '../dsh/types.ts'
 import type { Kit } from '../state/kit.ts'
 import { Action } from './action.tsx'
 import { attachmentEntries, drop } from './drop/actions.tsx'
 import { DropIcon } from './icons.tsx'
-import type { MessageProps } from './row-kit.ts'
+import type { MenuEntry, MessageProps } from './row-kit.ts'
 
 export interface MenuMessage extends MessageProps {
   /** What the row shows, and the marks of what is dropped of it. */
@@ -17,10 +17,6 @@ export interface MenuMessage extends MessageProps {
   readonly marks: readonly DropMark[]
   /** A subagent's session can be read, and not changed. */
   readonly isSubagent: boolean
-}
-
-export interface MenuEntry extends MenuItem {
-  readonly onSelect: () => void
 }
 
 /** The entries, from top to bottom. Each gives an empty list for a message that it does not apply to. */

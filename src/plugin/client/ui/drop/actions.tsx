@@ -5,8 +5,7 @@ import { numberedAttachments } from '../../dsh/dropped.ts'
 import { AttachIcon } from '../../dsh/icons.ts'
 import { useObserved } from '../../state/store.ts'
 import { AttachmentImage, shownNameOf } from '../attachment-image.tsx'
-import type { MessageProps } from '../row-kit.ts'
-import type { MenuEntry } from '../row-menu.tsx'
+import type { MenuEntry, MessageProps } from '../row-kit.ts'
 
 /** The marks of what is dropped of this message. */
 export function useMarks({ kit, sessionId, messageId }: MessageProps): DropMark[] {
