@@ -90,25 +90,26 @@ test.each(['add', 'reject'])('a listener that would %s at each step is not asked
   expect(text).not.toContain('>added<')
 })
 
-test.each(['prompt', 'steering message'])(
-  'a drop does not stop a turn that has claimed a %s and not logged it',
-  async (kind) => {
-    const chat = await dsh.conversation('apple', 'banana')
-    const messageId = (await chat.message('banana')).data.id
-    const running = kind === 'prompt' ? undefined : await chat.begin('cherry')
-    await chat.command('/meddle stall')
-    await chat.send('damson', running ? 'steer' : 'queue')
-    running?.release()
-    await expect.poll(async () => (await chat.preview('apple')).value.queued).toEqual([])
+test.each([
+  ['/recall/drop', 'prompt'],
+  ['/recall/drop', 'steering message'],
+  ['/recall', 'prompt'],
+])('%s does not stop a turn that has claimed a %s and not logged it', async (route, kind) => {
+  const chat = await dsh.conversation('apple', 'banana')
+  const messageId = (await chat.message('banana')).data.id
+  const running = kind === 'prompt' ? undefined : await chat.begin('cherry')
+  await chat.command('/meddle stall')
+  await chat.send('damson', running ? 'steer' : 'queue')
+  running?.release()
+  await expect.poll(async () => (await chat.preview('apple')).value.queued).toEqual([])
 
-    const reply = await chat.post('/recall/drop', { messageId, stop: true })
+  const reply = await chat.post(route, { messageId, stop: true })
 
-    expect(reply.error).toMatchObject({ code: 'agent-busy', details: { reason: 'running' } })
-    await chat.command('/meddle nothing')
-    await chat.idle()
-    expect(chat.requests('chat').at(-1).prompts.at(-1)).toBe('damson')
-  },
-)
+  expect(reply.error).toMatchObject({ code: 'agent-busy', details: { reason: 'running' } })
+  await chat.command('/meddle nothing')
+  await chat.idle()
+  expect(chat.requests('chat').at(-1).prompts.at(-1)).toBe('damson')
+})
 
 test('waiting notices start no turn, stay in their own queues, and are delivered once', async () => {
   const chat = await dsh.conversation('apple', 'banana')

@@ -99,8 +99,8 @@ type Change = WriteBody & { readonly resent: Message | undefined }
 
 async function stopAndCommit(ctx: Context, agent: Agent, change: Change): Promise<Reply<Committed>> {
   if (change.stop && agent.status === 'running' && !isHeldByQueue(agent, change)) {
-    // A drop keeps the later turns, so it must not stop one whose prompt would be lost by that.
-    if (isDropRequest(change) && holdsUnloggedMessages(agent)) return busy('running')
+    // Such a message is neither in the queue nor in the log, so nothing could return it to the composer.
+    if (holdsUnloggedMessages(agent)) return busy('running')
     holdReports(agent)
     dsh.cancel(agent, { kind: 'user' }, { keepInbox: true })
     await dsh.whenIdle(agent)
