@@ -238,19 +238,26 @@ test.for(Object.keys(WAITS))('while the agent waits on %s, Stop and recall is th
 })
 
 test('it says in words what could not be checked, and names a needed seam that is broken', async () => {
-  const tab = await open(await dsh.conversation('apple', 'banana'))
+  const chat = await dsh.conversation('apple', 'banana')
+  const tab = await open(chat)
   tab.expectErrors(/500/)
   const unchecked = ['jobs', 'jobs', 'schedules'].map((topic, index) => ({ seam: `seam ${index}`, topic }))
   await tab.page.route('**/recall/preview', async (route) => {
     const { value } = await (await route.fetch()).json()
     await route.fulfill({ json: { ok: true, value: { ...value, unchecked } } })
   })
-  await tab.askToRecall('banana')
+  await tab.button('Regenerate reply').last().click()
+  await tab.dialog.waitFor()
   expect(await listed(tab, 'could not be checked')).toEqual([
     'Whether background jobs still run',
     'Whether these turns made schedules',
   ])
-  await tab.confirm('Recall')
+  await tab.confirm('Regenerate')
+  await chat.idle()
+  // It has been said, so it is no reason to ask again.
+  await tab.button('Previous attempt').click()
+  await expect.poll(() => chat.tombstones()).toHaveLength(2)
+  await tab.page.locator('[role=group][aria-busy=false]').waitFor()
 
   const error = { code: 'INTERNAL', message: '', details: { seam: 'session.append' } }
   await tab.page.route('**/recall', (route) => route.fulfill({ status: 500, json: { ok: false, error } }))

@@ -88,6 +88,7 @@ test('attachments can be removed and added, and one that DSH refuses is named an
   const keyboard = await openEditor(tab, 'banana')
   await tab.button('Remove old.png').click()
   await keyboard.type(' split')
+  await tab.pasteImage('pasted.png', png(4), editorField(tab))
   const choosing = tab.page.waitForEvent('filechooser')
   await tab.button('Attach files', tab.row('banana')).click()
   await (
@@ -109,6 +110,7 @@ test('attachments can be removed and added, and one that DSH refuses is named an
   const { content } = (await chat.message('banana split')).data
   expect(content.map(({ attachment }) => attachment?.name)).toEqual([
     'kept.png',
+    'pasted.png',
     'new.png',
     '笔记.txt',
     undefined,

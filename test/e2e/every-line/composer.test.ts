@@ -11,7 +11,7 @@ import {
   pressEnterOn,
   text,
 } from '../../support/browser/drafts.ts'
-import { image } from '../../support/browser/images.ts'
+import { image, png } from '../../support/browser/images.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
 import { LINE } from '../../support/dsh/lines.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
@@ -124,4 +124,23 @@ test('Enter sends the new text with the old attachments and references, and Canc
   expect(chat.requests('chat').at(-1).text).not.toContain('thanks')
   await tab.composer.and(tab.page.locator(':focus')).waitFor()
   expect(await tab.draft()).toBe('my draft')
+})
+
+test('the editor swaps an image for another, and adds a file if this DSH takes files', async () => {
+  const chat = await dsh.conversation('apple')
+  await chat.say([image('old.png', 1), text('banana')])
+  const tab = await open(chat)
+  const files = [
+    { name: 'new.png', mimeType: 'image/png', buffer: Buffer.from(png(2), 'base64') },
+    { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('pears') },
+  ].slice(0, LINE.format >= 3 ? 2 : 1)
+  const keyboard = await openEditor(tab, 'banana')
+  await tab.button('Remove old.png').click()
+  await tab.row('banana').locator('input[type=file]').setInputFiles(files)
+  await keyboard.press('Enter')
+  await editorField(tab).waitFor({ state: 'detached' })
+  await chat.idle()
+
+  const { content } = (await chat.message('banana')).data
+  expect(content.slice(0, -1).map(({ attachment }) => attachment.name)).toEqual(files.map(({ name }) => name))
 })

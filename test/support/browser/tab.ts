@@ -107,8 +107,8 @@ export class Tab {
     await this.composer.press('Enter')
   }
 
-  pasteImage(name: string, base64: string) {
-    return this.composer.evaluate(
+  pasteImage(name: string, base64: string, field = this.composer) {
+    return field.evaluate(
       (textarea, image) => {
         const clipboardData = new DataTransfer()
         const bytes = Uint8Array.from(atob(image.base64), (character) => character.charCodeAt(0))

@@ -15,6 +15,7 @@ test.for([
   ['write to me@example.com', 'write to me@example.com'],
   ["@app.get('/') and @ alone", "@app.get('/') and @ alone"],
   ['add @types/node and a @media rule', 'add @types/node and a @media rule'],
+  ['@a,@[old](dsh-session:x)', '@a,<session old>'],
   ['open @page(1).tsx', 'open <file page(1).tsx>'],
   ['```\n@src/a.ts @x.y\n```\n@src/b.ts', '```\n@src/a.ts @x.y\n```\n<file b.ts>'],
   ['~~~\n@src/a.ts @[old](dsh-session:x)', '~~~\n@src/a.ts <session old>'],

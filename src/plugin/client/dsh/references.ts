@@ -15,7 +15,8 @@ const SESSION = String.raw`@\[(?:\\.|[^\\\]\n])+\]\(dsh-session:[^)\s]+\)`
 const STOP = '[.,;:!?，。；：！？]'
 /** DSH leaves the quote of a folder open. */
 const QUOTED = String.raw`"[^"\n]+?(?:"|/(?=\s|$))`
-const PATH = String.raw`(?<!\S)@(?:${QUOTED}|[^\s"]+?(?=${STOP}{0,3}(?:\s|$)))`
+/** A word that runs into a reference to a session is no path. */
+const PATH = String.raw`(?<!\S)@(?:${QUOTED}|(?:(?!@\[)[^\s"])+?(?=${STOP}{0,3}(?:\s|$)))`
 /** A block of code, to its closing fence or to the end of the text. */
 const FENCED = String.raw`(?<=^|\n) {0,3}(?<fence>\x60{3}|~{3})[^]*?(?:\n {0,3}\k<fence>|$)`
 const REFERENCE_OR_CODE = new RegExp(`${FENCED}|${SESSION}|${PATH}`, 'gu')

@@ -139,6 +139,9 @@ export class Flow {
     const answer = await previewOf(intent)
     if (this.#run !== run) return
     if (isAsking || !answer.ok || reachesOutside(intent, answer.value)) return this.#show(run, answer, false)
+    // What DSH cannot check is said before the first write that it touches, and not before every one.
+    if (topicsOf(answer.value.unchecked).some((topic) => !this.#toldTopics.has(topic)))
+      return this.#show(run, answer, false)
     return this.#write(run, { preview: answer.value, stopWork: false })
   }
 
@@ -190,7 +193,7 @@ export class Flow {
     // The reply or the notice comes at the end, where a composer that grows would otherwise cover it.
     if (sent !== undefined || intent.action === 'recall') scrollToEnd()
     if (!saved) this.#warnings.add(intent.sessionId, 'warning.unsaved')
-    for (const topic of topicsOf([...preview.unchecked, ...unchecked])) {
+    for (const topic of topicsOf(unchecked)) {
       if (this.#toldTopics.has(topic)) continue
       this.#toldTopics.add(topic)
       this.#warnings.add(intent.sessionId, 'unchecked.line', { what: this.#t(`unchecked.${topic}`) })

@@ -121,7 +121,10 @@ function OpenEditor({ kit, edit }: { kit: Kit; edit: Edit }): ReactNode {
           value={edit.text}
           readOnly={edit.isSending}
           onChange={({ target }) => edits.type(edit, target.value)}
-          onPaste={({ clipboardData }) => add(clipboardData.files)}
+          // Text that is copied from a document often comes with a picture of itself, which nobody wants attached.
+          onPaste={({ clipboardData }) =>
+            clipboardData.getData('text/plain') === '' && add(clipboardData.files)
+          }
         />
       </div>
       <div className="dsh-recall-editor-footer">

@@ -65,11 +65,13 @@ export function Scope(props: Props): ReactNode {
         <p className="dsh-recall-aside">{t('changes.returningPartial')}</p>
       )}
       {somethingStays(preview) && <Stays {...props} />}
-      <List
-        kit={kit}
-        title="unchecked.heading"
-        items={topicsOf(preview.unchecked).map((topic) => t(`unchecked.${topic}`))}
-      />
+      <div className="dsh-recall-sentences">
+        <List
+          kit={kit}
+          title="unchecked.heading"
+          items={topicsOf(preview.unchecked).map((topic) => t(`unchecked.${topic}`))}
+        />
+      </div>
       {intent.action === 'recall' && <p className="dsh-recall-aside">{t('dialog.log')}</p>}
       {intent.action === 'drop' && <p className="dsh-recall-aside">{t('dialog.canPutBack')}</p>}
     </>

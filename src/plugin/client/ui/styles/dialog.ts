@@ -28,6 +28,8 @@ export const dialog = `
 .dsh-recall-group ul { max-height: 110px; overflow-y: auto; padding: 0; list-style: none; font-size: 13px; }
 .dsh-recall-group ul[data-kind] { font-family: var(--ds-font-family-code, monospace); font-size: 12px; }
 .dsh-recall-group li { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; line-height: 20px; }
+.dsh-recall-sentences:empty { display: none; }
+.dsh-recall-sentences .dsh-recall-group li { white-space: normal; }
 /* A long path loses its start, and keeps the file's name. */
 .dsh-recall-group [data-kind='paths'] li { direction: rtl; text-align: left; }
 .dsh-recall-check { display: flex; align-items: center; gap: 8px; font-size: 13px; line-height: 20px; cursor: pointer; }
