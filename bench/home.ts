@@ -19,13 +19,15 @@ const COMMANDS = {
 export async function home(bench: Workbench): Promise<void> {
   const { shapes, rounds } = bench.settings
   const names = Object.keys(HOMES).filter((name) => shapes?.includes(name) ?? true)
+  // `erase` also reads what DSH has left in the folder for temporary files, which is no part of these homes.
+  const forErase = { input: KEY, env: { ...process.env, TMPDIR: bench.folder } }
   heading('A whole home')
   const row = table('Home', 'Floor', ...Object.keys(COMMANDS).map((name) => `\`${name}\``))
   for (const name of names.filter((name) => name !== CHINESE)) {
     const folder = await makeHome(bench, name)
     const commands = Object.entries(COMMANDS).map(([command, args]) => [
       command,
-      bench.ours([...args, '--home', folder], { input: command === 'erase' ? KEY : '' }),
+      bench.ours([...args, '--home', folder], command === 'erase' ? forErase : {}),
     ])
     const { floor, ...costs } = compare(
       { floor: bench.floor({ file: join(folder, 'sessions') }), ...Object.fromEntries(commands) },

@@ -11,6 +11,7 @@ export interface Cost {
 
 export interface Run {
   readonly input?: string
+  readonly env?: NodeJS.ProcessEnv
   /** The input may be past one of the command's limits. Any other failure ends the benchmark. */
   readonly mayRefuse?: boolean
 }
@@ -24,13 +25,13 @@ const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
 export function measure(
   args: readonly string[],
   outputFile: string,
-  { input = '', mayRefuse = false }: Run = {},
+  { input = '', env, mayRefuse = false }: Run = {},
 ): Cost & { limit?: string } {
   const output = openSync(outputFile, 'w')
   const start = performance.now()
   // On Linux a child starts with its parent's peak memory on record, which a shell's own fork leaves behind.
   const command = ['-c', '"$@"; exit $?', 'sh', process.execPath, '--import', REPORT_USAGE, ...args]
-  const child = spawnSync('sh', command, { input, stdio: ['pipe', output, 'pipe', 'pipe'] })
+  const child = spawnSync('sh', command, { input, env, stdio: ['pipe', output, 'pipe', 'pipe'] })
   const ms = performance.now() - start
   closeSync(output)
   const stderr = child.stderr.toString()

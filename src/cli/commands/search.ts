@@ -65,10 +65,16 @@ async function search(text: string, options: Options, shell: Shell): Promise<voi
 
   const isPhrase = !regex && !anyOrder && wordsOf(text).length > 1
   const isFound = matchCount(exact) > 0
-  const promising = new Set(exact.flatMap(({ file, hasWords }) => (hasWords ? file : [])))
-  // A pipe cannot be read again.
-  const again = selection.logs.filter(({ file, isFile, zip }) => promising.has(file) && (isFile || zip))
-  const results = isFound ? exact : await lookFurther(shell, (more) => find(again, more), isPhrase, options)
+  const findAgain = (more: SearchOptions): Promise<SearchedFile[]> => {
+    const promising = exact.filter(({ hasWords, mayHide }) => hasWords && (mayHide || !more.includeRecalled))
+    const files = new Set(promising.map(({ file }) => file))
+    // A pipe cannot be read again.
+    return find(
+      selection.logs.filter(({ file, isFile, zip }) => files.has(file) && (isFile || zip)),
+      more,
+    )
+  }
+  const results = isFound ? exact : await lookFurther(shell, findAgain, isPhrase, options)
   if (matchCount(results) === 0) return
 
   const bySession = !json && names.length === 0

@@ -18,31 +18,41 @@ const MOST_THREADS = 4
 const BYTES_WORTH_A_THREAD = 2 ** 20
 /** A message to a thread costs as much as a small log does, so logs go in batches of up to this size. */
 const BATCH_BYTES = 2 ** 18
+/** With two, a worker has one to go on with while it waits for the disk, or for the caller's thread to answer. */
+const BATCHES_AT_ONCE = 2
 
-/** Each log's result, in the order of `logs`. With one thread, the caller's does the work. */
+/** Each log's result, in the order of `logs`. The caller's thread is one of those that work. */
 export async function* inThreads<Name extends JobName>(
   name: Name,
   logs: readonly JobFile<Name>[],
   input: JobInput<Name>,
   { threads = threadsFor(logs), onProgress }: ThreadOptions,
 ): AsyncGenerator<JobResult<Name>> {
-  const batches = batchesOf(logs, threads)
-  const pool = await startPool(Math.min(threads, batches.length))
-  const started = pool ? batches.map((batch): Promise<unknown[]> => pool.run([name, batch, input])) : []
+  const tasks = batchesOf(logs, threads).map((batch) => ({ batch, ...Promise.withResolvers<unknown[]>() }))
   // Each failure is thrown in its turn. Until then, or if the caller stops early, it must not count as unhandled.
-  for (const results of started) results.catch(() => {})
+  for (const { promise } of tasks) promise.catch(() => {})
+  const waiting = tasks.toReversed()
+  const serve = async (run: typeof work): Promise<void> => {
+    for (let task = waiting.pop(); task; task = waiting.pop())
+      await run([name, task.batch, input]).then(task.resolve, task.reject)
+  }
+  const workerCount = Math.min(threads, tasks.length) - 1
+  const pool = workerCount > 0 ? await startPool(workerCount) : undefined
+  // Small logs are read without a pause, so let messages and the rest of the program through between batches.
+  const here = serve((job) => setImmediate(job).then(work))
+  for (let slot = 0; pool && slot < workerCount * BATCHES_AT_ONCE; slot++) void serve((job) => pool.run(job))
   let done = 0
   try {
-    for (const [index, batch] of batches.entries()) {
-      // Small logs are read without a pause, so let the rest of the program run between batches.
-      for (const result of await (started[index] ?? setImmediate().then(() => work([name, batch, input])))) {
+    for (const { promise } of tasks) {
+      for (const result of await promise) {
         done++
         onProgress?.(done, logs.length)
         yield result as JobResult<Name>
       }
     }
   } finally {
-    await pool?.destroy()
+    waiting.length = 0
+    await Promise.all([here, pool?.destroy()])
   }
 }
 
@@ -70,8 +80,7 @@ function threadsFor(logs: readonly Sized[]): number {
   return Math.min(availableParallelism(), MOST_THREADS, 1 + Math.floor(bytesOf(logs) / BYTES_WORTH_A_THREAD))
 }
 
-async function startPool(threads: number): Promise<Tinypool | undefined> {
-  if (threads < 2) return undefined
+async function startPool(threads: number): Promise<Tinypool> {
   const { Tinypool } = await import('tinypool')
   // It lies beside this file, in the source and in the build.
   const { href: filename } = new URL(`./worker${extname(import.meta.url)}`, import.meta.url)
@@ -79,8 +88,7 @@ async function startPool(threads: number): Promise<Tinypool | undefined> {
     filename,
     minThreads: threads,
     maxThreads: threads,
-    // A thread with two batches has one to parse while the other is read and decompressed.
-    concurrentTasksPerWorker: 2,
+    concurrentTasksPerWorker: BATCHES_AT_ONCE,
     // Left alone, V8 grows it by over 100 MiB in each thread.
     resourceLimits: { maxYoungGenerationSizeMb: 48 },
   })

@@ -51,6 +51,8 @@ export interface SearchedFile extends Omit<SearchResult, 'matches' | 'masked'> {
   readonly updatedAt: number
   /** Some message has all the words, so a search for recalled text or for another order may find it. */
   readonly hasWords: boolean
+  /** Something besides a compaction has changed the history, so there may be recalled text. */
+  readonly mayHide: boolean
 }
 
 /** Little comes before the match, so that a narrow column still shows it, also among wide characters. */
@@ -64,6 +66,7 @@ export async function searchFile(log: LocatedLog, query: Query): Promise<Searche
     matches: [],
     problem: whyUnreadable(error),
     hasWords: false,
+    mayHide: false,
   }))
   const isReported = searched.matches.length > 0 || searched.problem !== undefined
   return { ...searched, updatedAt: isReported && log.isFile ? await updatedAtOf(log) : 0 }
@@ -112,6 +115,9 @@ async function search(
     matches,
     ...(problem && { problem }),
     hasWords,
+    mayHide: conversation.visibility.allReplacements.some(
+      ({ kind }) => kind !== 'summary' && kind !== 'rewrite',
+    ),
   }
 }
 

@@ -52,8 +52,10 @@ export async function usageOfSelected(selection: Selection, options: UsageOption
   const { by = 'session', since } = options
   const logs = selection.listing ? selection.logs : await withStoredSubagents(selection.logs, options)
   const files = await Array.fromAsync(inThreads('tallyFile', logs, { by, since }, options))
-  // A session may have been named twice, or both as a file and in an export.
-  const family = new Family([...new Map(files.map((file) => [file.id, file])).values()])
+  // A session may be there twice, as when it is named with an older export of it. The copy with more calls counts.
+  const callsIn = ({ tallies }: TalliedFile): number => tallies.reduce((sum, { calls }) => sum + calls, 0)
+  const byId = new Map(files.toSorted((a, b) => callsIn(a) - callsIn(b)).map((file) => [file.id, file]))
+  const family = new Family([...byId.values()])
   const sessions = family.groups.map(({ id, head, members }) => ({
     key: id,
     title: head?.title ?? null,

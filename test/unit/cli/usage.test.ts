@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { usageOf } from '../../../src/offline/index.ts'
 import { story } from '../../../src/testing/index.ts'
 import { dshRecall, jsonLines } from '../../support/cli.ts'
-import { asSubagent, scratchHome } from '../../support/home.ts'
+import { asSubagent, plainText, scratchHome } from '../../support/home.ts'
 
 /** A story reports 100 tokens in and 10 out for each reply. */
 const replies = (count) => ({
@@ -107,6 +107,14 @@ test('a compaction counts, by its own model and day', async () => {
     ['2026-09-20', 2],
   ])
   expect(await rows('--by', 'day', '--limit', '1')).toEqual([['2026-09-21', 1]])
+})
+
+test('a session and an older copy of it count once, as the session', async () => {
+  const session = story().turn('one')
+  const { home, store, write } = homeOf()
+  const copy = write('copy.jsonl', plainText(session))
+  const logs = [store(session.turn('two')), copy]
+  expect((await usageOf({ home, logs })).total.usage).toEqual(replies(2))
 })
 
 test('--since counts only the later calls of a session that began earlier', async () => {
