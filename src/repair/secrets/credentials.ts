@@ -58,7 +58,7 @@ const NAMED_TOKEN = new RegExp(
 )
 const LONGEST_NAME = 40
 const NAMED_PASSWORD = new RegExp(
-  String.raw`(passw(?:or)?d${ASSIGNED})([^\s"'\x60\\,;&<>(){}[\]\u0080-\uffff]{8,128})(\(?)`,
+  String.raw`(passw(?:or)?d${ASSIGNED})([^\s\x1b"'\x60\\,;&<>(){}[\]\u0080-\uffff]{8,128})(\(?)`,
   'gi',
 )
 /** In JSON, the quote that ends a string also ends the address. A password may hold an `@` that nobody has escaped. */

@@ -109,3 +109,12 @@ test.for([
   const text = `${unit.repeat(2 ** 20 / unit.length)} ${GITHUB}`
   expect(credentialsIn(text).at(-1).end).toBe(text.length)
 })
+
+test("a terminal's colour code is no part of the password before it", () => {
+  const password = `a1${madeUp(10)}`
+  const masked = new Masker().text(`\u001B[2mpassword=${password}\u001B[0m`)
+  expect(masked).toBe('\u001B[2mpassword=[secret]\u001B[0m')
+  expect(new Masker().value([`password=${password}\u001B[0m`, `I typed ${password}.`])[1]).toBe(
+    'I typed [secret].',
+  )
+})
