@@ -56,41 +56,46 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   if (!asked.ok) return asked
   const target = found.value
   const changes: readonly DropChange[] = asked.value
-  const [first] = changes
-  const news = changes.filter((change) => change.dropped !== (visibility.drops.of(change) !== undefined))
-  const drops = visibility.drops.with(news, eventCount)
-  const effect = first ? effectOfDrops(history, target, news) : visibility.effect(target)
+  // Only a drop or a put-back has a first change. A change is new unless its part is in that state already.
+  const [firstChange] = changes
+  const newChanges = changes.filter(
+    (change) => change.dropped !== (visibility.drops.of(change) !== undefined),
+  )
+  const drops = visibility.drops.with(newChanges, eventCount)
+  const effect = firstChange ? effectOfDrops(history, target, newChanges) : visibility.effect(target)
 
+  // `have` is the conversation that the model gets now, and `want` is the one that it should get.
   const nodes = history.fold.nodes.toArray()
   const have = lineage.said(nodes)
   const kept = hasTurn ? undefined : upTo(history, have, target)
   const goal = kept || drops.isUnused ? undefined : { history, path: visibility.pathBefore(target), drops }
   const then = kept ?? lineage.saidBefore(target, nodes)
   const whole: Wanted[] = goal ? wholeConversation(goal, then) : then
-  if (!first && !isLine(whole.at(-1)) && leavesFilesChanged(history, target, effect))
+  if (!firstChange && !isRecallsLine(whole.at(-1)) && leavesFilesChanged(history, target, effect))
     whole.push({ seq: eventCount, type: 'user/message', message: filesLine(format, target) })
   const want = goal ? withDrops(goal, whole) : whole
 
+  // What the two share stays, and a drop changes in place what it can. The tail does the rest.
   const isSilent = hasTurn && format.surfaceRoles.has('developer/message')
-  const inPlace = first && editsInPlace(visibility, nodes, have, want)
+  const inPlace = firstChange && editsInPlace(visibility, nodes, have, want)
   const shared = inPlace
     ? 0
-    : countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isLine(last)))
+    : countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isRecallsLine(last)))
   const { edits, settled } = inPlace ?? { edits: [], settled: { have: shared, want: shared } }
   const lastKept = have[settled.have - 1] ?? protectedHead({ first: nodes[0] })
   const shadowed = nodes.slice(lastKept ? nodes.lastIndexOf(lastKept) + 1 : 0)
   // Where the tombstone has to say something, and the line about files would come next, the tombstone is that line.
-  const saysFiles = !isSilent && !first && isLine(want[settled.want])
+  const saysFiles = !isSilent && !firstChange && isRecallsLine(want[settled.want])
   const copies = want.slice(saysFiles ? settled.want + 1 : settled.want)
   const needsTail = target < eventCount || settled.have < have.length || settled.want < want.length
 
-  if (first && news.length === 0 && edits.length === 0 && !needsTail)
-    return first.dropped
+  if (firstChange && newChanges.length === 0 && edits.length === 0 && !needsTail)
+    return firstChange.dropped
       ? reject('already-dropped', 'That is dropped already.')
       : reject('not-dropped', 'That is not dropped, so it cannot be put back.')
   if (!isPaired(copies) || partsCall(have.slice(0, settled.have), shadowed))
     return reject('splits-tool-call', 'That would part a tool call from its result.')
-  if (!hasTurn && (first || copies.length > 0 || losesPromptSections(shadowed)))
+  if (!hasTurn && (firstChange || copies.length > 0 || losesPromptSections(shadowed)))
     return reject(
       'needs-turn',
       'Messages have to be written for the model, and that takes a turn of its own.',
@@ -101,8 +106,9 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
     content: isSilent ? [] : markerLine(saysFiles),
     copies: hasTurn ? inOrder(history, copies, missingPromptUpdates(history, target, shadowed)) : copies,
   }
-  const boundary = first?.seq ?? target
-  const recorded = news.length > 0 ? news : changes
+  const boundary = firstChange?.seq ?? target
+  // With no new change, this write finishes a torn one, and its record names the same parts again.
+  const recorded = newChanges.length > 0 ? newChanges : changes
   return {
     ok: true,
     value: { target, boundary, changes: recorded, drops, effect, edits, tail: needsTail ? tail : undefined },
@@ -184,7 +190,7 @@ function partsCall(kept: readonly SurfaceNode[], shadowed: readonly SurfaceNode[
   return shadowed.some(({ message }) => waiting.has(toolResultOf(message)?.callId ?? ''))
 }
 
-/** A recall's line about files. That of a dropped turn is another, since it goes when the turn is put back. */
-function isLine(node: Wanted | undefined): boolean {
+/** Whether this is the line about files that a recall leaves. A dropped turn's line has the same words, but is not one. */
+function isRecallsLine(node: Wanted | undefined): boolean {
   return node !== undefined && isFilesLine(node.message) && !isDropMark(node.message)
 }

@@ -94,7 +94,10 @@ function busyWith(history: History, options: PlanOptions): BusyReason | undefine
     : undefined
 }
 
-/** What else goes back comes first, so that a write which is torn anywhere is finished by asking again. */
+/**
+ * The settings and the title are written before the tombstone. Once the tombstone is stored, a repeat of the request may
+ * be refused as done, so after a crash nothing of those may still be missing.
+ */
 function inTurn(history: History, decision: Decision, options: PlanOptions): EventDraft[] {
   const { format, eventCount, fold } = history
   const { id } = options
@@ -174,6 +177,7 @@ function price(shadowed: readonly SurfaceNode[], { priceNodes = estimateNodes }:
   return tokens === undefined ? [] : [pruneEvent(seqs, tokens)]
 }
 
+/** The events that make the to-do list, plan mode, the working directory and the title fit the new conversation. */
 function goingBack(
   history: History,
   { target, effect, drops }: Decision,

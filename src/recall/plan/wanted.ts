@@ -77,6 +77,7 @@ function versionOf({ history, path, drops }: Goal, node: Wanted): Wanted | undef
   return dropped ? { ...node, message: withBody(message, withoutDropped(bodyOf(message), dropped)) } : node
 }
 
+/** How many lines of dropped turns come last among the messages that a summary covers, through nested summaries too. */
 function linesAtEndOf(history: History, digest: Wanted): number {
   const parts = history.lineage.partsOf(digest)
   const lastOther = parts.findLastIndex(({ message }) => !isFilesLine(message))
@@ -134,8 +135,8 @@ export function inOrder<Node extends Wanted>(
   const pending = [...added]
   let place = Infinity
   for (const node of said.toReversed()) {
+    // The place of a line about files can be a guess that is too late, so no node counts as later than the next one.
     place = Math.min(place, placeOf(node))
-    // A line whose place is not known for sure must not pull messages ahead of those that it follows.
     for (let last = pending.at(-1); last && placeOf(last) >= place; last = pending.at(-1)) {
       result.push(last)
       pending.pop()
@@ -145,6 +146,7 @@ export function inOrder<Node extends Wanted>(
   return [...pending, ...result.reverse()]
 }
 
+/** The messages of the turns that any drop has named, as far as `said` neither holds them nor has a summary of them. */
 function missingMessages({ history, path, drops }: Goal, said: readonly SurfaceNode[]): SurfaceNode[] {
   const { visibility, lineage } = history
   const present = new Set(

@@ -20,7 +20,10 @@ export interface DropChange extends Droppable {
 /** One part's state, from the record at `seq` on. */
 interface State {
   readonly seq: number
-  /** Undefined once it is put back. For a turn, its newest reply then, since a turn can go on after it was dropped. */
+  /**
+   * The seq of the last message that the drop covers, or undefined if the part is put back. A turn can go on after it was
+   * dropped, so two drops of one turn may cover different messages.
+   */
   readonly through: number | undefined
 }
 
