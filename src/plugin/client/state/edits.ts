@@ -35,7 +35,7 @@ interface SavedEdit extends MessageAddress, EditText {
   readonly isOpen: boolean
 }
 
-export interface Edit extends SavedEdit {
+export interface UnsentEdit extends SavedEdit {
   readonly added: readonly File[]
   readonly isSending: boolean
   /** False for an edit that this page has only found in the storage. Another tab may be at work on that one. */
@@ -65,7 +65,7 @@ interface Parts {
 }
 
 export class Edits {
-  readonly store: Store<Readonly<Record<string, Edit>>> = createStore({})
+  readonly store: Store<Readonly<Record<string, UnsentEdit>>> = createStore({})
   readonly #parts: Parts
   /** By session, the way to stop watching its view. */
   readonly #watched = new Map<string, Dispose>()
@@ -79,7 +79,7 @@ export class Edits {
     for (const stop of this.#watched.values()) stop()
   }
 
-  find(message: MessageAddress): Edit | undefined {
+  find(message: MessageAddress): UnsentEdit | undefined {
     return this.store.getSnapshot()[keyOf(message)]
   }
 
@@ -116,19 +116,19 @@ export class Edits {
   }
 
   /** Closes the editor, and keeps what has been changed in it. */
-  leave(edit: Edit): void {
+  leave(edit: UnsentEdit): void {
     if (isChanged(edit)) this.#change(edit, (left) => void (left.isOpen = false))
     else this.discard(edit)
   }
 
-  discard(edit: Edit): void {
+  discard(edit: UnsentEdit): void {
     const key = keyOf(edit)
     // Another tab may have saved an edit of its own there since.
     if (saved.get(key)?.text === edit.text) saved.set(key, undefined)
     this.store.update((all) => delete all[key])
   }
 
-  async send(edit: Edit): Promise<void> {
+  async send(edit: UnsentEdit): Promise<void> {
     if (!canSend(edit)) return
     const { sessionId, messageId, added } = edit
     this.#change(edit, (sending) => void (sending.isSending = true))
@@ -157,7 +157,7 @@ export class Edits {
     this.#watched.set(sessionId, this.#parts.views.of(sessionId).subscribe(rescueAll))
   }
 
-  #change(message: MessageAddress, change: (edit: Draft<Edit>) => void): void {
+  #change(message: MessageAddress, change: (edit: Draft<UnsentEdit>) => void): void {
     const key = keyOf(message)
     this.store.update((all) => {
       const edit = all[key]
@@ -201,7 +201,7 @@ export function keptAttachments({ prompt, removed }: SavedEdit): [number, Attach
 }
 
 /** The host counts the attachments that the prompt has now, and one may have been dropped or put back during the edit. */
-async function toRemove(edit: Edit): Promise<readonly number[]> {
+async function toRemove(edit: UnsentEdit): Promise<readonly number[]> {
   const { sessionId, messageId, removed } = edit
   const answer = removed.length > 0 && (await previewOf({ action: 'recall', sessionId, messageId }))
   if (!answer || !answer.ok) return removed
@@ -214,7 +214,7 @@ async function toRemove(edit: Edit): Promise<readonly number[]> {
   })
 }
 
-export function canSend(edit: Edit): boolean {
+export function canSend(edit: UnsentEdit): boolean {
   return !edit.isSending && (edit.text.trim() !== '' || keptAttachments(edit).length + edit.added.length > 0)
 }
 

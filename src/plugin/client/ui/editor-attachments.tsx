@@ -3,14 +3,14 @@ import type { ReactNode } from 'react'
 import type { Attachment } from '../dsh/attachments.ts'
 import { FileTypeIcon } from '../dsh/components.tsx'
 import { CloseIcon } from '../dsh/icons.ts'
-import { keptAttachments, type Edit } from '../state/edits.ts'
+import { keptAttachments, type UnsentEdit } from '../state/edits.ts'
 import type { Kit } from '../state/kit.ts'
 import { onFirstClick } from './action.tsx'
 import { AttachmentImage, shownNameOf } from './attachment-image.tsx'
 
 interface Props {
   readonly kit: Kit
-  readonly edit: Edit
+  readonly edit: UnsentEdit
   /** The button that was pressed is gone then, and the focus needs a new place. */
   readonly onRemoved: () => void
 }

@@ -12,7 +12,7 @@ import {
 import { AttachIcon } from '../dsh/icons.ts'
 import { holdWhileTyping } from '../dsh/scroll.ts'
 import { runsOf } from '../state/edit-text.ts'
-import { canSend, MOST_ADDED_MIB, type Edit } from '../state/edits.ts'
+import { canSend, MOST_ADDED_MIB, type UnsentEdit } from '../state/edits.ts'
 import type { MessageAddress } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
 import { Action, onFirstClick } from './action.tsx'
@@ -67,7 +67,7 @@ export function UnsentEditLine({
   )
 }
 
-function OpenEditor({ kit, edit }: { kit: Kit; edit: Edit }): ReactNode {
+function OpenEditor({ kit, edit }: { kit: Kit; edit: UnsentEdit }): ReactNode {
   const { t, edits } = kit
   const form = useRef<HTMLDivElement>(null)
   const picker = useRef<HTMLInputElement>(null)
