@@ -1,5 +1,5 @@
 /** Someone who has an earlier release installs this one over it. Each is built from the clone's git history. */
-import { readFile, realpath, symlink } from 'node:fs/promises'
+import { mkdir, readFile, realpath, symlink, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { story } from '../../src/testing/index.ts'
@@ -8,6 +8,8 @@ import { Dsh } from '../support/dsh/dsh.ts'
 import { addPlugin, prepare } from '../support/dsh/install.ts'
 import { call } from '../support/dsh/mock-model.ts'
 import { expectSound } from '../support/dsh/sound.ts'
+import { scratchHome } from '../support/home.ts'
+import { codeBlocks, furnish } from '../support/manual.ts'
 import { PROJECT, run } from '../support/programs.ts'
 import { SAVED } from '../support/replies.ts'
 
@@ -26,7 +28,7 @@ const build = (commit: string) =>
     await run('npm', ['pack'], { cwd })
   })
 const BUILT = { '0.1.0': await build('0e4e6a9'), '0.2.0': await build('f4a69ad') }
-const { tarball } = await prepare()
+const { tarball, packageFolder } = await prepare()
 
 /** A DSH with that release, and three turns, of which the second runs a command. */
 async function orchardOn(release: keyof typeof BUILT) {
@@ -92,4 +94,20 @@ test('release 0.2.0 reads a dropped turn as a cut, and keeps it out of a recall 
 
   expect(old.history.visibility.removerOf(told.seqOf('banana'))).toMatchObject({ kind: 'cut' })
   expect(old.prompts.map(({ message }) => message.content[0].text)).toEqual(['apple', 'cherry', 'damson'])
+})
+
+test("every program and command in the manual of release 0.2.0 runs on today's package", async () => {
+  const cwd = scratchHome().home
+  await mkdir(join(cwd, 'node_modules'))
+  await symlink(packageFolder, join(cwd, 'node_modules/dsh-recall-kit'))
+  await symlink(join(PROJECT, 'node_modules/fast-check'), join(cwd, 'node_modules/fast-check'))
+  await writeFile(join(cwd, 'package.json'), '{"type":"module"}')
+  const programs = codeBlocks('js', BUILT['0.2.0'])
+  const commands = codeBlocks('sh', BUILT['0.2.0']).filter(({ code }) => code.startsWith('dsh-recall '))
+  expect(Math.min(programs.length, commands.length)).toBeGreaterThan(2)
+
+  for (const { code } of programs)
+    await run('node', ['--input-type=module', '--eval', code], await furnish(cwd))
+  const command = `dsh-recall() { node '${join(packageFolder, 'dist/cli.js')}' "$@"; }`
+  for (const { code } of commands) await run('bash', ['-ec', `${command}\n${code}`], await furnish(cwd))
 })

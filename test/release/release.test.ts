@@ -1,17 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { appendFile, cp, mkdir, rm, writeFile } from 'node:fs/promises'
+import { appendFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
-import { encodeLog } from '../../src/log/index.ts'
-import { sessionPath } from '../../src/log/store/names.ts'
-import { story } from '../../src/testing/index.ts'
 import { Dsh } from '../support/dsh/dsh.ts'
 import { DSH_ENV, PROJECT, addPlugin, dshPlugin, run } from '../support/dsh/install.ts'
-import { dshScript, installDsh } from '../support/dsh/runtime.ts'
+import { dshScript } from '../support/dsh/runtime.ts'
 import { PATH } from '../support/programs.ts'
 import { SAVED } from '../support/replies.ts'
-import { codeBlocks, commandLine } from '../support/manual.ts'
+import { codeBlocks, commandLine, furnish } from '../support/manual.ts'
 import { BUILD_TIMEOUT, newProject, useRelease } from './stranger.ts'
 
 const release = useRelease()
@@ -20,22 +17,8 @@ const ENTRIES = {
   'surface-fold': 'loadLog',
   recall: 'planRecall',
   offline: 'verifyLog',
+  builders: 'appendTo',
   testing: 'story',
-}
-
-/** The session that the manual's examples speak of, in a home and as a file in the current folder. */
-async function furnish(cwd: string) {
-  const { header, events } = story(4, { id: 'session-3b6674c3' })
-    .turn('one')
-    .turn('two', { images: 1 })
-    .turn('three')
-  const env = { DSH_HOME: join(cwd, 'home'), DSH_PACKAGES: await installDsh() }
-  const folder = join(env.DSH_HOME, 'sessions', sessionPath(header))
-  await rm(env.DSH_HOME, { recursive: true, force: true })
-  await mkdir(folder, { recursive: true })
-  for (const place of [folder, cwd])
-    await writeFile(join(place, 'session.v4.jsonl.zstd'), encodeLog(header, events, 'zstd'))
-  return { cwd, env }
 }
 
 async function expectCommandAndTypes(cwd: string) {
@@ -133,6 +116,9 @@ describe('the tarball', { timeout: BUILD_TIMEOUT }, () => {
       await run('node', ['--input-type=module', '--eval', code], await furnish(cwd))
     for (const { code } of commands)
       await run('npx', ['--no', '--call', `set -e\n${code}`], await furnish(cwd))
+
+    await cp(join(PROJECT, 'examples/forget'), cwd, { recursive: true })
+    await run('node', ['test.mjs'], { cwd })
 
     await cp(join(PROJECT, 'examples/testing-kit.mjs'), join(cwd, 'example.mjs'))
     const { code: printed } = codeBlocks('text').find(({ code }) => code.startsWith('BrokenLaw'))
