@@ -50,7 +50,8 @@ const VENDOR_MARK = /[A-Za-z][_.-]|dapi/
 /** An escape or a terminal's colour, whose last characters read as the start of the word behind it. */
 const ESCAPE_BEFORE_WORD = /\\(?:[nrt]|u[\dA-Fa-f]{4})|%[\dA-Fa-f]{2}|[[;]\d{0,3}m/y
 
-const GAP = String.raw`(?:[ \t]|\\t){0,3}`
+/** Blanks, or the colour codes that `grep` puts around a name that it matched, also as JSON spells them. */
+const GAP = String.raw`(?:[ \t]|\\t|(?:\x1b|\\u001b)\[[\d;]{0,8}[mK]){0,3}`
 const ASSIGNED = String.raw`\\{0,7}["']?${GAP}[:=]${GAP}\\{0,7}["']?`
 const NAMED_TOKEN = new RegExp(
   String.raw`(?:(?:secret|token|(?:api|access|account|private|secret)[_-]?key)${ASSIGNED}|\bBearer |: Basic )([\w+/-][\w+/=.-]{14,}[\w=])(\(?)`,

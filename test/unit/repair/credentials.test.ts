@@ -50,6 +50,7 @@ test.for([
   ['postgres://app:%s@db.internal:5432/shop', 'postgres'],
   ['https://ann:%s@example.com, ann@example.com', 'p@ss:w"rd'],
   ['DB_PASSWORD=%s', 'hunter2!x'],
+  ['DB_\u001B[01;31m\u001B[KPASSWORD\u001B[m\u001B[K=%s', 'hunter2!x'],
   ['{\\"password\\": \\"%s\\"}', 'Summer2024'],
   ['aws_secret_access_key = %s', `${madeUp(19)}/${madeUp(20)}`],
   ['curl -H "Authorization: Bearer %s"', madeUp(24)],
