@@ -17,26 +17,34 @@ export interface FailedRepair {
 }
 
 /**
- * Repairs every session of the home, and goes on after one that fails. A subagent comes before its parent: DSH may
+ * Repairs every session of the home, and goes on after one that fails. A subagent is repaired before its parent: DSH may
  * upgrade a parent as soon as it opens, and would then list for good as unknown each subagent that it still refuses.
  */
 export async function* repairHome(options: RepairAllOptions = {}): AsyncGenerator<Repair | FailedRepair> {
-  const { logs: stored, listing } = locateHome(options)
-  const logs = await childrenFirst(stored)
+  const { logs, listing } = locateHome(options)
   const rootProblems = new RootProblems(listing)
-  const finish = async (log: LocatedLog, planned: Repair | undefined): Promise<Repair> => {
-    if (!planned) return repairLog(log, options, rootProblems)
-    const plan = refusedFor(rootProblems.of(log), planned)
-    await options.onPlan?.(plan)
-    return plan
-  }
   const { write, foreignTypes, dshRefused, threads } = options
+  const harmed: LocatedLog[] = []
+  const waiting = logs.values()
   let done = 0
-  for await (const planned of inThreads('planFile', logs, { write, foreignTypes, dshRefused }, { threads })) {
-    const log = logs[done] as LocatedLog
-    const result = await finish(log, planned).catch(failedAt(log))
+  const advance = (): void => {
     done++
     options.onProgress?.(done, logs.length)
+  }
+  for await (const planned of inThreads('planFile', logs, { write, foreignTypes, dshRefused }, { threads })) {
+    const log = waiting.next().value as LocatedLog
+    if (!planned) {
+      harmed.push(log)
+      continue
+    }
+    const plan = refusedFor(rootProblems.of(log), planned)
+    await options.onPlan?.(plan)
+    advance()
+    yield plan
+  }
+  for (const log of await childrenFirst(harmed)) {
+    const result = await repairLog(log, options, rootProblems).catch(failedAt(log))
+    advance()
     yield result
   }
   for (const { file, problems } of verifyRest(listing))
