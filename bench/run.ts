@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
+import { browse } from './browse.ts'
 import { growth } from './growth.ts'
 import { home } from './home.ts'
 import { limits } from './limits.ts'
@@ -11,7 +12,7 @@ import { release } from './release.ts'
 import { speed } from './speed.ts'
 import { Workbench } from './workbench.ts'
 
-const BENCHMARKS = { speed, release, live, home, limits, growth }
+const BENCHMARKS = { speed, release, live, browse, home, limits, growth }
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -50,14 +50,15 @@ export function promptTreeOf(history: History): TreePrompt[] {
   }
   const { entries, turns } = transcriptOf(history, whole)
   const entriesOf = Map.groupBy(entries, promptOf)
-  const eventsOf = Map.groupBy(history.eventsIn(whole), promptOf)
+  const allEvents = history.eventsIn(whole)
+  const eventsOf = Map.groupBy(allEvents, promptOf)
   const turnsOf = Map.groupBy(turns, ({ seq, end }) => {
     // A turn that was steered holds several prompts, and ends under the last.
     const last = within(entries, [{ from: seq, to: end?.seq ?? Infinity }]).at(-1)
     return last && promptOf(last)
   })
   // A turn that failed has no reply to name its model. DSH logs a request's header whenever that changes.
-  const headers = history.events.filter((event) => event.type === 'request/header')
+  const headers = allEvents.filter((event) => event.type === 'request/header')
   const modelAsked = (before = 0): string | null =>
     headers[countBelow(headers, before) - 1]?.data.header.config.model ?? null
   const parentOf = (seq: number): string | null => {

@@ -1,15 +1,19 @@
 /** What a page needs in order to show a session, as plain JSON. */
+import type { TypedEvent } from '../log/typed.ts'
 import type { History } from '../recall/tree/history.ts'
-import { type SeqSpan, countBelow, joinSpans } from '../recall/tree/spans.ts'
+import { type SeqSpan, countBelow, joinSpans, subtractSpans } from '../recall/tree/spans.ts'
 import { attemptsOf } from './attempts.ts'
 import { type DropMark, dropMarksOf } from './drop-marks.ts'
 import { type RecallNotice, noticeOf } from './notice.ts'
+import { skippedOf } from './skipped.ts'
 
 export interface View {
   /** How many events of the log this covers. */
   readonly eventCount: number
   /** Ascending. They include every tombstone, and our own turns with their copies. */
   readonly hidden: readonly SeqSpan[]
+  /** The parts of `hidden` that a page need not fetch. */
+  readonly skipped: readonly SeqSpan[]
   /** A notice stands only until the next prompt, so there is one at most. */
   readonly notices: readonly ViewNotice[]
   /** For each visible prompt that has other attempts: the ids of them all, oldest first. */
@@ -31,21 +35,28 @@ export interface ViewNotice extends RecallNotice {
 
 export function viewOf(history: History): View {
   const { visibility, events, eventCount, settings } = history
-  // `events` leaves out stream chunks, so each span runs up to the next event and hides the chunks between.
-  const hidden = events.flatMap(({ seq }, index) =>
-    visibility.isVisible(seq) ? [] : { from: seq, to: events[index + 1]?.seq ?? eventCount },
-  )
+  const whole = [{ from: 0, to: eventCount }]
+  const shown = history.eventsIn(whole).filter(({ seq }) => visibility.isVisible(seq))
+  // `events` leaves out stream chunks, so each span runs up to the next event and takes in the chunks between.
+  const spanOf = ({ seq }: TypedEvent): SeqSpan => ({
+    from: seq,
+    to: events[countBelow(events, seq + 1)]?.seq ?? eventCount,
+  })
+  const hidden = subtractSpans(whole, joinSpans(shown.map(spanOf)))
   const attempts = [...attemptsOf(visibility).values()]
     .filter(({ current, siblings }) => current && siblings.length > 1)
     .map(({ id, siblings }) => ({ messageId: id, siblings: siblings.map((other) => other.id) }))
   const notice = noticeOf(visibility)
+  const dropped = dropMarksOf(history)
+  const marked = [...(notice ? [notice] : []), ...dropped].map(({ seq }) => seq)
   return {
     eventCount,
-    hidden: joinSpans(hidden),
+    hidden,
+    skipped: skippedOf(history, shown, hidden, marked),
     notices: notice ? [{ ...notice, ...(isSentAfter(history, notice.seq) && { isEnding: true }) }] : [],
     attempts,
-    dropped: dropMarksOf(history),
-    ...hiddenOfTurns(history),
+    dropped,
+    ...hiddenOfTurns(history, shown),
     todosRecalled: settings.showsRecalledTodos,
   }
 }
@@ -62,20 +73,23 @@ function isSentAfter({ events, visibility }: History, seq: number): boolean {
   return isSent
 }
 
-/** DSH counts each step that has ended, and each turn that has such a step. */
-function hiddenOfTurns({ visibility, events }: History): Pick<View, 'uncounted' | 'shortened'> {
-  const hiddenTurns = new Set<number>()
+function hiddenOfTurns(
+  { visibility, frames }: History,
+  shown: readonly TypedEvent[],
+): Pick<View, 'uncounted' | 'shortened'> {
+  const shownTurns = new Set<number>()
   const shortened: number[] = []
-  let steps = 0
+  let shownSteps = 0
   let turnStart = 0
   let stepStart = 0
-  for (const { type, seq } of events) {
+  for (const { type, seq } of frames.around(shown)) {
     if (type === 'turn/start') turnStart = seq
     if (type === 'step/start') stepStart = seq
-    if (type === 'step/end' && !visibility.isVisible(stepStart)) steps++
-    if (type === 'step/end' && !visibility.isVisible(turnStart)) hiddenTurns.add(turnStart)
+    if (type === 'step/end' && visibility.isVisible(stepStart)) shownSteps++
+    if (type === 'step/end' && visibility.isVisible(turnStart)) shownTurns.add(turnStart)
     if (type === 'turn/end' && visibility.isVisible(turnStart) && !visibility.isVisible(seq))
       shortened.push(turnStart)
   }
-  return { uncounted: { turns: hiddenTurns.size, steps }, shortened }
+  const { turns, steps } = frames.totals
+  return { uncounted: { turns: turns - shownTurns.size, steps: steps - shownSteps }, shortened }
 }

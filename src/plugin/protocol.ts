@@ -20,6 +20,8 @@ export const ROUTES = {
   read: '/recall/read',
   changes: '/recall/changes',
   view: '/recall/view',
+  page: '/recall/page',
+  events: '/recall/events',
   file: '/recall/file',
   status: '/recall/status',
   sessions: '/recall/sessions',

@@ -26,6 +26,7 @@ import { SAVED } from '../support/replies.ts'
 const OUT_OF_REACH = {
   'connection.trustedHosts': 'Only DSH 0.1.0 is asked for it, in core/model.test.ts.',
   'sessionPersistence.open': 'It is only looked for.',
+  'sessionTitle.onUserMessage': 'It is replaced during a write, and never called: browser/paging.test.ts.',
   'session.toolHistory': 'It is wrapped, and DSH calls it: whole-request.test.ts.',
   'deepseekLlmApiExtensions.prepare': 'It is wrapped, and DSH calls it: uploads.test.ts.',
   'feedback/committed': 'It takes a telemetry exporter: uploads.test.ts.',

@@ -58,10 +58,12 @@ function planFor(
 function append(ctx: Context, agent: Agent, events: readonly SessionEvent[]): void {
   const { session } = agent
   const changes = events.slice(0, events.findLastIndex(({ surfaceOp }) => surfaceOp !== undefined) + 1)
+  const resumeTitles = dsh.pauseTitles(ctx)
   try {
     appendAll(session, changes)
     spare('other', () => appendAll(session, events.slice(changes.length)))
   } finally {
+    resumeTitles?.()
     // DSH's agent will end the turn even though our write failed. If a step or a call were still open then, the log
     // would never open again. So close them first.
     for (const closer of spare('other', () => liveHistory(session).fold.closers()) ?? []) {

@@ -8,6 +8,7 @@ import { attachmentsOf } from '../format/dropped-content.ts'
 import { Lineage } from './lineage.ts'
 import { Settings } from './settings.ts'
 import { type SeqSpan, countBelow, within } from './spans.ts'
+import { TurnFrames } from './turn-frames.ts'
 import { Visibility } from './visibility.ts'
 
 /** One log, indexed for deciding a recall. It grows with the log, an event at a time, and never throws on one. */
@@ -20,6 +21,8 @@ export class History {
   readonly settings: Settings
   /** Oldest first. */
   readonly titles: EventOf<'session/title'>[] = []
+  readonly inboxChanges: EventOf<'agent/inbox/spliced'>[] = []
+  readonly frames = new TurnFrames()
   readonly #events: TypedEvent[] = []
   readonly #latest = new Map<string, TypedEvent>()
   readonly #asTyped = new Map<string, readonly Block[]>()
@@ -47,8 +50,10 @@ export class History {
     this.settings.add(event, replacement)
     if (change) this.lineage.add(change, replacement)
     if (event.type === 'session/title') this.titles.push(event)
-    if (event.type === 'agent/inbox/spliced')
-      for (const { id, content } of event.data.inserted) this.#asTyped.set(id, content)
+    this.frames.add(event)
+    if (event.type !== 'agent/inbox/spliced') return
+    this.inboxChanges.push(event)
+    for (const { id, content } of event.data.inserted) this.#asTyped.set(id, content)
   }
 
   /** The seq of the next event. */
@@ -77,7 +82,10 @@ export class History {
 
   /** The events in these spans, without our own. */
   eventsIn(spans: readonly SeqSpan[]): TypedEvent[] {
-    return within(this.#events, spans).filter(({ seq }) => !this.visibility.isOwn(seq))
+    return within(
+      this.#events,
+      spans.flatMap((span) => this.visibility.outsideOwn(span)),
+    )
   }
 
   latest<Type extends EventType>(type: Type): EventOf<Type> | undefined {

@@ -1,6 +1,6 @@
 import type { Message } from '../../log/events.ts'
 import type { TypedEvent } from '../../log/typed.ts'
-import { type SeqSpan, countBelow } from './spans.ts'
+import { type SeqSpan, countBelow, subtractSpans } from './spans.ts'
 import { readRecord } from '../format/drop-record.ts'
 import { copyCountOf, isOurTombstone, isWake } from '../format/tombstone.ts'
 
@@ -52,6 +52,16 @@ export class OwnTurns {
   at(seq: number): SeqSpan | undefined {
     const span = this.#spans[countBelow(this.#spans, seq + 1) - 1]
     return span && seq < span.to ? { from: span.seq, to: span.to } : undefined
+  }
+
+  /** The parts of the span that hold none of our events. */
+  outside(span: SeqSpan): SeqSpan[] {
+    const first = Math.max(countBelow(this.#spans, span.from) - 1, 0)
+    const near = this.#spans.slice(first, countBelow(this.#spans, span.to))
+    return subtractSpans(
+      [span],
+      near.map(({ seq, to }) => ({ from: seq, to })),
+    )
   }
 
   get #open(): { to: number } | undefined {

@@ -33,3 +33,25 @@ export function joinSpans(spans: Iterable<SeqSpan>): SeqSpan[] {
   }
   return joined
 }
+
+/** The parts of `spans` that lie in none of `holes`. Each list must be ascending, with no overlap. */
+export function subtractSpans(spans: readonly SeqSpan[], holes: readonly SeqSpan[]): SeqSpan[] {
+  const left: SeqSpan[] = []
+  let index = 0
+  for (const { from, to } of spans) {
+    let start = from
+    for (let hole = holes[index]; hole && hole.from < to; hole = holes[++index]) {
+      left.push({ from: start, to: hole.from })
+      start = Math.max(start, hole.to)
+      // The hole may reach into the next span too.
+      if (hole.to > to) break
+    }
+    left.push({ from: start, to })
+  }
+  return joinSpans(left)
+}
+
+/** The spans that hold just these seqs. */
+export function spansOfSeqs(seqs: readonly number[]): SeqSpan[] {
+  return joinSpans([...new Set(seqs)].sort((a, b) => a - b).map((seq) => ({ from: seq, to: seq + 1 })))
+}

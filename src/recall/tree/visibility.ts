@@ -126,6 +126,11 @@ export class Visibility {
     return this.#index.isOwn(seq)
   }
 
+  /** The parts of the span that are not our own. */
+  outsideOwn(span: SeqSpan): SeqSpan[] {
+    return this.#own.outside(span)
+  }
+
   /** Whether the event is part of the conversation. An edited message is: it lives on in its edit. */
   stands(seq: number): boolean {
     return !this.#cutOver(seq) && this.#isOnPath(seq) && !this.#dropOver(seq)

@@ -5,12 +5,14 @@ import { members, sameJson } from '../../../log/json.ts'
 import { messageOf } from '../../../log/messages.ts'
 import { typed } from '../../../log/typed.ts'
 import { isPrompt } from '../../../recall/tree/prompts.ts'
+import type { SeqSpan } from '../../../recall/tree/spans.ts'
 import { isDropMark } from '../../../recall/format/drop-record.ts'
 import { isOurs } from '../../../recall/format/tombstone.ts'
 import type { View } from '../../../conversation/view.ts'
 import { createStore, type Store } from '../state/store.ts'
 import { NOTHING_HIDDEN, type SessionView } from '../state/views.ts'
 import type { Assembler, FeedEntry, Publication, FeedStage } from './assembly.ts'
+import { type GapFiller, lastSeqOf, spanOfGap } from './gaps.ts'
 import { Sieve } from './sieve.ts'
 import type { Dispose } from './types.ts'
 
@@ -33,22 +35,26 @@ const NOTHING_LOADED: Sieved = { view: NOTHING_HIDDEN, loaded: [], shown: [] }
 /**
  * While the window holds an event that may hide others, and the host's view is older than that event, the feed
  * *waits*: the assembler gets nothing, and the page stays as it is. So nothing hidden is drawn even for a frame.
+ * It also waits while it fetches what the view shows of the window's gaps.
  */
 export class Feed {
   readonly sieved: Store<Sieved> = createStore(NOTHING_LOADED)
   readonly #stage: FeedStage
   readonly #view: SessionView
+  readonly #gaps: GapFiller
   /** The assembler's own methods. */
   readonly #inner: Assembler
   /** Undefined while the feed waits. */
   #sieve: Sieve | undefined
+  #isConnected = false
   /** No view shows the session, and DSH wants the assembler empty. */
   #isReleased = false
 
-  constructor(stage: FeedStage, view: SessionView) {
+  constructor(stage: FeedStage, view: SessionView, gaps: GapFiller) {
     const { assembler } = stage
     this.#stage = stage
     this.#view = view
+    this.#gaps = gaps
     this.#inner = {
       replaceWindow: assembler.replaceWindow.bind(assembler),
       prepend: assembler.prepend.bind(assembler),
@@ -94,15 +100,17 @@ export class Feed {
     const unsubscribe = this.#view.subscribe(() => {
       const [used, now] = [this.sieved.getSnapshot().view, this.#view.getSnapshot()]
       const isSame = sameJson(
-        [used.hidden, used.notices, used.dropped],
-        [now?.hidden, now?.notices, now?.dropped],
+        [used.hidden, used.skipped, used.notices, used.dropped],
+        [now?.hidden, now?.skipped, now?.notices, now?.dropped],
       )
       if (!this.#isReleased && (!this.#sieve || !isSame)) stage.publish(refill())
     })
+    this.#isConnected = true
     replaceWindow()
     stage.publish('immediate')
 
     return () => {
+      this.#isConnected = false
       unsubscribe()
       Object.assign(stage.assembler, inner)
       if (this.#isReleased) return
@@ -112,12 +120,16 @@ export class Feed {
   }
 
   #fill(take: Assembler['replaceWindow']): Publication {
-    const { entries, hasMore } = this.#stage.window()
-    const loaded = entries.map(({ event }) => event)
-    const unanswered = loaded.findLast((event) => this.#isUnanswered(event))
-    if (unanswered) return this.#waitFor(unanswered)
+    const { entries: withGaps, hasMore } = this.#stage.window()
+    const unanswered = withGaps.findLast(({ event }) => this.#isUnanswered(event))
+    if (unanswered) return this.#waitFor(unanswered.event)
 
     const view = this.#view.getSnapshot() ?? NOTHING_HIDDEN
+    const missing = this.#gaps.missing(withGaps, view)
+    if (missing.length > 0) return this.#waitForEvents(missing)
+
+    const entries = this.#gaps.filled(withGaps)
+    const loaded = entries.map(({ event }) => event)
     const sieve = (this.#sieve = new Sieve(view))
     loaded.forEach((event) => this.#note(event))
     const passed = entries.flatMap((entry) => sieve.pass(entry))
@@ -146,19 +158,28 @@ export class Feed {
   }
 
   #isUnanswered(event: SessionEvent): boolean {
-    return event.seq >= (this.#view.getSnapshot()?.eventCount ?? 0) && mayHide(event)
+    return lastSeqOf(event) >= (this.#view.getSnapshot()?.eventCount ?? 0) && mayHide(event)
   }
 
-  #waitFor({ seq }: SessionEvent): Publication {
+  #waitFor(event: SessionEvent): Publication {
     this.#sieve = undefined
-    this.#view.refresh(seq)
+    this.#view.refresh(lastSeqOf(event))
+    return 'none'
+  }
+
+  #waitForEvents(spans: readonly SeqSpan[]): Publication {
+    this.#sieve = undefined
+    void this.#gaps.fetch(spans).then((hasThem) => {
+      if (hasThem && this.#isConnected && !this.#isReleased)
+        this.#stage.publish(this.#fill(this.#inner.replaceWindow))
+    })
     return 'none'
   }
 }
 
-/** A replacement, or a message of ours. The first of those is the one in the inbox that opens our own turn. */
+/** A gap, a replacement, or a message of ours. The first of those is the one in the inbox that opens our own turn. */
 function mayHide(stored: SessionEvent): boolean {
-  if (typeof stored.surfaceOp === 'object') return true
+  if (spanOfGap(stored) || typeof stored.surfaceOp === 'object') return true
   const event = typed(stored)
   switch (event.type) {
     case 'agent/inbox/spliced':

@@ -6,19 +6,23 @@ import { type Assembly, withAssembly } from './assembly.ts'
 import { backfill } from './backfill.ts'
 import { decorate } from './decorate.ts'
 import { Feed } from './feed.ts'
+import { GapFiller } from './gaps.ts'
 import { noticeDefinitions } from './notice-node.ts'
+import { Paging } from './paging.ts'
 import { trimProjections } from './projections.tsx'
-import { setSeamState, trySeam } from './seams.ts'
+import { isBroken, setSeamState, trySeam } from './seams.ts'
 import { closeHiddenTabs } from './sidebar.ts'
 import type { Context, Dispose, SessionProps } from './types.ts'
 
 export function hideRecalled(root: Context, views: Views): void {
   // This stands if DSH has no assembly at all.
   setSeamState('views', { state: 'missing' })
+  const paging = new Paging()
+  paging.start(root)
   withAssembly(root, (ctx, assembly) => {
     const fed = new Map<string, Dispose>()
     const startFeed = (sessionId: string): void => {
-      const stop = feed(ctx, assembly, views, sessionId)
+      const stop = feed(ctx, assembly, views, paging, sessionId)
       const end = ctx.sessions.scope(sessionId)?.effect(() => () => {
         fed.delete(sessionId)
         stop()
@@ -39,6 +43,7 @@ export function hideRecalled(root: Context, views: Views): void {
           // the feed.
           useLayoutEffect(() => {
             if (!fed.has(props.sessionId)) trySeam('assembler', () => startFeed(props.sessionId))
+            if (isBroken('assembler')) paging.stop()
           }, [props.sessionId])
           return <Shipped {...props} />
         },
@@ -48,9 +53,13 @@ export function hideRecalled(root: Context, views: Views): void {
 }
 
 /** Throws, having changed nothing, if this version of DSH keeps its assembler elsewhere. */
-function feed(ctx: Context, assembly: Assembly, views: Views, sessionId: string): Dispose {
+function feed(ctx: Context, assembly: Assembly, views: Views, paging: Paging, sessionId: string): Dispose {
   const stage = assembly.stageOf(sessionId)
-  const sessionFeed = new Feed(stage, views.of(sessionId))
+  const sessionFeed = new Feed(
+    stage,
+    views.of(sessionId),
+    new GapFiller(sessionId, (error) => paging.stop(error)),
+  )
   const { sieved } = sessionFeed
   const disposers = [
     closeHiddenTabs(ctx, sessionId, sieved),

@@ -53,6 +53,8 @@ export const SEAMS = {
   views: { slot: VIEWS, cells: ['chat'], moreCells: ['trajectory'], loss: 'missing.rows' },
   assembler: { method: 'uiConversation.binding().assembler.replaceWindow', loss: 'missing.rows' },
   olderEvents: { method: 'sessions.binding().session.subscribe' },
+  // It gives the class of DSH's stream of a session's events. Without it, the page fetches hidden events too.
+  historyPages: { method: 'modules.import' },
   turnRail: { slot: VIEWS, cells: ['chat'] },
   todos: { slot: DOCK, cells: ['todo'] },
   totals: { slot: 'conversation.composer.dock', cells: ['activity', 'stats'] },

@@ -9,6 +9,7 @@ import type { Warnings } from './warnings.ts'
 export const NOTHING_HIDDEN: View = {
   eventCount: 0,
   hidden: [],
+  skipped: [],
   notices: [],
   attempts: [],
   dropped: [],

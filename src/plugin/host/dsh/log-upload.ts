@@ -3,6 +3,7 @@ import * as v from 'valibot'
 import { whileLoaded } from './hooks.ts'
 import { spare } from './seam.ts'
 import { dsh } from './seams.ts'
+import { shadow } from './shadow.ts'
 import { EVENT } from './shapes.ts'
 import type { Context, Holders, Session } from './types.ts'
 
@@ -48,16 +49,11 @@ function mayGo(upload: unknown, isWithheld: IsWithheld): boolean {
 /** Returns the way to show the whole log again. */
 function shortenLog(session: Session, isWithheld: IsWithheld): () => void {
   const holder = session as Holders['session']
-  const own = Object.getOwnPropertyDescriptor(holder, 'snapshotEvents')
   const read = holder.snapshotEvents.bind(holder)
   const value: typeof read = (...range) => {
     const events = read(...range)
     const end = events.findIndex(({ seq }) => isWithheld(seq))
     return end === -1 ? events : events.slice(0, end)
   }
-  Object.defineProperty(holder, 'snapshotEvents', { value, configurable: true })
-  return () => {
-    if (own) Object.defineProperty(holder, 'snapshotEvents', own)
-    else Reflect.deleteProperty(holder, 'snapshotEvents')
-  }
+  return shadow(holder, 'snapshotEvents', value)
 }

@@ -10,6 +10,7 @@ import type { EventDraft, SessionEvent, SessionHeader } from '../../../log/event
 import { isText, members } from '../../../log/json.ts'
 import { reasonOf } from '../warn.ts'
 import { event, gate, helpful, needed, via, waterfall } from './seam.ts'
+import { shadow } from './shadow.ts'
 import * as shape from './shapes.ts'
 import type {
   Actor,
@@ -348,6 +349,15 @@ const state = {
     'title',
     { gives: v.object({ generate: v.function() }), optional: true },
     via('sessionTitle.registration', ({ registration }) => registration.provider),
+  ),
+  /**
+   * Private to DSH, which copies and searches the whole log for its title whenever a prompt is appended. A copied prompt
+   * changes no title, so this has DSH pass over prompts until the result is called.
+   */
+  pauseTitles: helpful(
+    'title',
+    { optional: true },
+    via('sessionTitle.onUserMessage', (titles) => shadow(titles, 'onUserMessage', () => undefined)),
   ),
   /** DSH lists a stored session under the title in this cache, and would otherwise write it some time later. */
   saveListing: helpful(

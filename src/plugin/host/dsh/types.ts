@@ -167,6 +167,7 @@ export interface Holders {
   sessions: { get(sessionId: string): Session | undefined; flush(session: Session): Promise<boolean> }
   sessionTitle: {
     refresh(session: Session, signal?: AbortSignal): Promise<unknown>
+    onUserMessage: () => void
     readonly registration: { readonly provider: TitleProvider }
   }
   tokenMeter: { estimateMessage(message: Message): number }

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises'
 import type { GenericSchema } from 'valibot'
 import type { History } from '../../../recall/tree/history.ts'
 import { contextOf } from '../../../conversation/context.ts'
+import { pageOf, storedEventsIn } from '../../../conversation/page.ts'
 import { promptTreeOf } from '../../../conversation/prompt-tree.ts'
 import { viewOf } from '../../../conversation/view.ts'
 import { type Reply, ROUTES } from '../../protocol.ts'
@@ -22,7 +23,7 @@ import { reasonOf, warn } from '../warn.ts'
 import { write } from '../write.ts'
 import { readBody } from './body.ts'
 import { fail, failAtSeam, statusOf, succeed } from './replies.ts'
-import { FILE, MESSAGE, moveBody, NOTHING, READ, SESSION } from './schemas.ts'
+import { FILE, MESSAGE, moveBody, NOTHING, PAGE, READ, SESSION, SPANS } from './schemas.ts'
 
 type Route = (ctx: Context, request: IncomingMessage) => Promise<Reply<unknown>>
 
@@ -40,6 +41,8 @@ const ROUTE_AT = new Map<string, Route>([
   [ROUTES.read, onHistory(READ, readMessages)],
   [ROUTES.changes, onHistory(READ, readChanges)],
   [ROUTES.view, onHistory(SESSION, (history) => succeed(viewOf(history)))],
+  [ROUTES.page, onHistory(PAGE, (history, request) => succeed(pageOf(history, request)))],
+  [ROUTES.events, onHistory(SPANS, (history, { spans }) => succeed(storedEventsIn(history, spans)))],
   [ROUTES.file, onHistory(FILE, readFile)],
   [ROUTES.status, onHost(reportStatus)],
   [ROUTES.sessions, onRescue(NOTHING, ({ listSessions }) => listSessions)],

@@ -75,6 +75,16 @@ export const NOTHING = v.object({})
 export const SESSION = body({})
 export const MESSAGE = body({ messageId: id })
 export const FILE = body({ attachmentId: id })
+export const PAGE = body({ before: seq, messages: v.pipe(index, v.minValue(1, 'must be at least 1')) })
+export const SPANS = body({
+  spans: v.pipe(
+    v.array(v.object({ from: seq, to: seq }, 'is required'), 'must be a list'),
+    v.checkItems(
+      ({ from, to }, at, spans) => from < to && from >= (spans[at - 1]?.to ?? 0),
+      'must not be empty, and must follow the span before it',
+    ),
+  ),
+})
 
 export const READ: v.GenericSchema<unknown, ReadBody> = v.pipe(
   body({ ...TARGET, against: v.optional(id), dropped: flag }),
