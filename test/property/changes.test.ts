@@ -5,7 +5,7 @@ import { changesOf } from '../../src/conversation/changes/changes.ts'
 import { workIn } from '../../src/conversation/changes/work.ts'
 import { openProject } from '../../src/log/store/project.ts'
 import { Project } from '../support/file-tools.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 
 const PATHS = ['cart.js', 'src/购物车 清单.txt', 'a "b".md']
 const path = fc.constantFrom(...PATHS)
@@ -87,7 +87,7 @@ test('a patch gives each of its files back as it was, and every other file is na
     }
   })
   await fc.assert(law, runs(150))
-  expect(tally.exact).toBeGreaterThan(tally.leftOut * 3)
+  inUsualRun(() => expect(tally.exact).toBeGreaterThan(tally.leftOut * 3))
 })
 
 /** Each change names a line of a file of twenty by its number, and no two name the same or neighbouring ones. */

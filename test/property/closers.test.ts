@@ -33,5 +33,5 @@ test.for([
     expect(messages).toEqual(await derive(log))
     for (const { id } of messages) if (id.startsWith('interrupted-')) closerIds.add(id)
   }
-  expect(closerIds.size).toBeGreaterThan(3)
+  inUsualRun(() => expect(closerIds.size).toBeGreaterThan(3))
 })

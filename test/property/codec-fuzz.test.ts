@@ -7,7 +7,7 @@ import { compressFrame } from '../../src/log/codec/zstd.ts'
 import { LogError, formatOf } from '../../src/log/index.ts'
 import { decodeRow, encodeRows, parseRow } from '../../src/log/codec/rows.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 
 const [V0, V4] = ['v0', 'v4'].map((format) =>
   readFileSync(`${import.meta.dirname}/../fixtures/recalled.${format}.jsonl`, 'utf8').split(/(?<=\n)/),
@@ -59,7 +59,7 @@ test('a frame ends where it ends whatever follows it, and is torn without its la
     },
   )
   await fc.assert(property, runs(2000))
-  expect([...states]).toEqual(expect.arrayContaining(['whole', 'torn', 'corrupt']))
+  inUsualRun(() => expect([...states]).toEqual(expect.arrayContaining(['whole', 'torn', 'corrupt'])))
 })
 
 test('a row is refused by a rule, or else written back as an equal one', async () => {
@@ -79,7 +79,7 @@ test('a row is refused by a rule, or else written back as an equal one', async (
     )
   })
   await fc.assert(property, runs(2000))
-  expect(decodedCount).toBeGreaterThan(0)
+  inUsualRun(() => expect(decodedCount).toBeGreaterThan(0))
 })
 
 test('a damaged log reads the same in pieces of any size, and with its streams skipped', async () => {

@@ -8,7 +8,7 @@ import { recordedLogs, rowsOf, textOf, vectors } from '../support/differential/l
 import { mutant } from '../support/differential/mutants.ts'
 import { rulesBrokenBy } from '../support/differential/short-log.ts'
 import { judge } from '../support/dsh/judge.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 
 /** Why we say that DSH 0.2 refuses the log; undefined if we say that it goes on with it. */
 async function refusal(text: string) {
@@ -53,8 +53,11 @@ test.for(FORMATS)("on mutants of format v%i, our verdict is DSH 0.2's", { timeou
   const summary = `v${format}, seed ${seed}: DSH refuses ${refused} of ${numRuns}; we differ on ${differences.length}`
   const report = [summary, ...differences].join('\n')
   if (process.env.RUNS) console.log(report)
-  expect(differences.length / numRuns, report).toBeLessThan(MOST_DIFFERENCES)
-  expect(Math.min(refused, numRuns - refused) / numRuns, 'both verdicts are common').toBeGreaterThan(0.1)
+  // The known differences are rare, but a short run can meet one.
+  expect(differences.length, report).toBeLessThan(Math.max(2, MOST_DIFFERENCES * numRuns))
+  inUsualRun(() =>
+    expect(Math.min(refused, numRuns - refused) / numRuns, 'both verdicts are common').toBeGreaterThan(0.1),
+  )
 })
 
 test("each vector holds DSH 0.2's verdict", async () => {

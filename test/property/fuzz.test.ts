@@ -10,7 +10,7 @@ import { histories } from '../../src/testing/index.ts'
 import { dshRecall } from '../support/cli.ts'
 import { scratchHome } from '../support/home.ts'
 import { oddValues, withOddValues } from '../support/odd-values.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 
 const stories = histories({ maxMoves: 5, otherPlugins: true })
 
@@ -82,7 +82,7 @@ test('rows with any value in any place', async () => {
     seen.add(await outcomeOf(withOddValues(script.play(), edits), salvage))
   })
   await fc.assert(property, runs(1000))
-  expect(seen).toEqual(new Set(['opens', 'refused']))
+  inUsualRun(() => expect(seen).toEqual(new Set(['opens', 'refused'])))
 })
 
 test('no such row makes a command throw', async () => {

@@ -8,7 +8,7 @@ import { Sieve } from '../../src/plugin/client/dsh/sieve.ts'
 import { isHidden } from '../../src/plugin/client/state/views.ts'
 import { joinSpans, spansOfSeqs, subtractSpans } from '../../src/recall/tree/spans.ts'
 import { Script, histories, story } from '../../src/testing/index.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 
 /** The sieve passes every one of these, and a page needs only some of the hidden ones. */
 const DRAWS_NO_ROW = ['agent/inbox/spliced', 'system/message', 'request/header']
@@ -57,7 +57,7 @@ test('the pages join up, miss nothing that the view wants, and sieve to the same
     expect(claimsOf(view, fetched)).toEqual(claimsOf(view, told.events))
   })
   await fc.assert(property, runs(150))
-  expect(withGap).toBeGreaterThan(0)
+  inUsualRun(() => expect(withGap).toBeGreaterThan(0))
 })
 
 test('the view hides and counts what a look at each event would, in every format', async () => {

@@ -4,9 +4,9 @@ import { expect, test } from 'vitest'
 import { encodeLog, readLog } from '../../src/log/index.ts'
 import { exportLog, historyOf, listSessions, replayLog, searchLogs } from '../../src/offline/index.ts'
 import { loadLog } from '../../src/surface-fold/index.ts'
-import { histories, story } from '../../src/testing/index.ts'
+import { Script, histories, story } from '../../src/testing/index.ts'
 import { plainText, scratchHome } from '../support/home.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 
 async function eventsIn(bytes) {
   const events = []
@@ -115,6 +115,14 @@ test('history, replay, export, search and list agree on a damaged log', async ()
     expect(listed.recalls).toBe(replay.recalls.filter(({ kind }) => kind === 'recall').length)
     seen.add(`${replay.ok ? 'opens' : 'refused'}, ${listed.recalls > 0 ? 'recalled' : 'whole'}`)
   })
-  await fc.assert(property, runs(150))
-  expect(seen.size).toBe(4)
+  // The second to last row that tells something is the tombstone.
+  const lostTombstone = [
+    new Script(4, [
+      { kind: 'turn', text: '', options: {} },
+      { kind: 'recall', pick: 0 },
+    ]),
+    [[7, 'lose']],
+  ]
+  await fc.assert(property, { ...runs(150), examples: [lostTombstone] })
+  inUsualRun(() => expect(seen.size).toBe(4))
 })

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { LogError } from '../../src/log/index.ts'
 import { recordedLogs, rowsOf } from '../support/differential/logs.ts'
 import { mutant } from '../support/differential/mutants.ts'
-import { runs } from '../support/property.ts'
+import { inUsualRun, runs } from '../support/property.ts'
 import { repaired } from '../support/repair.ts'
 
 const { seed, numRuns } = runs(40)
@@ -38,7 +38,7 @@ test.for([0, 3, 4])('v%i: DSH 0.2 opens what a repair says it will, and no text 
     }
   }
   // The rest have lost a row or its envelope, or were never harmed.
-  expect(mended).toBeGreaterThan(numRuns / 5)
+  inUsualRun(() => expect(mended).toBeGreaterThan(numRuns / 5))
 })
 
 test('a repair that stops at a damaged row does not take the turns before it for the last ones', async () => {

@@ -34,8 +34,8 @@ export interface Skim {
 }
 
 /**
- * Gives a result only where a full reading would surely find the same events: each line begins as DSH begins it, seqs
- * ascend, and a turn ends after the last event that was found. For any other log it returns undefined, and the caller
+ * Gives a result only where a full reading would surely find the same events: each line begins as DSH begins it, no
+ * seq is missing, and a turn ends after the last event that was found. For any other log it returns undefined, and the caller
  * must read it in full.
  */
 export async function skimLog(file: string, fileBytes: number): Promise<Skim | undefined> {
@@ -43,6 +43,7 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim | u
   const events: TypedEvent[] = []
   let rest: Buffer = Buffer.alloc(0)
   let lastSeq = -1
+  let followsPackedRow = false
   let lastTurnEnd = -1
   let lastTime: number | undefined
   try {
@@ -58,9 +59,13 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim | u
       header ??= decodeHeader(lines.toString('utf8', 0, start))
       for (const at of search(lines, start)) events.push(eventAt(lines, at, header))
       for (; start < lines.length; start = lines.indexOf(LINE_END, start) + 1) {
-        const seq = seqAt(lines, start)
-        if (!(seq > lastSeq)) return undefined
+        const colon = seqColonAt(lines, start)
+        const seq = colon && numberAfter(lines, colon)
+        if (!colon || seq === undefined || (followsPackedRow ? seq <= lastSeq : seq !== lastSeq + 1))
+          return undefined
         lastSeq = seq
+        // A row of several stream chunks has the key "seq0", and does not say here how many seqs it takes.
+        followsPackedRow = lines[colon - 2] === ZERO
       }
       const at = lines.lastIndexOf(TURN_END)
       const event = at === -1 ? undefined : eventAt(lines, at, header)
@@ -91,14 +96,19 @@ function eventAt(lines: Buffer, at: number, header: SessionHeader): TypedEvent {
   return typed(decodeRow(parseRow(line), formatOf(header)))
 }
 
-/** The number in a line that begins `{"type":"…","seq":12`, or else NaN. */
-function seqAt(lines: Buffer, start: number): number {
+/** In a line that begins `{"type":"…","seq":12`, the place of the colon before the number. */
+function seqColonAt(lines: Buffer, start: number): number | undefined {
   let at = start
-  while (at - start < ROW_START.length) if (lines[at] !== ROW_START[at++ - start]) return NaN
+  while (at - start < ROW_START.length) if (lines[at] !== ROW_START[at++ - start]) return undefined
   while (lines[at] !== COLON && lines[at] !== LINE_END) at++
-  let seq = NaN
-  for (let digit; (digit = (lines[++at] as number) - ZERO) >= 0 && digit <= 9;) seq = (seq || 0) * 10 + digit
-  return seq
+  return lines[at] === COLON ? at : undefined
+}
+
+function numberAfter(lines: Buffer, at: number): number | undefined {
+  let number: number | undefined
+  for (let digit; (digit = (lines[++at] as number) - ZERO) >= 0 && digit <= 9;)
+    number = (number ?? 0) * 10 + digit
+  return number
 }
 
 /** Most logs are small and sound. For those, a stream and a look at each frame cost as much as the decompression. */

@@ -1,11 +1,28 @@
 import { present, SEAMS, trySeam } from './seams.ts'
 import type { Dispose } from './types.ts'
 
-/** DSH follows a reply only for a reader who is at the end of the chat, where its own Send puts them. */
+/** Long enough for a recalled message to reach the composer, which then grows over the end of the chat. */
+const SETTLING_MS = 1000
+
+/**
+ * DSH follows a reply only for a reader who is at the end of the chat, where its own Send puts them. This goes there,
+ * and stays while the page settles, unless the user scrolls or clicks.
+ */
 export function scrollToEnd(): void {
   trySeam('scroller', () => {
     const chat = present(document.querySelector(SEAMS.scroller.selector) ?? undefined)
-    chat.scrollTo({ top: chat.scrollHeight, behavior: 'instant' })
+    const settling = new AbortController()
+    const signal = AbortSignal.any([settling.signal, AbortSignal.timeout(SETTLING_MS)])
+    for (const type of ['wheel', 'touchmove', 'pointerdown', 'keydown'])
+      chat.addEventListener(type, () => settling.abort(), { passive: true, capture: true, signal })
+    let lastEnd: number | undefined
+    const follow = (): void => {
+      if (signal.aborted) return
+      const end = chat.scrollHeight - chat.clientHeight
+      if (end !== lastEnd) chat.scrollTo({ top: (lastEnd = end), behavior: 'instant' })
+      requestAnimationFrame(follow)
+    }
+    follow()
   })
 }
 
