@@ -1,7 +1,7 @@
 /** Makes a `Conversation` of a log's events. This is the one place that decides whose text a reader gets. */
 import type { Message, SessionHeader } from '../log/events.ts'
-import { messageOf, producerOf } from '../log/messages.ts'
-import type { EventOf, TypedEvent } from '../log/typed.ts'
+import { producerOf } from '../log/messages.ts'
+import { type EventOf, type TypedEvent, messageIn } from '../log/typed.ts'
 import { type DropRecord, isDropMark, readRecord } from '../recall/format/drop-record.ts'
 import { bodyOf, isAttachment, withBody, withoutDropped } from '../recall/format/dropped-content.ts'
 import { hasTranscript, isFilesLine, isOurs, originalId } from '../recall/format/tombstone.ts'
@@ -83,7 +83,7 @@ export class ConversationReader {
     if (event.type === 'session/title') this.#titles.push(event)
     const task = asTask(event)
     const shown = task && this.#visibility.promptOver(event.seq)?.seq === event.seq ? task : event
-    const message = shown.surfaceOp && messageOf(shown)
+    const message = shown.surfaceOp && messageIn(shown)
     if (message && this.#visibility.originalOf(event.seq) === event.seq)
       this.#addEntry(shown, message, change?.kind === 'replace' ? change.shadowed.length : 0)
   }
