@@ -33,5 +33,5 @@ test.for([
     expect(messages).toEqual(await derive(log))
     for (const { id } of messages) if (id.startsWith('interrupted-')) closerIds.add(id)
   }
-  inUsualRun(() => expect(closerIds.size).toBeGreaterThan(3))
+  expect(closerIds.size).toBeGreaterThan(3)
 })
