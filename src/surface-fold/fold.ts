@@ -155,6 +155,11 @@ export class Fold {
   }
 }
 
+/** The fold sets aside a message that does not fit the surface, such as an edit of a lost row. It still counts for what people see. */
+export function asStored(event: TypedEvent): TypedEvent {
+  return event.type.startsWith('malformed:') ? typed(storedOf(event)) : event
+}
+
 /** The first rule that `drafts` would break at the end of this log. To ask again and again, keep a `Fold`. */
 export function checkAppend(
   log: { readonly header: SessionHeader; readonly events: Iterable<SessionEvent> },

@@ -119,7 +119,12 @@ test.for(await rounds(-10, 80))(
     await annotate(`job, ${round.action}, ${outcomeOf(reply)}: ${known}`)
     expect(known).toBe(reply.ok ? after : before)
     // The job of a turn that is away says nothing. That of a turn which never left has had its turn.
-    expect(text.includes('ripe')).toBe(known.includes(starter))
+    // A drop leaves the later turns as they are, with a report that had reached them.
+    const report = (await chat.events()).find(
+      ({ type, data }) => type === 'user/message' && data.source.kind === 'tool-jobs',
+    )
+    const cameFirst = round.action === 'drop' && reply.ok && report?.seq < reply.value.seq
+    expect(text.includes('ripe')).toBe(cameFirst || known.includes(starter))
     expect(starter !== 'apple' || (await arrivalOf(chat, 'ripe'))).toBeTruthy()
   },
 )

@@ -15,6 +15,7 @@ import { decompressRun, release } from './zstd.ts'
 const LINE_END = 0x0a
 const QUOTE = 0x22
 const ZERO = 0x30
+const CLOSING_BRACE = 0x7d
 const COLON = 0x3a
 const MOST_BYTES_READ_WHOLE = 2 ** 20
 
@@ -34,7 +35,7 @@ export interface Skim {
 }
 
 /**
- * Gives a result only where a full reading would surely find the same events: each line begins as DSH begins it, no
+ * Gives a result only where a full reading would surely find the same events: each line begins and ends as DSH's do, no
  * seq is missing, and a turn ends after the last event that was found. For any other log it returns undefined, and the caller
  * must read it in full.
  */
@@ -58,7 +59,9 @@ export async function skimLog(file: string, fileBytes: number): Promise<Skim | u
       let start = header ? 0 : lines.indexOf(LINE_END) + 1
       header ??= decodeHeader(lines.toString('utf8', 0, start))
       for (const at of search(lines, start)) events.push(eventAt(lines, at, header))
-      for (; start < lines.length; start = lines.indexOf(LINE_END, start) + 1) {
+      for (let end; start < lines.length; start = end + 1) {
+        end = lines.indexOf(LINE_END, start)
+        if (lines[end - 1] !== CLOSING_BRACE) return undefined
         const colon = seqColonAt(lines, start)
         const seq = colon && numberAfter(lines, colon)
         if (!colon || seq === undefined || (followsPackedRow ? seq <= lastSeq : seq !== lastSeq + 1))

@@ -1,5 +1,6 @@
 import { isOurs } from '../../recall/format/tombstone.ts'
 import { Visibility } from '../../recall/tree/visibility.ts'
+import { asStored } from '../../surface-fold/fold.ts'
 import { type LoadObserver, type LoadedLog, loadLog } from '../../surface-fold/load.ts'
 import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { type HomeOptions, type LocatedLog, locateLog, openLog } from '../home/locate.ts'
@@ -26,7 +27,8 @@ export async function salvageLog(
     resume: true,
     at,
     observe: () => (event, change, line) => {
-      if (change && event.seq <= at) visibility.addTyped(event)
+      const stored = asStored(event)
+      if (stored.surfaceOp && event.seq <= at) visibility.addTyped(stored)
       observer?.(event, change, line)
     },
   })

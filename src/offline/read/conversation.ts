@@ -3,8 +3,8 @@ import type { Conversation } from '../../conversation/conversation.ts'
 import { ConversationReader, type ReaderOptions } from '../../conversation/reader.ts'
 import { readLog } from '../../log/codec/read.ts'
 import type { Problem } from '../../log/problem.ts'
-import { storedOf } from '../../log/shape.ts'
 import { typed } from '../../log/typed.ts'
+import { asStored } from '../../surface-fold/fold.ts'
 import { checkLog } from '../../surface-fold/load.ts'
 import { type HomeOptions, type LocatedLog, locateLog, openLog } from '../home/locate.ts'
 import type { Reading } from './reading.ts'
@@ -20,9 +20,7 @@ export async function readConversation(
     salvage: true,
     observe: (header) => {
       reader = new ConversationReader(header, options)
-      // The fold sets aside a message that does not fit the surface, such as an edit of a lost row. People still see it.
-      return (event, change) =>
-        reader.add(event.type.startsWith('malformed:') ? typed(storedOf(event)) : event, change)
+      return (event, change) => reader.add(asStored(event), change)
     },
   })
   return { log, ok, problems, conversation: reader.finish() }
