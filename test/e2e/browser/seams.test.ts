@@ -95,7 +95,9 @@ async function conversation() {
 
 /** With the row's button, or with `/recall` if the rows are in doubt. */
 async function askToRecall(tab, seam) {
-  if (![SEAMS.messageRows.slot, SEAMS.views.slot].includes(seam.slot) && seam !== SEAMS.assembler) {
+  // It is the notice's new rule that makes DSH draw an open chat again. Without it, our rows come with the next change.
+  const costsRows = [SEAMS.assembler, SEAMS.noticeNode].includes(seam)
+  if (![SEAMS.messageRows.slot, SEAMS.views.slot].includes(seam.slot) && !costsRows) {
     // While the plugin was off, DSH drew the copy that each undo has left.
     await expect.poll(() => tab.row('banana').count()).toBe(1)
     return tab.button('Recall this turn', tab.row('banana')).click()
