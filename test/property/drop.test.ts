@@ -3,8 +3,10 @@ import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { contextOf } from '../../src/conversation/context.ts'
 import { viewOf } from '../../src/conversation/view.ts'
+import { eraseSecret, recallInLog, repairLog, replayLog } from '../../src/offline/index.ts'
 import { Script, Story, assertSurvives, histories, recallLaws } from '../../src/testing/index.ts'
 import { opened } from '../support/dsh/judge.ts'
+import { scratchHome } from '../support/home.ts'
 import { runs } from '../support/property.ts'
 import { assertAgreesWithModel, wordsIn } from './agreement.ts'
 import { PlainModel } from './plain-model.ts'
@@ -164,4 +166,28 @@ describe.for([4, 3, 0] as const)('on v%i', (version) => {
       runs(20),
     )
   })
+})
+
+test('a repair finds nothing to do, and an erased word stays so when its message is put back', async () => {
+  const secret = 'sk-madeup0123456789abcdefghij'
+  const property = fc.asyncProperty(histories({ drops: true }), async (script) => {
+    const story = script.play().turn(`use ${secret}`, { images: 1, tools: [{ output: `got ${secret}` }] })
+    story.turn('thanks', { signed: true }).drop(`got ${secret}`).drop(`use ${secret}`, { attachment: 0 })
+    const parts = [
+      { seq: story.seqOf(`got ${secret}`) },
+      { seq: story.seqOf(`use ${secret}`), attachment: 0 },
+    ]
+    const { home, store } = scratchHome()
+    const file = store(story)
+    expect(await repairLog(file)).toMatchObject({ ok: true, fixes: [] })
+
+    const options = { home, write: true, dshStopped: true, discardQueued: true }
+    expect(await eraseSecret(secret, 'all', { ...options, tempFolder: home })).toMatchObject({ ok: true })
+    expect(await recallInLog(file, { putBack: parts }, options)).toMatchObject({ ok: true })
+
+    const { ok, messages } = await replayLog(file)
+    expect([ok, JSON.stringify(messages).includes(secret)]).toEqual([true, false])
+    expect(JSON.stringify(messages)).toMatch(/"got \S/)
+  })
+  await fc.assert(property, runs(20))
 })

@@ -1,21 +1,12 @@
-import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { viewOf } from '../../../src/conversation/view.ts'
 import { textOf } from '../../../src/log/index.ts'
 import { missedDrops } from '../../../src/recall/plan/fork.ts'
-import { loadLog } from '../../../src/surface-fold/index.ts'
-import { Story, story } from '../../../src/testing/index.ts'
+import { story } from '../../../src/testing/index.ts'
 import { dshRecall } from '../../support/cli.ts'
+import { storedStory } from '../../support/fixtures.ts'
 import { opened } from '../../support/dsh/judge.ts'
 import { scratchHome } from '../../support/home.ts'
-
-async function open(name) {
-  const events = []
-  const bytes = readFileSync(new URL(`../../fixtures/${name}.jsonl`, import.meta.url))
-  const { header, problems } = await loadLog(bytes, { observe: () => (event) => events.push(event) })
-  expect(problems).toEqual([])
-  return new Story(header, events)
-}
 
 const promptsOf = ({ messages }) =>
   messages.filter(({ source }) => source.kind === 'user').map(({ content }) => textOf(content.slice(0, 1)))
@@ -28,7 +19,7 @@ const orchard = () =>
     .turn('three')
 
 test.for([4, 3, 0])('what format 3 stored on v%i stays dropped, and can be put back', async (version) => {
-  const told = await open(`format-3.v${version}`)
+  const told = await storedStory(`format-3.v${version}`)
   expect(promptsOf(await opened(told))).toEqual(['one', 'three', 'four'])
   expect(viewOf(told.history).dropped).toMatchObject([
     { kind: 'attachment', attachment: 1 },
@@ -54,7 +45,7 @@ test.for([
   'release-0.2.0/v3',
   'release-0.2.0/v0',
 ])('a turn can be dropped from %s, which an earlier release stored', async (name) => {
-  const told = await open(name)
+  const told = await storedStory(name)
   const { prompts } = told.history.visibility
   for (const { seq } of prompts) {
     const text = textOf(told.history.contentOf(seq))
@@ -196,7 +187,7 @@ test('a put-back does not bring back a summary of words that were recalled in be
 
 /** Release 0.2.0 wrote these: a recall past a summary and its undo, an edit, a switch back, and a recall of "four". */
 test.for([4, 3, 0])('what release 0.2.0 stored on v%i opens whole, and can be undone', async (version) => {
-  const told = await open(`release-0.2.0/v${version}`)
+  const told = await storedStory(`release-0.2.0/v${version}`)
   expect(sent(await opened(told))).toContain('In short.')
   expect(told.history.visibility.prompts).toHaveLength(3)
 

@@ -1,19 +1,11 @@
 /** Users' logs hold these rows for good. A release may write other ones, but has to go on reading these. */
-import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { textOf } from '../../../src/log/index.ts'
 import { viewOf } from '../../../src/conversation/view.ts'
-import { deriveMessages, loadLog } from '../../../src/surface-fold/index.ts'
+import { deriveMessages } from '../../../src/surface-fold/index.ts'
 import { Story } from '../../../src/testing/index.ts'
+import { storedStory } from '../../support/fixtures.ts'
 import { opened } from '../../support/dsh/judge.ts'
-
-async function open(name) {
-  const events = []
-  const bytes = readFileSync(new URL(`../../fixtures/${name}.jsonl`, import.meta.url))
-  const { header, problems } = await loadLog(bytes, { observe: () => (event) => events.push(event) })
-  expect(problems).toEqual([])
-  return new Story(header, events)
-}
 
 const prompts = ({ events, history }) =>
   history.visibility.prompts.map(({ seq }) => textOf(events[seq].data.content))
@@ -26,7 +18,7 @@ const sameCalls = (list) => JSON.parse(JSON.stringify(list).replaceAll(/(call_\d
 const hasTranscript = (messages) => JSON.stringify(messages).includes('<quoted-transcript>')
 
 describe.for([4, 0])('what release 0.1.0 stored on v%i', (version) => {
-  const stored = () => open(`recalled.v${version}`)
+  const stored = () => storedStory(`recalled.v${version}`)
 
   test('shows its prompts, its attempts and a notice', async () => {
     const told = await stored()
@@ -75,7 +67,7 @@ describe.for([4, 0])('what release 0.1.0 stored on v%i', (version) => {
 })
 
 test.for([4, 3, 0])('on v%i, format 2 is stored as exactly the rows of the fixture', async (version) => {
-  const told = await open(`format-2.v${version}`)
+  const told = await storedStory(`format-2.v${version}`)
   const tombstones = tombstonesOf(told)
   expect(tombstones.map(({ kind }) => kind)).toEqual(['recall', 'undo'])
   expect(prompts(told)).toEqual(['one', 'two'])
