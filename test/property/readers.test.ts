@@ -149,5 +149,7 @@ test('the events that may be uploaded hold the words that stand, no others, and 
     expect(outputsIn(allowed).filter((word) => droppedOutputs.includes(word))).toEqual([])
     expect(JSON.stringify(allowed)).not.toContain('recall-copy:')
   })
-  await fc.assert(property, runs(150))
+  const editedUnderSummary = tell().turn('prompt-1').turn('prompt-2').compact().drop('prompt-2')
+  editedUnderSummary.edit('prompt-1', 'edit-3').putBack('prompt-2')
+  await fc.assert(property, { ...runs(150), examples: [[editedUnderSummary]] })
 })
