@@ -117,7 +117,7 @@ export class ConversationReader {
       dropped && !includesRecalled
         ? this.#shorten(saidIn(withBody(droppable, withoutDropped(bodyOf(droppable), dropped))))
         : whole
-    const isSure = visible && !this.#doubtfulSeqs.has(draft.seq)
+    const isSure = visible && !this.#doubtfulSeqs.has(draft.seq) && !visibility.summarisesChanged(draft.seq)
     const isShown = includesRecalled || shown === 'always' || (isSure && shown === 'if-visible')
     return { ...draft, visible, ...(isShown && said && { said }), ...(dropped && { dropped }) }
   }

@@ -39,10 +39,10 @@ export function isTakenBack(history: History, seq: number): boolean {
     case 'session/title-llm-request':
       return event.data.messageSeqs.some(isHidden)
     case 'compaction/summary':
-      return summarisesChanged(history, seq + 1)
+      return visibility.summarisesChanged(seq + 1)
     case 'user/message':
     case 'tool/result':
-      return holdsDropped(history, seq) || summarisesChanged(history, seq)
+      return holdsDropped(history, seq) || visibility.summarisesChanged(seq)
     case 'tool/ptc-dispatch':
     case 'tool/code-dispatch': {
       // The output of `run_code` is made of what the calls in its code returned.
@@ -58,16 +58,6 @@ export function isTakenBack(history: History, seq: number): boolean {
 /** Whether an output or an attachment is dropped from this message, or from the one that it is a version of. */
 function holdsDropped({ visibility }: History, seq: number): boolean {
   return visibility.drops.ofMessage(visibility.extentOf(seq).first) !== undefined
-}
-
-/** A summary that an undo or a put-back has brought back may quote a message that another plugin changed meanwhile. */
-function summarisesChanged({ visibility }: History, seq: number): boolean {
-  const summary = visibility.replacementAt(seq)
-  if (summary?.kind !== 'summary') return false
-  return visibility.allReplacements.some(
-    (later) =>
-      later.seq > seq && (later.kind === 'edit' || later.kind === 'cut') && later.first <= summary.last,
-  )
 }
 
 /** Whether a person's queued message is neither in the conversation nor still waiting to join it. */

@@ -3,6 +3,7 @@ import { type Replacement, type Replacements, isOfDrop, isTombstone } from './re
 /** What other plugins have cut out or edited. It holds in every attempt, since no tombstone takes it back. */
 export class ForeignChanges {
   readonly #replacements: Replacements
+  readonly #all: Replacement[] = []
   readonly #cuts = new Map<number, Replacement>()
   readonly #edits = new Map<number, number>()
 
@@ -11,6 +12,7 @@ export class ForeignChanges {
   }
 
   add(replacement: Replacement): void {
+    if (replacement.kind === 'edit' || replacement.kind === 'cut') this.#all.push(replacement)
     if (replacement.kind === 'edit') this.#edits.set(replacement.first, replacement.seq)
     if (replacement.kind !== 'cut') return
     // With a summary goes all that it stands for.
@@ -23,6 +25,11 @@ export class ForeignChanges {
         if (inner) pending.push(inner)
       }
     }
+  }
+
+  /** Whether a message up to the summary's last has been cut or edited since the summary was written. */
+  hasChangedSince({ seq, last }: Replacement): boolean {
+    return this.#all.some((change) => change.seq > seq && change.first <= last)
   }
 
   /** The oldest cut that took out the message at `seq`. */

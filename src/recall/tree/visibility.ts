@@ -179,6 +179,12 @@ export class Visibility {
     )
   }
 
+  /** Whether it is a summary that quotes what another plugin changed while an undone recall or drop had it away. */
+  summarisesChanged(seq: number): boolean {
+    const replacement = this.replacementAt(seq)
+    return replacement?.kind === 'summary' && this.#foreign.hasChangedSince(replacement)
+  }
+
   /** The seq of the newest edit that another plugin has made of the message at `seq`. */
   editOf(seq: number): number | undefined {
     return this.#foreign.editOf(seq)
