@@ -6,12 +6,13 @@ import {
   type ReactElement,
   type ReactNode,
 } from 'react'
+import { LinkButton } from '../link-button.tsx'
 import { guarded } from './guard.tsx'
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement> & { variant?: 'primary' | 'outline'; size?: 'sm' }
 
 export const Button = guarded<ButtonProps>('button', ({ variant: _variant, size: _size, ...props }) => (
-  <button type="button" className="dsh-recall-link" {...props} />
+  <LinkButton {...props} />
 ))
 
 export const Tooltip = guarded<{ label: string; side?: 'bottom'; children: ReactElement }>(
@@ -56,9 +57,9 @@ interface MenuProps {
 
 export const Menu = guarded<MenuProps>('menu', ({ items, onSelect }) =>
   items.map(({ id, label }) => (
-    <button key={id} type="button" className="dsh-recall-link" onClick={() => onSelect(id)}>
+    <LinkButton key={id} onClick={() => onSelect(id)}>
       {label}
-    </button>
+    </LinkButton>
   )),
 )
 
@@ -99,17 +100,15 @@ interface SegmentsProps {
 export const SegmentedControl = guarded<SegmentsProps>('tabs', ({ id, label, value, options, onChange }) => (
   <div role="tablist" aria-label={label}>
     {options.map((option) => (
-      <button
+      <LinkButton
         key={option.value}
         id={`${id}-${option.value}`}
-        type="button"
         role="tab"
-        className="dsh-recall-link"
         aria-selected={option.value === value}
         onClick={() => onChange(option.value)}
       >
         {option.label}
-      </button>
+      </LinkButton>
     ))}
   </div>
 ))

@@ -1,6 +1,7 @@
 import { Tooltip } from '../dsh/components.tsx'
 import type { KeyboardEventHandler, ReactNode, Ref } from 'react'
 import type { SessionProps } from '../dsh/types.ts'
+import { LinkButton } from '../link-button.tsx'
 import type { Translate } from '../locale/words.ts'
 import { dropRepeatClicks } from './repeat-clicks.ts'
 
@@ -54,14 +55,9 @@ export function ShowButton(props: {
 }): ReactNode {
   const { t, isShown, setShown } = props
   return (
-    <button
-      type="button"
-      className="dsh-recall-link"
-      aria-expanded={isShown}
-      onClick={onFirstClick(() => setShown(!isShown))}
-    >
+    <LinkButton aria-expanded={isShown} onClick={onFirstClick(() => setShown(!isShown))}>
       {t(isShown ? 'notice.hide' : 'notice.show')}
-    </button>
+    </LinkButton>
   )
 }
 

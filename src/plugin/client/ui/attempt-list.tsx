@@ -5,6 +5,7 @@ import { ROUTES, type ListedAttempt } from '../../protocol.ts'
 import { NextIcon } from '../dsh/icons.ts'
 import { reveal } from '../dsh/scroll.ts'
 import type { SessionProps } from '../dsh/types.ts'
+import { LinkButton } from '../link-button.tsx'
 import { counted } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
 import { useObserved } from '../state/store.ts'
@@ -70,20 +71,10 @@ export function AttemptList({ kit, sessionId, messageId, useSession, onClose }: 
                     {kit.t('attempts.switch')}
                   </Button>
                 )}
-                <button
-                  type="button"
-                  className="dsh-recall-link"
-                  onClick={() => kit.viewer.showChanges(address)}
-                >
+                <LinkButton onClick={() => kit.viewer.showChanges(address)}>
                   {kit.t('changes.title')}
-                </button>
-                <button
-                  type="button"
-                  className="dsh-recall-link"
-                  onClick={() => kit.viewer.showTree(address)}
-                >
-                  {kit.t('tree.title')}
-                </button>
+                </LinkButton>
+                <LinkButton onClick={() => kit.viewer.showTree(address)}>{kit.t('tree.title')}</LinkButton>
               </div>
             )}
           </li>

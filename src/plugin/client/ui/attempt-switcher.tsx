@@ -1,6 +1,7 @@
 /** ‹ 2 / 3 › under a message that has other attempts. */
 import type { ReactNode } from 'react'
 import { NextIcon, PreviousIcon } from '../dsh/icons.ts'
+import { LinkButton } from '../link-button.tsx'
 import { counted } from '../locale/words.ts'
 import type { Control } from '../state/focus.ts'
 import { useObserved } from '../state/store.ts'
@@ -53,16 +54,14 @@ export function AttemptSwitcher({
       <Action label={t('attempts.previous')} {...arrow('previous', -1)}>
         <PreviousIcon />
       </Action>
-      <button
+      <LinkButton
         ref={focus.useHeir(messageId, 'count')}
-        type="button"
-        className="dsh-recall-link"
         aria-expanded={isListed}
         onClick={onFirstClick(() => setListed(!isListed))}
         onKeyDown={isListed ? onEscape(() => setListed(false)) : undefined}
       >
         {`${index + 1} / ${siblings.length}`}
-      </button>
+      </LinkButton>
       <Action label={t('attempts.next')} {...arrow('next', 1)}>
         <NextIcon />
       </Action>
@@ -84,9 +83,7 @@ export function SetAsideLine({
   return (
     <p className="dsh-recall-under" role="status">
       {t(word, { count, number: siblings.indexOf(setAside.messageId) + 1 })}
-      <button type="button" className="dsh-recall-link" onClick={onFirstClick(() => setListed(true))}>
-        {t('attempts.showList')}
-      </button>
+      <LinkButton onClick={onFirstClick(() => setListed(true))}>{t('attempts.showList')}</LinkButton>
     </p>
   )
 }

@@ -11,6 +11,7 @@ import {
 } from 'react'
 import { AttachIcon } from '../dsh/icons.ts'
 import { holdWhileTyping } from '../dsh/scroll.ts'
+import { LinkButton } from '../link-button.tsx'
 import { runsOf } from '../state/edit-text.ts'
 import { canSend, MOST_ADDED_MIB, type UnsentEdit } from '../state/edits.ts'
 import type { MessageAddress } from '../state/intent.ts'
@@ -53,16 +54,8 @@ export function UnsentEditLine({
   return (
     <p className="dsh-recall-under" role="status">
       {t('editor.unsent')}
-      <button
-        type="button"
-        className="dsh-recall-link"
-        onClick={onFirstClick(() => void edits.open(message))}
-      >
-        {t('editor.continue')}
-      </button>
-      <button type="button" className="dsh-recall-link" onClick={onFirstClick(discard)}>
-        {t('editor.discard')}
-      </button>
+      <LinkButton onClick={onFirstClick(() => void edits.open(message))}>{t('editor.continue')}</LinkButton>
+      <LinkButton onClick={onFirstClick(discard)}>{t('editor.discard')}</LinkButton>
     </p>
   )
 }

@@ -1,6 +1,7 @@
 /** The row at the place of a recall, until something is sent there. */
 import { useState, type ReactNode } from 'react'
 import type { RowProps } from '../dsh/types.ts'
+import { LinkButton } from '../link-button.tsx'
 import { counted } from '../locale/words.ts'
 import type { ViewNotice } from '../../../conversation/view.ts'
 import { onFirstClick, ShowButton, UnlessSubagent } from './action.tsx'
@@ -24,17 +25,11 @@ export function NoticeRow({ kit, ...row }: RowProps<ViewNotice> & { kit: RowKit 
         {turns > 0 && <span className="dsh-recall-notice-count">{t(...counted('rows.turns', turns))}</span>}
         <span className="dsh-recall-notice-actions">
           <ShowButton t={t} isShown={isShown} setShown={setShown} />
-          <button
-            type="button"
-            className="dsh-recall-link"
-            onClick={onFirstClick(() => kit.viewer.showChanges({ sessionId, boundary }))}
-          >
+          <LinkButton onClick={onFirstClick(() => kit.viewer.showChanges({ sessionId, boundary }))}>
             {t('changes.title')}
-          </button>
+          </LinkButton>
           <UnlessSubagent {...row}>
-            <button type="button" className="dsh-recall-link" onClick={onFirstClick(() => void undo())}>
-              {t('notice.undo')}
-            </button>
+            <LinkButton onClick={onFirstClick(() => void undo())}>{t('notice.undo')}</LinkButton>
           </UnlessSubagent>
         </span>
       </div>

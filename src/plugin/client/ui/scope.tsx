@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { Block } from '../../../log/events.ts'
 import type { LivePreview } from '../../protocol.ts'
 import { typedAnswers } from '../dsh/question.ts'
+import { LinkButton } from '../link-button.tsx'
 import { counted, type Phrase, type Word } from '../locale/words.ts'
 import { isDrop, somethingStays, topicsOf, type Intent } from '../state/intent.ts'
 import type { Kit } from '../state/kit.ts'
@@ -106,14 +107,9 @@ function Stays({ kit, intent, preview, stopWork: [isTicked, tick] }: Props): Rea
       <div className="dsh-recall-stays-head">
         <h3>{t('dialog.stays')}</h3>
         {removedFrom !== null && stays.files.length > 0 && (
-          <button
-            type="button"
-            className="dsh-recall-link"
-            aria-expanded={showsChanges}
-            onClick={() => setShowsChanges(!showsChanges)}
-          >
+          <LinkButton aria-expanded={showsChanges} onClick={() => setShowsChanges(!showsChanges)}>
             {t('changes.title')}
-          </button>
+          </LinkButton>
         )}
       </div>
       {showsChanges && removedFrom !== null ? (

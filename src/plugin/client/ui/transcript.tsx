@@ -4,6 +4,7 @@ import { textOf } from '../../../log/messages.ts'
 import { ROUTES, type ReadBody, type ReadMessage } from '../../protocol.ts'
 import { Markdown } from '../dsh/markdown.tsx'
 import { reveal } from '../dsh/scroll.ts'
+import { LinkButton } from '../link-button.tsx'
 import { explain } from '../locale/words.ts'
 import { useAnswer } from '../state/answer.ts'
 import type { Answer } from '../state/api.ts'
@@ -54,9 +55,7 @@ export function Messages({
       ))}
       {messages.length > count && (
         <li>
-          <button type="button" className="dsh-recall-link" onClick={() => setCount(count * 2)}>
-            {kit.t('transcript.more')}
-          </button>
+          <LinkButton onClick={() => setCount(count * 2)}>{kit.t('transcript.more')}</LinkButton>
         </li>
       )}
     </ol>

@@ -1,4 +1,5 @@
 import { useEffect, type ReactNode } from 'react'
+import { LinkButton } from '../link-button.tsx'
 import type { Kit } from '../state/kit.ts'
 import { useObserved } from '../state/store.ts'
 
@@ -16,13 +17,7 @@ export function WarningLines({
     .map((warning, index) => (
       <div key={index} role="alert" className="dsh-recall-warning">
         <span>{text.masked(t(...warning.phrase))}</span>
-        <button
-          type="button"
-          className="dsh-recall-link"
-          onClick={() => warnings.remove((it) => it === warning)}
-        >
-          {t('action.dismiss')}
-        </button>
+        <LinkButton onClick={() => warnings.remove((it) => it === warning)}>{t('action.dismiss')}</LinkButton>
       </div>
     ))
 }

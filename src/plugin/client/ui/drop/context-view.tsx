@@ -4,6 +4,7 @@ import type { ModelContext } from '../../../../conversation/context.ts'
 import type { NamedPart } from '../../../../recall/format/drop-record.ts'
 import { ROUTES } from '../../../protocol.ts'
 import { Button } from '../../dsh/components.tsx'
+import { LinkButton } from '../../link-button.tsx'
 import { counted } from '../../locale/words.ts'
 import { useAnswer } from '../../state/answer.ts'
 import type { Kit } from '../../state/kit.ts'
@@ -67,9 +68,7 @@ export function ContextView({ kit, sessionId }: Props): ReactNode {
         {chosen.length === 0 && justDropped.length > 0 && (
           <>
             {t(...counted('context.dropped', justDropped.length))}
-            <button type="button" className="dsh-recall-link" onClick={onFirstClick(() => void putBack())}>
-              {t('drop.putBack')}
-            </button>
+            <LinkButton onClick={onFirstClick(() => void putBack())}>{t('drop.putBack')}</LinkButton>
           </>
         )}
       </p>

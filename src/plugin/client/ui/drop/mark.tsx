@@ -5,6 +5,7 @@ import { textOf } from '../../../../log/messages.ts'
 import { ROUTES, type ReadMessage } from '../../../protocol.ts'
 import { attachmentsOf } from '../../dsh/attachments.ts'
 import type { RowProps, SessionProps } from '../../dsh/types.ts'
+import { LinkButton } from '../../link-button.tsx'
 import { useAnswer } from '../../state/answer.ts'
 import { onFirstClick, ShowButton } from '../action.tsx'
 import { AttachmentImage, shownNameOf } from '../attachment-image.tsx'
@@ -53,14 +54,9 @@ function Mark(props: Props & { switcher?: ReactNode; below?: ReactNode }): React
         <span className="dsh-recall-notice-actions">
           <ShowButton t={t} isShown={isShown} setShown={setShown} />
           {!isSubagent && (
-            <button
-              ref={putBackButton}
-              type="button"
-              className="dsh-recall-link"
-              onClick={onFirstClick(() => void putBack(props, mark))}
-            >
+            <LinkButton ref={putBackButton} onClick={onFirstClick(() => void putBack(props, mark))}>
               {t('drop.putBack')}
-            </button>
+            </LinkButton>
           )}
         </span>
       </div>
