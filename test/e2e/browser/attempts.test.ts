@@ -196,6 +196,28 @@ test('a click that comes while a switch is being written is not lost', async () 
   await expect.poll(() => focused(tab)).toBe('Previous attempt')
 })
 
+test.each([
+  { moment: 'between the new rows and the reply', url: '**/recall/switch', shown: 'two' },
+  { moment: 'between the reply and the new rows', url: '**/recall/events', shown: 'three' },
+])('a key that is pressed $moment is not lost', async ({ url, shown }) => {
+  const chat = await dsh.conversation('one')
+  await retry(chat, 'one', 'two')
+  await retry(chat, 'two', 'three')
+  const tab = await open(chat)
+  const held = await tab.delay(url, 'reply')
+  await tab.button('Previous attempt').press('Enter')
+  await held.reached
+  if (shown === 'three') await settled(tab)
+  await expect
+    .poll(async () => [await tab.prompts(), await counts(tab), await focused(tab)])
+    .toEqual([[shown], ['2 / 3'], 'Previous attempt'])
+  await tab.page.keyboard.press('Enter')
+  held.release()
+
+  await expect.poll(() => tab.prompts()).toEqual(['one'])
+  await expect.poll(() => focused(tab)).toBe('Previous attempt')
+})
+
 test('regenerating an early reply says how many later turns were set aside', async () => {
   const chat = await dsh.conversation('apple', 'banana', 'cherry')
   const tab = await open(chat)

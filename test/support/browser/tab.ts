@@ -121,13 +121,14 @@ export class Tab {
     )
   }
 
-  /** Holds back matching requests until `release`. */
-  async delay(url: string) {
+  /** Holds back matching requests, or only their replies, until `release`. */
+  async delay(url: string, held: 'request' | 'reply' = 'request') {
     const [reached, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
     await this.page.route(url, async (route) => {
+      const response = held === 'reply' && (await route.fetch())
       reached.resolve()
       await released.promise
-      await route.continue()
+      await (response ? route.fulfill({ response }) : route.continue())
     })
     return { reached: reached.promise, release: released.resolve }
   }

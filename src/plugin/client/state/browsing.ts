@@ -14,7 +14,8 @@ export interface Step {
   readonly to: string
   /** No attempt lies beyond it, so there is no further click to wait for. */
   readonly isLast: boolean
-  readonly onArrived: () => void
+  /** Hands the focus to the same arrow under `to`. */
+  readonly handFocus: () => void
 }
 
 export class Browsing {
@@ -56,11 +57,14 @@ export class Browsing {
     if (this.#timer === undefined) return this.#go(this.#latest)
   }
 
-  async #switch({ sessionId, to, onArrived }: Step): Promise<boolean> {
+  async #switch({ sessionId, to, handFocus }: Step): Promise<boolean> {
+    // The rows may change before the reply comes, and the next key must find the arrow there.
+    handFocus()
     const written = await this.#flow.switchTo({ sessionId, messageId: to })
     if (written === undefined) return false
+    // If a dialog asked about the switch, it has held the focus until now.
+    handFocus()
     await this.#views.of(sessionId).reach(written.seq)
-    onArrived()
     return true
   }
 

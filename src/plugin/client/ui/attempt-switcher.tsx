@@ -12,6 +12,8 @@ import type { MessageProps } from './row-kit.ts'
 interface Props extends MessageProps {
   /** The ids of all attempts at this point, oldest first. */
   readonly siblings: readonly string[]
+  /** The one of them that is in the conversation. */
+  readonly current: string
   readonly isListed: boolean
   readonly setListed: (isListed: boolean) => void
 }
@@ -21,13 +23,14 @@ export function AttemptSwitcher({
   sessionId,
   messageId,
   siblings,
+  current,
   isListed,
   setListed,
 }: Props): ReactNode {
   const { t, focus, browsing } = kit
   const target = useObserved(browsing.target)
   const isBrowsing = target?.sessionId === sessionId && siblings.includes(target.messageId)
-  const index = siblings.indexOf(isBrowsing ? target.messageId : messageId)
+  const index = siblings.indexOf(isBrowsing ? target.messageId : current)
   const arrow = (control: Control, by: number) => {
     const to = siblings[index + by]
     const isLast = siblings[index + 2 * by] === undefined
@@ -36,10 +39,10 @@ export function AttemptSwitcher({
       if (isLast) dropRepeatClicks()
       browsing.step({
         sessionId,
-        from: messageId,
+        from: current,
         to: attempt,
         isLast,
-        onArrived: () => focus.handTo(attempt, control),
+        handFocus: () => focus.handTo(attempt, control),
       })
     }
     return {

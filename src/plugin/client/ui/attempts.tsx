@@ -13,10 +13,11 @@ export function useAttempts(
 ): { switcher?: ReactNode; list?: ReactNode } {
   const { kit, sessionId, messageId } = message
   const view = useObserved(kit.views.of(sessionId))
-  const siblings = view?.attempts.find((place) => place.messageId === messageId)?.siblings
+  // After a switch, the row of the attempt that has gone stays until the new one is loaded. It keeps the arrows so long.
+  const place = view?.attempts.find(({ siblings }) => siblings.includes(messageId))
   const [isListed, setListed] = useState(false)
-  if (!siblings) return {}
-  const props = { ...message, siblings, isListed, setListed }
+  if (!place) return {}
+  const props = { ...message, siblings: place.siblings, current: place.messageId, isListed, setListed }
   const list = (
     <>
       <SetAsideLine {...props} />
