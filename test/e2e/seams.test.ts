@@ -255,7 +255,7 @@ describe.runIf(IS_NEWEST)('the seams of the host', () => {
   async function playBroken(act: string, seam, how: Break['how']) {
     const isNamed = (list) => list?.some((each) => seam.paths.includes(each?.seam)) ?? false
     const scene = await ACTS[act]()
-    const { result } = await whileBroken(
+    const { result, used } = await whileBroken(
       dsh,
       { paths: seam.paths, how, message: 'broken on purpose' },
       async () => [await scene.play(), await dsh.post('/recall/status', {})],
@@ -270,7 +270,9 @@ describe.runIf(IS_NEWEST)('the seams of the host', () => {
 
     const listed = isNamed(reply.value?.unchecked)
     const inStatus = isNamed(status.value?.seams.filter(({ state }) => !['ok', 'unknown'].includes(state)))
-    return { act, refused, listed: scene.lists && listed, reported: refused || listed || inStatus }
+    // Nothing tells us when our plugin misses a member that is absent.
+    const isMet = how === 'absent' || used.length > 0
+    return { act, isMet, refused, listed: scene.lists && listed, reported: refused || listed || inStatus }
   }
 
   test.each(cases)('$kind $name, $how', async ({ name, kind, how, seam }) => {
@@ -285,9 +287,13 @@ describe.runIf(IS_NEWEST)('the seams of the host', () => {
 
     const played = []
     for (const act of isCalled ? actsFor(seam) : [EDIT]) {
-      played.push(await playBroken(act, seam, how))
-      if (act !== 'preview' && (!mustRefuse || played.at(-1).refused)) break
+      const play = await playBroken(act, seam, how)
+      // A use that was seen while the act was watched may have come from other work, which runs at its own pace.
+      if (!play.isMet) continue
+      played.push(play)
+      if (act !== 'preview' && (!mustRefuse || play.refused)) break
     }
+    expect(played, 'no act met the broken seam').not.toEqual([])
 
     const outcome = {
       refused: played.some(({ refused }) => refused),
