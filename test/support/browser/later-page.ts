@@ -108,6 +108,13 @@ const REACT_19 = {
 const REACT_18_MODULE =
   /\* (react|react-jsx-runtime|react-dom)\.production\.min\.js[^/]+\/var [\w$]+;function [\w$]+\(\)\{/g
 
+/**
+ * A closed menu of DSH 0.2.1 sets its state each time it is drawn, and the sidebar draws its menus again for every event.
+ * React 19, unlike 18, takes 50 of those in one burst for an endless loop, and throws. This is the call that sets it.
+ */
+const CLOSED_MENU_RESET =
+  /(?<=\{)[\w$]+\(null\),(?=[\w$]+\.current=null;return\}const [\w$]+=[\w$]+\(document\))/
+
 /** After 0.2.3-alpha.2. DSH's own components run on it too. */
 async function runOnReact19(page: Page) {
   const { resolve } = createRequire(import.meta.url)
@@ -123,7 +130,9 @@ async function runOnReact19(page: Page) {
   script += `Object.assign(react19['react-dom'], react19.client);`
   await page.route('**/assets/index-*.js', async (route) => {
     const response = await route.fetch()
-    const bundle = (await response.text()).replace(REACT_18_MODULE, "$&return react19['$1'];")
+    const bundle = (await response.text())
+      .replace(REACT_18_MODULE, "$&return react19['$1'];")
+      .replace(CLOSED_MENU_RESET, '')
     await route.fulfill({ response, body: script + bundle })
   })
 }
