@@ -29,7 +29,8 @@ export interface Checkup {
   readonly blocked?: 'session-open' | 'no-lock'
 }
 
-export interface Rewritten extends Checkup {
+/** The log has been written. The checkup is of the new one, and is left out if it could not be made. */
+export type Rewritten = (Checkup | Pick<Checkup, 'sessionId'>) & {
   /** DSH could not be made to forget what it has cached of the old log. It must be restarted before it opens this one. */
   readonly needsRestart: boolean
 }

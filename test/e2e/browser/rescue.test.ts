@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { story } from '../../../src/testing/index.ts'
 import { image } from '../../support/browser/images.ts'
 import { useBrowser } from '../../support/browser/use-browser.ts'
+import { addBreaker, whileBroken } from '../../support/dsh/breaker.ts'
 import { call, echo } from '../../support/dsh/mock-model.ts'
 import { expectSound } from '../../support/dsh/sound.ts'
 import { useDsh } from '../../support/dsh/use-dsh.ts'
@@ -12,7 +13,7 @@ import { disguise } from '../../support/harms.ts'
 import { storeRefused, storeSession } from '../../support/refused.ts'
 
 // DSH would otherwise try a failed request again, and wait longer each time.
-const dsh = useDsh({ patch: [{ id: 'llm-retry', disabled: true }] })
+const dsh = useDsh({ patch: [{ id: 'llm-retry', disabled: true }], beforeBoot: addBreaker })
 const open = useBrowser()
 
 const backupsOf = (chat) => globSync(join(dirname(chat.logFile()), '*.bak'))
@@ -41,6 +42,22 @@ test('a refused session is explained, repaired and opened, and what a plugin rec
   await tab.page.getByText('Reply to: banana').waitFor()
   expect(chat.requests('chat').at(-1).text).not.toContain('quince')
   await expectSound(chat)
+})
+
+test('a repair that is written counts, and the session opens, even if the check after it fails', async () => {
+  const chat = storeRefused(dsh)
+  const tab = await openRefused(chat)
+  const held = await tab.delay('**/recall/repair', 'reply')
+  // The host looks for the live session twice before it writes.
+  await whileBroken(dsh, { paths: ['sessions.get'], how: 'throwing', spared: 2 }, async () => {
+    await tab.button('Repair this session').click()
+    await held.reached
+  })
+  const reply = tab.page.waitForResponse('**/recall/repair')
+  held.release()
+
+  expect(await (await reply).json()).toEqual({ ok: true, value: { sessionId: chat.id, needsRestart: false } })
+  await expect.poll(() => tab.prompts()).toEqual(['apple', 'banana'])
 })
 
 test('what is left of a session that no repair opens can be read and downloaded, in Chinese too', async () => {

@@ -40,18 +40,19 @@ export class Rescues {
   }
 
   async check(sessionId: string): Promise<void> {
-    await this.#ask<Checkup>(ROUTES.check, sessionId)
+    await this.#ask(ROUTES.check, sessionId)
   }
 
   async repair(sessionId: string): Promise<void> {
-    const repaired = await this.#ask<Rewritten>(ROUTES.repair, sessionId)
-    if (repaired && !repaired.needsRestart) await reopenSession(this.#ctx, sessionId)
-    if (repaired?.troubles.length === 0 && this.round.getSnapshot()?.task !== 'repair')
+    const repaired = await this.#ask(ROUTES.repair, sessionId)
+    if (!repaired) return
+    if (!repaired.needsRestart) await reopenSession(this.#ctx, sessionId)
+    if (!repaired.checkup?.troubles.length && this.round.getSnapshot()?.task !== 'repair')
       await refreshSessionList(this.#ctx)
   }
 
   async restore(sessionId: string): Promise<void> {
-    await this.#ask<Rewritten>(ROUTES.restore, sessionId)
+    await this.#ask(ROUTES.restore, sessionId)
   }
 
   async checkAll(): Promise<void> {
@@ -92,24 +93,24 @@ export class Rescues {
     this.round.set(undefined)
   }
 
-  async #ask<Value extends Checkup & Partial<Rewritten>>(
-    route: string,
-    sessionId: string,
-  ): Promise<Value | undefined> {
+  /** Gives what is then known of the session, or undefined if the request did not go through. */
+  async #ask(route: string, sessionId: string): Promise<Patient | undefined> {
     const before = this.patients.getSnapshot().get(sessionId)
     if (before?.isBusy) return undefined
     const known = { checkup: before?.checkup, needsRestart: before?.needsRestart }
     this.#set(sessionId, { ...known, isBusy: true })
-    const answer = await post<Value>(route, { sessionId }, PATIENCE_MS)
+    const answer = await post<Checkup | Rewritten>(route, { sessionId }, PATIENCE_MS)
     if (!answer.ok) {
       this.#set(sessionId, { ...known, failure: answer.error })
       return undefined
     }
-    this.#set(sessionId, {
-      checkup: answer.value,
-      needsRestart: answer.value.needsRestart ?? known.needsRestart,
-    })
-    return answer.value
+    const { value } = answer
+    const patient = {
+      checkup: 'opens' in value ? value : undefined,
+      needsRestart: 'needsRestart' in value ? value.needsRestart : known.needsRestart,
+    }
+    this.#set(sessionId, patient)
+    return patient
   }
 
   #set(sessionId: string, patient: Patient): void {

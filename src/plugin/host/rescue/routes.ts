@@ -5,6 +5,7 @@ import { diagnose, neededImages } from '../../../repair/stuck/diagnose.ts'
 import { errorOf, latestFailure } from '../../../repair/stuck/failure.ts'
 import type { ReadMessage, Reply } from '../../protocol.ts'
 import type { Checkup, Rewritten, StoredSessions, TurnDiagnosis } from '../../rescue-protocol.ts'
+import { spare } from '../dsh/seam.ts'
 import { dsh } from '../dsh/seams.ts'
 import type { Context } from '../dsh/types.ts'
 import { readHistory } from '../histories.ts'
@@ -111,6 +112,6 @@ async function rewrite(
   const written = await inThread(action, job)
   if (!written.ok) return written
   const needsRestart = (await dsh.trimCache(ctx, sessionId)) !== true
-  const checkup = await check(ctx, { sessionId })
-  return checkup.ok ? succeed({ ...checkup.value, needsRestart }) : checkup
+  const checkup = await spare('other', () => check(ctx, { sessionId }))
+  return succeed({ sessionId, ...(checkup?.ok && checkup.value), needsRestart })
 }

@@ -48,7 +48,7 @@ export function HomePage({ kit }: { kit: Kit }): ReactNode {
               {text.masked(problem)}
             </p>
           ))}
-        {checked.some(({ needsRestart }) => needsRestart) && (
+        {listed.some((patient) => patient?.needsRestart) && (
           <p role="alert" className="dsh-recall-alert">
             {t('rescue.restart')}
           </p>

@@ -2,6 +2,7 @@
 import { useEffect, type ReactNode } from 'react'
 import type { SessionProps } from '../../dsh/types.ts'
 import type { Kit } from '../../state/kit.ts'
+import type { Patient } from '../../state/rescues.ts'
 import { useObserved } from '../../state/store.ts'
 import { Care, Failure } from './care.tsx'
 
@@ -25,18 +26,16 @@ function Card({ kit, sessionId }: { kit: Kit; sessionId: string }): ReactNode {
       aria-live="polite"
     >
       <h3>{t(isRepaired ? 'rescue.repaired' : 'rescue.heading')}</h3>
-      {!checkup &&
-        (failure ? (
-          <Failure kit={kit} failure={failure} />
-        ) : (
-          <p className="dsh-recall-aside">{t('rescue.checking')}</p>
-        ))}
-      {checkup &&
-        (isRepaired ? (
-          <p>{t(needsRestart ? 'rescue.restart' : 'rescue.reload')}</p>
-        ) : (
-          <Care kit={kit} checkup={checkup} patient={patient} />
-        ))}
+      <Body kit={kit} patient={patient} />
     </section>
   )
+}
+
+function Body({ kit, patient }: { kit: Kit; patient: Patient }): ReactNode {
+  const { checkup, failure, needsRestart } = patient
+  if (needsRestart !== undefined && checkup?.opens !== false)
+    return <p>{kit.t(needsRestart ? 'rescue.restart' : 'rescue.reload')}</p>
+  if (checkup) return <Care kit={kit} checkup={checkup} patient={patient} />
+  if (failure) return <Failure kit={kit} failure={failure} />
+  return <p className="dsh-recall-aside">{kit.t('rescue.checking')}</p>
 }
