@@ -31,6 +31,11 @@ export function isInside(folder: string, path: string): boolean {
   return namesBelow(partsOf(folder, isWindows), partsOf(path, isWindows, folder), isWindows) !== undefined
 }
 
+/** As `isInside`, for two absolute paths that may come from different systems. */
+export function liesIn(folder: string, path: string): boolean {
+  return isWindowsPath(folder) === isWindowsPath(path) && isInside(folder, path)
+}
+
 /** Each file once, as `pathIn` spells the first path that names it. */
 export function distinctPaths(folder: string | undefined, paths: readonly string[]): string[] {
   const byFile = Map.groupBy(paths, (path) => pathKey(folder, path))

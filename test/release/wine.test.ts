@@ -62,6 +62,7 @@ async function furnish() {
   // A profile is plain files, so DSH on Linux can install into it what pnpm picks for Windows.
   await dshPlugin(dsh.home, ['add', (await prepare()).tarball, '--os=win32', '--cpu=x64'])
   await store(story(4, { id: 'from-linux', cwd: '/home/me/app' }).turn('apple'))
+  expect(await succeeds('list', '--json', '--folder', '/home/me')).toContain('from-linux')
   await succeeds('relocate', '--from', '/home/me/app', '--to', '.', '--write')
 }
 

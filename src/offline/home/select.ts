@@ -1,8 +1,8 @@
 /** Which logs `list`, `search` and `usage` go through. */
-import { resolve } from 'node:path'
+import { isAbsolute, resolve } from 'node:path'
 import { readHeader } from '../../log/codec/read.ts'
 import type { SessionHeader } from '../../log/events.ts'
-import { isInside, isWindowsPath } from '../../log/paths.ts'
+import { isWindowsPath, liesIn } from '../../log/paths.ts'
 import type { RootListing } from '../../log/store/home.ts'
 import { Family, kinOf } from './family.ts'
 import { type HomeOptions, type LocatedLog, locateHome, locateLogs, openLog } from './locate.ts'
@@ -26,7 +26,7 @@ export async function selectLogs(names: readonly string[], options: SelectOption
   const { since, folder } = options
   const named = (await Promise.all(names.map((name) => locateLogs(name, options)))).flat()
   const found: Selection = names.length > 0 ? { logs: named } : locateHome(options)
-  const placed = folder === undefined ? found.logs : await inFolder(found.logs, folder)
+  const placed = folder === undefined ? found.logs : await inFolder(found.logs, absoluteFolder(folder))
   const logs: LocatedLog[] = []
   // The end of a pipe or of a zip's entry cannot be read by itself.
   for (const log of placed)
@@ -34,11 +34,13 @@ export async function selectLogs(names: readonly string[], options: SelectOption
   return { ...found, logs }
 }
 
+/** A folder that the user has named. It may be one of another system, from which the home was brought. */
+export function absoluteFolder(folder: string): string {
+  return isWindowsPath(folder) || isAbsolute(folder) ? folder : resolve(folder)
+}
+
 async function inFolder(logs: readonly LocatedLog[], folder: string): Promise<LocatedLog[]> {
-  const absolute = isWindowsPath(folder) ? folder : resolve(folder)
-  const isBelow = (cwd: string): boolean =>
-    isWindowsPath(cwd) === isWindowsPath(absolute) && isInside(absolute, cwd)
-  return withSubagents(logs, ({ header }) => header?.cwd !== undefined && isBelow(header.cwd))
+  return withSubagents(logs, ({ header }) => header?.cwd !== undefined && liesIn(folder, header.cwd))
 }
 
 interface Headed {

@@ -1,11 +1,11 @@
 /** Points sessions at another working directory, after a project was renamed or a home was brought from another system. */
 import { readFile, realpath, stat } from 'node:fs/promises'
-import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { encodeLog } from '../../log/codec/encode.ts'
 import { readEveryRow, readHeader } from '../../log/codec/read.ts'
 import type { SessionEvent, SessionHeader } from '../../log/events.ts'
 import { isText, members } from '../../log/json.ts'
-import { isInside, isWindowsPath, pathIn } from '../../log/paths.ts'
+import { liesIn, pathIn } from '../../log/paths.ts'
 import { LogError } from '../../log/problem.ts'
 import { filesIn } from '../../log/store/home.ts'
 import { originalOf } from '../../log/store/names.ts'
@@ -13,6 +13,7 @@ import { WriteError } from '../../log/store/write-error.ts'
 import { type ExpectedFile, expectFile, replaceFile, restoreFile } from '../../log/store/write.ts'
 import { type HomeOptions, LocateError, type LocatedLog, locateLog, locateSessions } from '../home/locate.ts'
 import { moveSession } from '../home/move.ts'
+import { absoluteFolder, withHeaders } from '../home/select.ts'
 import { type WriteOptions, forgetProjections, withWriteAccess } from '../home/write-access.ts'
 import { isSystemError } from '../verify/verdict.ts'
 import { REPAIR_LIMITS } from './repair.ts'
@@ -62,9 +63,9 @@ export async function* relocateSessions(
   options: RelocateOptions = {},
 ): AsyncGenerator<Relocation> {
   const to = await existingFolder(request.to)
-  const from = 'from' in request ? absolute(request.from) : undefined
+  const from = 'from' in request ? absoluteFolder(request.from) : undefined
   const logs = 'logs' in request ? request.logs : []
-  const sessions = await (from === undefined ? withSubagents(logs, options) : sessionsIn(from, options))
+  const sessions = await (from === undefined ? sessionsNamed(logs, options) : sessionsIn(from, options))
   for (const { log, header } of sessions.toSorted((a, b) => a.header.createdAt - b.header.createdAt)) {
     const { id, cwd } = header
     if (cwd === undefined) continue
@@ -87,17 +88,9 @@ async function existingFolder(path: string): Promise<string> {
   throw new LocateError(`${path} is no folder on this machine, so DSH could not work in it`)
 }
 
-function absolute(path: string): string {
-  return isWindowsPath(path) || isAbsolute(path) ? path : resolve(path)
-}
-
 /** Undefined for a path outside the renamed folder. */
 function renamed({ from, to }: Renaming, path: string): string | undefined {
   return liesIn(from, path) ? join(to, pathIn(from, path)) : undefined
-}
-
-function liesIn(folder: string, path: string): boolean {
-  return isWindowsPath(folder) === isWindowsPath(path) && isInside(folder, path)
 }
 
 async function sessionsIn(folder: string, options: HomeOptions): Promise<Session[]> {
@@ -110,7 +103,8 @@ async function sessionsIn(folder: string, options: HomeOptions): Promise<Session
   throw new LocateError(`no session works in ${folder}${hint}`)
 }
 
-async function withSubagents(names: readonly string[], options: HomeOptions): Promise<Session[]> {
+/** With their subagents, but for those that work in a folder of their own. */
+async function sessionsNamed(names: readonly string[], options: HomeOptions): Promise<Session[]> {
   const byFile = new Map<string, Session>()
   for (const name of names) {
     const log = await locateLog(name, options)
@@ -134,12 +128,7 @@ async function withSubagents(names: readonly string[], options: HomeOptions): Pr
 
 /** A log with no header has no working directory to go by. `verify` says what is wrong with it. */
 async function readable(logs: readonly LocatedLog[]): Promise<Session[]> {
-  const sessions: Session[] = []
-  for (const log of logs) {
-    const header = await readHeader(log.file).catch(() => undefined)
-    if (header) sessions.push({ log, header })
-  }
-  return sessions
+  return (await withHeaders(logs)).flatMap(({ log, header }) => (header ? { log, header } : []))
 }
 
 async function write(
