@@ -1,7 +1,8 @@
 /** Stories that a fresh seed found a fault with. Paste the story that a failure prints, and it is checked for good. */
-import { test } from 'vitest'
+import { expect, test } from 'vitest'
 import { assertSurvives, recallLaws, story } from '../../src/testing/index.ts'
 import { assertAgreesWithModel } from './agreement.ts'
+import { transcriptOf } from './transcript.ts'
 
 const FOUND = {
   'a summary that a drop took apart stays away when its turn is put back after a recall': () =>
@@ -25,3 +26,19 @@ test.for(Object.keys(FOUND))('%s', async (name) => {
   for (const law of Object.values(recallLaws)) law(told)
   await assertSurvives(told)
 })
+
+test.for([4, 3, 0])(
+  'on v%i, a put-back that is torn while it brings a summary back loses nothing',
+  (version) => {
+    const whole = story(version)
+      .turn('prompt-1', { tools: [{ output: 'bulky' }] })
+      .turn('prompt-2', { compact: {} })
+    const seq = whole.seqOf('bulky')
+    const dropped = whole.copy().drop(seq)
+    const { events } = dropped.plan({ putBack: [{ seq }] }).value
+    for (let crash = 0; crash <= events.findLastIndex(({ surfaceOp }) => surfaceOp); crash++) {
+      const finished = dropped.copy().putBack(seq, { crash }).putBack(seq)
+      expect(transcriptOf(finished.messages)).toEqual(transcriptOf(whole.messages))
+    }
+  },
+)

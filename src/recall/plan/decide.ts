@@ -77,7 +77,7 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
 
   // What the two share stays, and a drop changes in place what it can. The tail does the rest.
   const isSilent = hasTurn && format.surfaceRoles.has('developer/message')
-  const inPlace = firstChange && editsInPlace(visibility, nodes, have, want)
+  const inPlace = firstChange && editsInPlace(visibility, drops, nodes, have, want)
   const shared = inPlace
     ? 0
     : countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isRecallsLine(last)))

@@ -9,6 +9,7 @@ import type { SurfaceNode } from '../../surface-fold/surface.ts'
 import { isDropMark } from '../format/drop-record.ts'
 import { bodyOf, omissionsOf } from '../format/dropped-content.ts'
 import { withoutSignatures } from '../format/signatures.ts'
+import type { Drops } from '../tree/drops.ts'
 import { identityOf } from '../tree/lineage.ts'
 import type { Visibility } from '../tree/visibility.ts'
 import type { Wanted } from './wanted.ts'
@@ -31,9 +32,10 @@ export function isSameVersion(a: Wanted, b: Wanted): boolean {
   return identityOf(a) === identityOf(b) && (a.message === b.message || versionOf(a) === versionOf(b))
 }
 
-/** `have` are those of `nodes` that make up the conversation. */
+/** `have` are those of `nodes` that make up the conversation, and `drops` is the set after the write. */
 export function editsInPlace(
   visibility: Visibility,
+  drops: Drops,
   nodes: readonly SurfaceNode[],
   have: readonly SurfaceNode[],
   want: readonly Wanted[],
@@ -54,9 +56,11 @@ export function editsInPlace(
     } else if (
       visibility.isDigest(node.seq) ||
       isDropMark(node.message) ||
-      wantedIdentities.has(identityOf(node))
+      wantedIdentities.has(identityOf(node)) ||
+      !visibility.turnDropOf(placeOf(node), drops)
     ) {
-      // A summary goes, or something has to come before this node.
+      // A summary goes or comes back, or something has to come before this node. Only a dropped turn may leave a gap,
+      // because nothing else is looked for again if the write is torn after it.
       return stopAt(index)
     } else if (wanted && isDropMark(wanted.message) && placeOf(wanted) === placeOf(node)) {
       // This is the prompt of a dropped turn, and the line about files takes its place.
