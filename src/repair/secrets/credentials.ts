@@ -91,7 +91,9 @@ export function findCredentials(text: string, patterns: Patterns): Credential[] 
   return merged
 }
 
-const TITLE_END = String.raw`(?=…?(?:\s?[(（]\d+[)）])?$)`
+/** What may follow the words of a title: what is left of a character that was cut in two, an ellipsis, and the number of each branch. */
+export const TITLE_SUFFIX = /\uFFFD?…?(?:\s?[(（]\d+[)）])*$/
+const TITLE_END = `(?=${TITLE_SUFFIX.source})`
 const CUT_TOKEN = new RegExp(
   String.raw`\b(?:(${TOKENS.map(([, prefix]) => prefix).join('|')})|[A-Za-z]{2,10}[_.-])([\w+/=.-]{1,256})${TITLE_END}`,
   'g',

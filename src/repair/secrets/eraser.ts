@@ -3,6 +3,7 @@ import type { EventDraft } from '../../log/events.ts'
 import { replacedRange } from '../../log/formats.ts'
 import { isCount, isList, items, members } from '../../log/json.ts'
 import { withoutSignatures } from '../../recall/format/signatures.ts'
+import { TITLE_SUFFIX } from './credentials.ts'
 import { type Row, type RowName, RowWalker, nameOf } from './rows.ts'
 import type { Occurrence, Secret } from './secret.ts'
 
@@ -27,8 +28,6 @@ const LABELS: Record<Occurrence['of'], string> = {
 }
 const CONTEXT_LENGTH = 40
 const LONGEST_OPENING = 200
-/** What may follow the words of a title: what is left of a character that was cut in two, an ellipsis, or the number of a branch. */
-const TITLE_SUFFIX = /\uFFFD?…?(?:\s?[(（]\d+[)）])?$/
 
 export class Eraser extends RowWalker {
   /** In the order of the rows. */

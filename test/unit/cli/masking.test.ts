@@ -77,9 +77,10 @@ test('a command that knows nothing of masking is masked all the same', async () 
 test.for([
   [`Use ${TOKEN.slice(0, 30)}`, 'Use ghp_'],
   [`Use gsk_${madeUp(20)} (2)`, 'Use gsk_'],
+  [`Use gsk_${madeUp(20)} (2) (2)`, 'Use gsk_'],
   [`Use postgres://app:${PASSWORD.slice(0, 7)}`, 'Use postgres://app:'],
 ])('the title %s, which ends within a credential, is masked', ([title, start]) => {
-  expect(new Masker().title(title)).toMatch(new RegExp(`^${start}\\w{0,4}\\[secret\\](?: \\(2\\))?$`))
+  expect(new Masker().title(title)).toMatch(new RegExp(`^${start}\\w{0,4}\\[secret\\](?: \\(2\\))*$`))
 })
 
 test.for([

@@ -146,6 +146,11 @@ describe('rows', () => {
     expect(rows.slice(1)).toEqual([title(`Use ${stars(10)} (1)`), title('About sk-live-')])
   })
 
+  test('so does the title of a branch of a branch', () => {
+    const { rows } = erase(prompt(1, `Use ${KEY}`), title('Use sk-live-4F (1) (2)'))
+    expect(rows[1]).toEqual(title(`Use ${stars(10)} (1) (2)`))
+  })
+
   test('so does a title that was cut within a character', () => {
     const { rows } = erase(prompt(1, `Use ${KEY}`), title('Use sk-live-4F\uFFFD'))
     expect(rows[1]).toEqual(title(`Use ${stars(10)}\uFFFD`))
