@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { assertSurvives, recallLaws, story } from '../../src/testing/index.ts'
 import { assertAgreesWithModel } from './agreement.ts'
-import { transcriptOf } from './transcript.ts'
+import { isFiller, transcriptOf } from './transcript.ts'
 
 const FOUND = {
   'a summary that a drop took apart stays away when its turn is put back after a recall': () =>
@@ -26,6 +26,21 @@ test.for(Object.keys(FOUND))('%s', async (name) => {
   for (const law of Object.values(recallLaws)) law(told)
   await assertSurvives(told)
 })
+
+test.for([4, 3])(
+  'on v%i, an update of the system prompt that a summary took away comes back in its place',
+  (version) => {
+    const told = story(version)
+      .turn('prompt-1')
+      .turn('prompt-2', { promptUpdate: 'append', tools: [{ output: 'bulky' }], reply: 'done' })
+    const roles = () => told.messages.filter((message) => !isFiller(message)).map(({ role }) => role)
+    const expected = roles()
+    told.recall(told.events.findLast(({ type }) => type === 'assistant/message').seq)
+    const { seq: boundary } = told.history.visibility.tombstones[0]
+    told.turn('prompt-3', { compact: {} }).drop('bulky').undo(boundary)
+    expect(roles()).toEqual(expected)
+  },
+)
 
 test.for([4, 3, 0])(
   'on v%i, a put-back that is torn while it brings a summary back loses nothing',

@@ -80,7 +80,11 @@ export function decide(history: History, request: Request | Catchup, hasTurn: bo
   const inPlace = firstChange && editsInPlace(visibility, drops, nodes, have, want)
   const shared = inPlace
     ? 0
-    : countShared(have, want, (last) => last !== nodes.at(-1) && (isSilent || !isRecallsLine(last)))
+    : countShared(
+        have,
+        hasTurn ? beforeLostUpdate(history, target, want) : want,
+        (last) => last !== nodes.at(-1) && (isSilent || !isRecallsLine(last)),
+      )
   const { edits, settled } = inPlace ?? { edits: [], settled: { have: shared, want: shared } }
   const lastKept = have[settled.have - 1] ?? protectedHead({ first: nodes[0] })
   const shadowed = nodes.slice(lastKept ? nodes.lastIndexOf(lastKept) + 1 : 0)
@@ -151,6 +155,12 @@ function upTo(
   if (visibility.replacementAt(target)) return undefined
   const index = have.findIndex(({ message }) => visibility.seqOfMessage(message.id) === target)
   return index === -1 ? undefined : have.slice(0, index)
+}
+
+/** An update of the system prompt that a summary took away has to come back in its place, so nothing after it can stay. */
+function beforeLostUpdate(history: History, target: number, want: readonly Wanted[]): readonly Wanted[] {
+  const [lost] = missingPromptUpdates(history, target, [])
+  return lost ? want.slice(0, inOrder<Wanted>(history, want, [lost]).indexOf(lost)) : want
 }
 
 /** How many messages at the start stay as they are. A reply and its results stay or go together. */
