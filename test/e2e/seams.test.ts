@@ -101,10 +101,14 @@ describe.runIf(IS_NEWEST)('the seams of the host', () => {
     const messageId = await idOf(chat, 'banana')
     return {
       lists: true,
-      play: () => chat.post('/recall', { messageId, resend: { text: 'cherry' }, ...options }),
+      async play() {
+        const reply = await chat.post('/recall', { messageId, resend: { text: 'cherry' }, ...options })
+        // The new turn belongs to the act, or else a race would decide how much of it meets the break.
+        if (reply.ok) await chat.idle()
+        return reply
+      },
       async check(wentThrough, reply) {
         if (wentThrough) {
-          await chat.idle()
           expect(reply.value.sent).toBe(await idOf(chat, 'cherry'))
           const { prompts } = chat.requests('chat').at(-1)
           expect(prompts.join('\n').match(/apple|banana|cherry/g)).toEqual([...kept, 'cherry'])

@@ -36,13 +36,14 @@ export function apply(ctx) {
       if (broken.how === 'absent') return undefined
       const value = read()
       if (typeof value === 'function') {
-        // A method that is kept for later has been wrapped, and is then called for DSH and not for our plugin.
+        // A method that is bound or kept for later has been wrapped, and is then called for DSH and not for our plugin.
         let isKept = false
         queueMicrotask(() => (isKept = true))
-        return function (...args) {
+        function method(...args) {
           const real = () => value.apply(this, args)
           return isKept ? real() : use(real)
         }
+        return Object.assign(method, { bind: (holder) => value.bind(holder) })
       }
       // A look at whether the member is there is no use of it.
       return value === undefined || callerNames.includes('hasMember') ? value : use(() => value)
