@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { encodeLog, messageOf } from '../../src/log/index.ts'
 import { replacedRange } from '../../src/log/formats.ts'
 import { compressFrame } from '../../src/log/codec/zstd.ts'
+import { Rule } from '../../src/log/rules/ids.ts'
 import { History, type WholeLog, planRepair } from '../../src/recall/index.ts'
 import { isOurs } from '../../src/recall/format/tombstone.ts'
 import { viewOf } from '../../src/conversation/view.ts'
@@ -95,6 +96,12 @@ const harms = fc.record({
   storing: fc.constantFrom(...Object.keys(STORINGS)),
 })
 
+/** A history whose last turns all failed is reported with or without the harm, and no repair helps that. */
+async function expectHarmGone({ left }, clean: WholeLog) {
+  const keepsFailing = left.length > 0 && (await repaired(clean)).found.includes(Rule.turnsSucceed)
+  expect(left).toEqual(keepsFailing ? [Rule.turnsSucceed] : [])
+}
+
 test('harming any history and repairing it gives back the same conversation', async () => {
   const property = fc.asyncProperty(histories({ otherPlugins: true }), harms, async (script, harm) => {
     const { header, events } = script.play()
@@ -109,7 +116,7 @@ test('harming any history and repairing it gives back the same conversation', as
 
     expect(result.ok).toBe(true)
     expect(conversationOf(result)).toEqual(conversationOf(told('\ufffd')))
-    expect(result.left).toEqual([])
+    await expectHarmGone(result, told('\ufffd'))
     expect(conversationOf(await readEvents(result.dsh.bytes)).notices).toEqual(conversationOf(result).notices)
   })
   await fc.assert(property, runs(60))
@@ -141,7 +148,7 @@ async function expectMeaningKept(clean: WholeLog) {
     events: events.with(step.seq, { ...step, type: 'plan/mode', data: { active: false } }),
   }
   const result = await repaired(harmed)
-  expect(result.left).toEqual([])
+  await expectHarmGone(result, clean)
   // With no reply in its first step, a log may be repaired by other means.
   const firstEnd = events.findIndex(({ type }) => type === 'step/end')
   const hasReply = events.slice(0, firstEnd).some(({ type }) => type === 'assistant/message')
