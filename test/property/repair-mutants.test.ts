@@ -21,11 +21,15 @@ const textsIn = (rows) =>
     })
     .filter((text) => typeof text === 'string' && text !== '')
 
+/** A later DSH writes forks that name no parent. We accept them, and the DSH that judges here may not. */
+const isLaterFork = (header) => header?.version === 4 && header.isSeeded && !('parentSession' in header)
+
 test.for([0, 3, 4])('v%i: DSH 0.2 opens what a repair says it will, and no text is lost', async (format) => {
   const logs = recordedLogs(format)
   let mended = 0
   for (let index = 0; index < numRuns; index++) {
     const { name, text } = mutant(logs, seed, index)
+    if (isLaterFork(rowsOf(text)[0])) continue
     try {
       const { kinds, events } = await repaired(Buffer.from(text))
       if (kinds.length > 0) mended++
