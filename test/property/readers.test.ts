@@ -64,6 +64,9 @@ const editedUnderSummary = tell()
   .edit('prompt-1', 'edit-3')
   .putBack('prompt-2')
 
+/** And so has a summary that is made of that one. */
+const summarisedAgain = editedUnderSummary.copy().turn('prompt-4').compact()
+
 const among = (words: string[], value) => wordsIn(value).filter((word) => words.includes(word))
 
 test('each reader of a stored log shows the words that stand, and no others', async () => {
@@ -116,7 +119,10 @@ test('each reader of a stored log shows the words that stand, and no others', as
   })
   const withEveryChange = tell().turn('prompt-1').turn('prompt-2').turn('prompt-3').turn('prompt-4')
   withEveryChange.deleteTurn('prompt-2').edit('prompt-3', 'edit-5').recall('prompt-4').undo().compact()
-  await fc.assert(property, { ...runs(60), examples: [[withEveryChange], [editedUnderSummary]] })
+  await fc.assert(property, {
+    ...runs(60),
+    examples: [[withEveryChange], [editedUnderSummary], [summarisedAgain]],
+  })
   expect([...seen]).toEqual(expect.arrayContaining(['recall', 'undo', 'cut', 'edit', 'compaction', 'drop']))
 })
 
@@ -171,5 +177,5 @@ test('the events that may be uploaded hold the words that stand, no others, and 
     expect(outputsIn(allowed).filter((word) => droppedOutputs.includes(word))).toEqual([])
     expect(JSON.stringify(allowed)).not.toContain('recall-copy:')
   })
-  await fc.assert(property, { ...runs(150), examples: [[editedUnderSummary]] })
+  await fc.assert(property, { ...runs(150), examples: [[editedUnderSummary], [summarisedAgain]] })
 })

@@ -6,6 +6,8 @@ export class ForeignChanges {
   readonly #all: Replacement[] = []
   readonly #cuts = new Map<number, Replacement>()
   readonly #edits = new Map<number, number>()
+  /** The summaries that were made of a summary which quoted a changed message. */
+  readonly #heirs = new Set<number>()
 
   constructor(replacements: Replacements) {
     this.#replacements = replacements
@@ -14,6 +16,12 @@ export class ForeignChanges {
   add(replacement: Replacement): void {
     if (replacement.kind === 'edit' || replacement.kind === 'cut') this.#all.push(replacement)
     if (replacement.kind === 'edit') this.#edits.set(replacement.first, replacement.seq)
+    if (
+      replacement.kind === 'summary' &&
+      this.#all.length > 0 &&
+      replacement.cited.some((seq) => this.summarisesChanged(seq))
+    )
+      this.#heirs.add(replacement.seq)
     if (replacement.kind !== 'cut') return
     // With a summary goes all that it stands for.
     const pending = [replacement]
@@ -27,9 +35,13 @@ export class ForeignChanges {
     }
   }
 
-  /** Whether a message up to the summary's last has been cut or edited since the summary was written. */
-  hasChangedSince({ seq, last }: Replacement): boolean {
-    return this.#all.some((change) => change.seq > seq && change.first <= last)
+  /** Whether it is a summary, and a message up to its last has been cut or edited since it was first summarised. */
+  summarisesChanged(seq: number): boolean {
+    const summary = this.#replacements.get(seq)
+    if (summary?.kind !== 'summary') return false
+    return (
+      this.#heirs.has(seq) || this.#all.some((change) => change.seq > seq && change.first <= summary.last)
+    )
   }
 
   /** The oldest cut that took out the message at `seq`. */

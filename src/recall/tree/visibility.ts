@@ -181,8 +181,7 @@ export class Visibility {
 
   /** Whether it is a summary that quotes what another plugin changed while an undone recall or drop had it away. */
   summarisesChanged(seq: number): boolean {
-    const replacement = this.replacementAt(seq)
-    return replacement?.kind === 'summary' && this.#foreign.hasChangedSince(replacement)
+    return this.#foreign.summarisesChanged(seq)
   }
 
   /** The seq of the newest edit that another plugin has made of the message at `seq`. */
