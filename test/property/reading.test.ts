@@ -75,7 +75,14 @@ test('an unreadable line costs a replay none of the messages around it', async (
     const said = ({ nodes }) => nodes.filter(({ message }) => !message.source.compactionId)
     expect(said(refused)).toEqual(said(sound))
   })
-  await fc.assert(property, runs(150))
+  // DSH closes the calls that the torn undo has copied.
+  const torn = story(4)
+    .turn('one', { tools: [[{}, {}]] })
+    .recall('one')
+    .undo(undefined, { crash: 8 })
+    .turn('two')
+    .recall('two')
+  await fc.assert(property, { ...runs(150), examples: [[{ play: () => torn }]] })
 })
 
 test('history, replay, export, search and list agree on a damaged log', async () => {

@@ -1,3 +1,4 @@
+import { INTERRUPTED_ID_PREFIX } from '../../log/rules/closers.ts'
 import { isOurs } from '../../recall/format/tombstone.ts'
 import { Visibility } from '../../recall/tree/visibility.ts'
 import { asStored } from '../../surface-fold/fold.ts'
@@ -35,8 +36,17 @@ export async function salvageLog(
   const reading = { log, ok, problems }
   // If the row of a summary is lost, the messages that it replaced stay on the surface, and a later tombstone's range
   // does not cover them. Recalled ones must still be left out.
-  const kept = isIncomplete(reading) ? nodes.filter((node) => belongs(node, visibility)) : nodes
+  const kept = isIncomplete(reading) ? ofConversation(nodes, visibility) : nodes
   return { header, eventCount, nodes: kept, visibility, reading }
+}
+
+/** The result with which DSH closes a call after a crash stays or goes with that call, which may be a copy. */
+function ofConversation(nodes: readonly SurfaceNode[], visibility: Visibility): SurfaceNode[] {
+  let isKept = false
+  return nodes.filter((node) => {
+    if (!node.message.id.startsWith(INTERRUPTED_ID_PREFIX)) isKept = belongs(node, visibility)
+    return isKept
+  })
 }
 
 /** Whether the node is part of the current conversation. A copy is if its tombstone or its original is. */
