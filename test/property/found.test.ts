@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { assertSurvives, recallLaws, story } from '../../src/testing/index.ts'
 import { assertAgreesWithModel } from './agreement.ts'
-import { isFiller, transcriptOf } from './transcript.ts'
+import { isFiller, sent, transcriptOf } from './transcript.ts'
 
 const FOUND = {
   'a summary that a drop took apart stays away when its turn is put back after a recall': () =>
@@ -18,6 +18,13 @@ const FOUND = {
     const { seq } = fork.events.findLast(({ type }) => type === 'tool/result')
     return fork.drop(seq).putBack(seq)
   },
+  'a summary that gave way to a longer one comes back when a drop takes that apart': () =>
+    story(4)
+      .turn('prompt-1', { tools: [{}], compact: {} })
+      .drop(12)
+      .compact({ keep: 3 })
+      .putBack(12)
+      .drop(12),
 }
 
 test.for(Object.keys(FOUND))('%s', async (name) => {
@@ -57,3 +64,28 @@ test.for([4, 3, 0])(
     }
   },
 )
+
+test('a line about files that a nested summary covers does not stand beside the summary that comes back', () => {
+  const told = story(4)
+    .turn('prompt-1', { tools: [{}] })
+    .recall('prompt-1')
+    .turn('prompt-2', { tools: [{}] })
+    .compact({ keep: 1 })
+    .compact()
+  const expected = told.messages.map(sent)
+  expect(told.drop('prompt-2').putBack('prompt-2').messages.map(sent)).toEqual(expected)
+})
+
+test('a summary comes back over a call that DSH closed after a torn undo', async () => {
+  const told = story(4)
+    .turn('prompt-1', { tools: [{}], steer: 'steer-1' })
+    .turn('prompt-2', { tools: [[{}, {}]], compact: {} })
+    .drop(5)
+    .rewind(49)
+    .undo(65, { crash: 10 })
+  expect(told.messages.at(-1).id).toMatch(/^interrupted-/)
+  told.putBack(5)
+  expect(JSON.stringify(told.messages)).toContain('prompt-1')
+  recallLaws.keepsCallsWhole(told)
+  await assertSurvives(told)
+})

@@ -169,23 +169,35 @@ function missingMessages({ history, path, drops }: Goal, said: readonly SurfaceN
 
 /** A summary that a drop outdated comes back once that drop is put back, unless a newer one covers as much. */
 function withSummaryBack(goal: Goal, said: SurfaceNode[]): SurfaceNode[] {
-  const { history, path, drops } = goal
+  const { history, path } = goal
   const { visibility, lineage } = history
   const lastOf = ({ seq }: SurfaceNode): number => visibility.extentOf(seq).last
   const covered = Math.max(-1, ...said.filter((node) => visibility.isDigest(node.seq)).map(lastOf))
-  const firstNamed = drops.named.reduce((a, b) => Math.min(a, b))
   const [summary] = lineage.digests
-    .filter((node) => lastOf(node) > covered && lastOf(node) >= firstNamed)
+    .filter((node) => lastOf(node) > covered)
     .filter((node) => path.has(node.seq) && isUpToDate(goal, node) && !visibility.isCut(node.seq))
     .sort((a, b) => lastOf(b) - lastOf(a) || b.seq - a.seq)
   if (!summary) return said
 
   const { first, last } = visibility.extentOf(summary.seq)
-  const lines = new Set(lineage.partsOf(summary).map(({ message }) => originalId(message.id)))
+  const lines = new Set(allPartsOf(history, summary).map(({ message }) => originalId(message.id)))
   const isCovered = (node: SurfaceNode): boolean =>
     isFilesLine(node.message)
       ? lines.has(originalId(node.message.id))
       : first <= lastOf(node) && lastOf(node) <= last
   const start = said.findIndex(isCovered)
-  return start === -1 ? said : said.toSpliced(start, said.findLastIndex(isCovered) + 1 - start, summary)
+  if (start === -1) return said
+  let end = said.findLastIndex(isCovered) + 1
+  // A reply goes with its results, also with those that DSH wrote for a copy of it after a crash.
+  while (said[end]?.type === 'tool/result') end++
+  return said.toSpliced(start, end - start, summary)
+}
+
+/** What a summary covers, and what the summaries among that cover. */
+function allPartsOf({ visibility, lineage }: History, summary: SurfaceNode): SurfaceNode[] {
+  const parts = [summary]
+  // The loop also visits what it adds.
+  for (const node of parts)
+    if (visibility.isDigest(node.seq)) for (const part of lineage.partsOf(node)) parts.push(part)
+  return parts
 }
