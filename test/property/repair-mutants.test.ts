@@ -31,7 +31,8 @@ test.for([0, 3, 4])('v%i: DSH 0.2 opens what a repair says it will, and no text 
     const { name, text } = mutant(logs, seed, index)
     if (isLaterFork(rowsOf(text)[0])) continue
     try {
-      const { kinds, events } = await repaired(Buffer.from(text))
+      // differential.test.ts limits how often we refuse what DSH opens.
+      const { kinds, events } = await repaired(Buffer.from(text), { mayBeStricter: true })
       if (kinds.length > 0) mended++
       const kept = textsIn(kinds.length > 0 ? events : rowsOf(text))
       expect(kept).toEqual(expect.arrayContaining(textsIn(rowsOf(text))))

@@ -15,9 +15,10 @@ const rulesOf = ({ problems }) => [...new Set(problems.map(({ rule }) => rule))]
 
 /**
  * Repairs a log in place, and holds the repair to its laws: `verify` foretold it, a dry run writes nothing, DSH 0.2
- * agrees with its verdict, a second run changes nothing, and a restore gives back the old bytes.
+ * agrees with its verdict, a second run changes nothing, and a restore gives back the old bytes. With `mayBeStricter`,
+ * DSH may open a log that we refuse, as in the known differences of docs/load-rules.md.
  */
-export async function repaired(harmed: WholeLog | Buffer) {
+export async function repaired(harmed: WholeLog | Buffer, { mayBeStricter = false } = {}) {
   const stored = Buffer.isBuffer(harmed) ? harmed : encodeLog(harmed.header, harmed.events, 'zstd')
   const folder = await mkdtemp(join(tmpdir(), 'dsh-recall-'))
   const file = join(folder, 'log')
@@ -40,7 +41,7 @@ export async function repaired(harmed: WholeLog | Buffer) {
     for (const { rule, repairable } of before.problems)
       expect(repairable, rule).toBe(backup !== undefined && !left.includes(rule))
     const dsh = await judge(bytes)
-    expect(dsh.ok, dsh.error ?? result.obstacle).toBe(opens(result))
+    if (opens(result) || !mayBeStricter) expect(dsh.ok, dsh.error ?? result.obstacle).toBe(opens(result))
 
     expect((await repairLog(file, WRITE)).fixes).toEqual([])
     expect(await holds(bytes)).toBe(true)
