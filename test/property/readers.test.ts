@@ -138,6 +138,9 @@ test('each route shows the words of the attempt that was asked for, and none tha
     const typed = model.prompts.filter((seq) => messageIn(events[seq]).source.kind === 'user')
     expect(wordsIn(listPrompts(history)).sort(), 'prompts').toEqual(ofRows(undropped(typed)).sort())
 
+    // Where a write is torn beside a deleted turn, the plain model cannot tell on which side of that turn it ends.
+    const isTorn = events.some(({ type, data }) => type === 'turn/end' && data.reason.kind === 'interrupted')
+    const knowsParents = !isTorn || !model.messages.some((seq) => model.isDeleted(seq))
     for (const [seq, { parent, left }] of model.attempts) {
       const messageId = messageIn(events[seq]).id
       const read = readMessages(history, { sessionId: '', messageId })
@@ -152,7 +155,7 @@ test('each route shows the words of the attempt that was asked for, and none tha
         'read',
       ).toEqual([])
       const siblings = [...model.attempts].filter(([, other]) => other.parent === parent)
-      expect(wordsIn(listed), 'attempts').toEqual(ofRows(siblings.map(([other]) => other)))
+      if (knowsParents) expect(wordsIn(listed), 'attempts').toEqual(ofRows(siblings.map(([other]) => other)))
       const turns = undropped(model.promptsOf(left)).filter(
         (other) => other >= seq && !model.isDeleted(other),
       )
