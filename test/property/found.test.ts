@@ -18,6 +18,17 @@ const FOUND = {
     const { seq } = fork.events.findLast(({ type }) => type === 'tool/result')
     return fork.drop(seq).putBack(seq)
   },
+  "a summary that an undo has copied, and that another plugin's recall has left, comes back after a put-back":
+    () =>
+      story(4)
+        .turn('prompt-1')
+        .turn('prompt-2')
+        .compact({ keep: 2 })
+        .recall(17)
+        .undo(30)
+        .rewind(41)
+        .drop(5)
+        .putBack(5),
   'a summary that gave way to a longer one comes back when a drop takes that apart': () =>
     story(4)
       .turn('prompt-1', { tools: [{}], compact: {} })
@@ -86,6 +97,17 @@ test('a summary comes back over a call that DSH closed after a torn undo', async
   expect(told.messages.at(-1).id).toMatch(/^interrupted-/)
   told.putBack(5)
   expect(JSON.stringify(told.messages)).toContain('prompt-1')
+  recallLaws.keepsCallsWhole(told)
+  await assertSurvives(told)
+})
+
+test('a message that comes back does not part a call from the result that DSH wrote after a torn drop', async () => {
+  const told = story(4)
+    .turn('prompt-1', { images: 1, tools: [{}, {}], compact: {} })
+    .drop(5, { attachment: 0, crash: 13 })
+  expect(told.messages.at(-1).id).toMatch(/^interrupted-/)
+  told.turn('prompt-2', { tools: [{ output: 'bulky' }] }).drop('bulky')
+  expect(JSON.stringify(told.messages)).not.toContain('bulky')
   recallLaws.keepsCallsWhole(told)
   await assertSurvives(told)
 })

@@ -131,12 +131,15 @@ export function inOrder<Node extends Wanted>(
     isFilesLine(message) && !isDropMark(message)
       ? visibility.placeOfLine(seq, message)
       : visibility.extentOf(seq).first
+  // Nothing may come between a reply and its results, although DSH may have written one of those long after the reply.
+  const places: number[] = []
+  for (const node of said) places.push(node.type === 'tool/result' ? (places.at(-1) ?? -1) : placeOf(node))
   const result: Node[] = []
   const pending = [...added]
   let place = Infinity
   for (const node of said.toReversed()) {
     // The place of a line about files can be a guess that is too late, so no node counts as later than the next one.
-    place = Math.min(place, placeOf(node))
+    place = Math.min(place, places.pop() ?? place)
     for (let last = pending.at(-1); last && placeOf(last) >= place; last = pending.at(-1)) {
       result.push(last)
       pending.pop()

@@ -31,7 +31,7 @@ export class EventIndex {
   readonly #followed = new Set<number>()
   /** Whether this session has had a prompt of its own, and not only those that it inherited. */
   #hasPrompt = false
-  /** The summary that is on the surface. */
+  /** The summary that is on the surface, itself or as a copy. */
   #summary: number | undefined
   /** For a summary, the tombstones of format 1 that went back to before it was written, but left it on the surface. */
   readonly keepers = new Map<number, number[]>()
@@ -88,6 +88,7 @@ export class EventIndex {
     const replacement = this.replacements.add(event, message, this.#openRecord !== undefined)
     if (this.#openRecord && (replacement || isCopied)) this.#countTowardsRecord(1)
     if (replacement?.cited.some((cited) => cited === this.#summary)) this.#summary = undefined
+    if (isCopied) this.#noteSummary(this.replacements.originalOf(seq))
     if (replacement && hasTranscript(message)) this.carries.add(seq)
     if (replacement && replacement === this.replacements.progress?.tombstone)
       return this.#addTombstone(replacement)
@@ -100,7 +101,7 @@ export class EventIndex {
       return this.drops.notePoint(this.tree.head)
     }
     this.#noteFollower()
-    if (replacement?.kind === 'summary') this.#summary = seq
+    this.#noteSummary(seq)
     if (replacement) this.foreign.add(replacement)
   }
 
@@ -127,6 +128,10 @@ export class EventIndex {
     this.drops.apply(record.changes.filter(isDue), record.seq)
     record.changes = record.changes.filter((change) => !isDue(change))
     if (record.missing === 0) this.#openRecord = undefined
+  }
+
+  #noteSummary(seq: number): void {
+    if (this.replacements.get(seq)?.kind === 'summary') this.#summary = seq
   }
 
   #noteFollower(): void {
