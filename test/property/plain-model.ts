@@ -216,7 +216,11 @@ export class PlainModel {
     this.#goal = this.#before.get(target)
     // With no turn of its own, a tombstone keeps whatever stands before a message that the model still has.
     if (copyCount === undefined && known.includes(target)) {
-      const kept = this.#now.summaries.filter((summary) => this.#lastIn(summary) < target)
+      const withParts = (part) => [part, ...(this.#swallowed.get(part) ?? []).flatMap(withParts)]
+      const held = known.flatMap(withParts)
+      const kept = this.#now.summaries.filter(
+        (summary) => held.includes(summary) && this.#lastIn(summary) < target,
+      )
       this.#goal = { ...this.#goal, summaries: [...this.#goal.summaries, ...kept] }
     }
     this.#missing = Number(copyCount ?? 0)
