@@ -155,7 +155,9 @@ test('each route shows the words of the attempt that was asked for, and none tha
         'read',
       ).toEqual([])
       const siblings = [...model.attempts].filter(([, other]) => other.parent === parent)
-      if (knowsParents) expect(wordsIn(listed), 'attempts').toEqual(ofRows(siblings.map(([other]) => other)))
+      expect(wordsIn(listed), 'attempts').toEqual(
+        knowsParents ? ofRows(siblings.map(([other]) => other)) : expect.arrayContaining(ofRows([seq])),
+      )
       const turns = undropped(model.promptsOf(left)).filter(
         (other) => other >= seq && !model.isDeleted(other),
       )
