@@ -155,9 +155,8 @@ test('each route shows the words of the attempt that was asked for, and none tha
         'read',
       ).toEqual([])
       const siblings = [...model.attempts].filter(([, other]) => other.parent === parent)
-      expect(wordsIn(listed), 'attempts').toEqual(
-        knowsParents ? ofRows(siblings.map(([other]) => other)) : expect.arrayContaining(ofRows([seq])),
-      )
+      const judged = knowsParents ? wordsIn(listed) : among(ofRows([seq]), listed)
+      expect(judged, 'attempts').toEqual(ofRows(knowsParents ? siblings.map(([other]) => other) : [seq]))
       const turns = undropped(model.promptsOf(left)).filter(
         (other) => other >= seq && !model.isDeleted(other),
       )
