@@ -58,7 +58,8 @@ export function apply(ctx) {
 
   /** Gives `object` with `view` in force at the end of `keys`. DSH makes some of these objects anew for each reader. */
   function viewWithin(object, [key, ...rest], view, callerNames) {
-    const read = (name) => (typeof object[name] === 'function' ? object[name].bind(object) : object[name])
+    const read = (name) =>
+      typeof object[name] === 'function' ? (...args) => object[name](...args) : object[name]
     const get = (_, name) => {
       if (name !== key) return read(name)
       return rest.length > 0
