@@ -9,7 +9,8 @@ export type TitleEvent = EventOf<'session/title'>
 export const PLACEHOLDERS = { en: 'New session', zh: '新会话' }
 
 /** DSH's page adds this to the title of a branch, and stores the result as if the user had typed it. */
-const BRANCH_SUFFIX = /\s?[(（]\d+[)）]$/
+export const BRANCH_NUMBER = /\s?[(（]\d+[)）]/
+const BRANCH_SUFFIX = new RegExp(`${BRANCH_NUMBER.source}$`)
 
 export function isPlaceholder(title: string): boolean {
   return title === PLACEHOLDERS.en || title === PLACEHOLDERS.zh

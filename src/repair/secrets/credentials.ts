@@ -2,6 +2,7 @@
  * Finding credentials in text that nobody has pointed to. It finds what DSH's page masks, what a library of patterns
  * knows, and a random value behind a name such as `API_KEY`. Every step takes time linear in the text.
  */
+import { BRANCH_NUMBER } from '../../recall/tree/titles.ts'
 import { looksRandom } from './randomness.ts'
 
 export interface Credential {
@@ -92,7 +93,7 @@ export function findCredentials(text: string, patterns: Patterns): Credential[] 
 }
 
 /** What may follow the words of a title: what is left of a character that was cut in two, an ellipsis, and the number of each branch. */
-export const TITLE_SUFFIX = /\uFFFD?…?(?:\s?[(（]\d+[)）])*$/
+export const TITLE_SUFFIX = new RegExp(`\uFFFD?…?(?:${BRANCH_NUMBER.source})*$`)
 const TITLE_END = `(?=${TITLE_SUFFIX.source})`
 const CUT_TOKEN = new RegExp(
   String.raw`\b(?:(${TOKENS.map(([, prefix]) => prefix).join('|')})|[A-Za-z]{2,10}[_.-])([\w+/=.-]{1,256})${TITLE_END}`,
