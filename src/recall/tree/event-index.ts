@@ -88,7 +88,7 @@ export class EventIndex {
     const replacement = this.replacements.add(event, message, this.#openRecord !== undefined)
     if (this.#openRecord && (replacement || isCopied)) this.#countTowardsRecord(1)
     if (replacement?.cited.some((cited) => cited === this.#summary)) this.#summary = undefined
-    if (isCopied) this.#noteSummary(this.replacements.originalOf(seq))
+    if (isCopied) this.#noteSummary(this.replacements.get(this.replacements.originalOf(seq)))
     if (replacement && hasTranscript(message)) this.carries.add(seq)
     if (replacement && replacement === this.replacements.progress?.tombstone)
       return this.#addTombstone(replacement)
@@ -101,7 +101,7 @@ export class EventIndex {
       return this.drops.notePoint(this.tree.head)
     }
     this.#noteFollower()
-    this.#noteSummary(seq)
+    this.#noteSummary(replacement)
     if (replacement) this.foreign.add(replacement)
   }
 
@@ -130,8 +130,8 @@ export class EventIndex {
     if (record.missing === 0) this.#openRecord = undefined
   }
 
-  #noteSummary(seq: number): void {
-    if (this.replacements.get(seq)?.kind === 'summary') this.#summary = seq
+  #noteSummary(replacement: Replacement | undefined): void {
+    if (replacement?.kind === 'summary') this.#summary = replacement.seq
   }
 
   #noteFollower(): void {
